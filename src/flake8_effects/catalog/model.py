@@ -1,0 +1,49 @@
+"""A library model, as loaded from TOML. docs/models.md gives the format."""
+
+from typing import NamedTuple
+
+
+class Argument(NamedTuple):
+    """Where to find an argument: `"1|mode"`. The keywords "self" and "*" are special."""
+
+    position: int | None
+    keywords: tuple[str, ...]
+
+
+class Shape(NamedTuple):
+    """A parsed `returns` or `type`: `list[str]` is Shape("list", (Shape("str"),)).
+
+    A union has the name "|". `arg:0|x` and `item:0|x` have the names "arg" and "item".
+    """
+
+    name: str
+    parts: tuple["Shape", ...] = ()
+    argument: Argument | None = None
+
+
+class Condition(NamedTuple):
+    argument: Argument
+    test: str  # "given", "truthy", "equals", "matches" or "type"
+    operand: object  # a bool, a bool, a tuple of constants, a regex's text, a tuple of type names
+
+
+class Call(NamedTuple):
+    does: tuple[str, ...]  # keys of BEHAVIOURS, or one classifier's name
+    returns: Shape
+    when: tuple[Condition, ...]
+    # By role: target, source, mode, flags, verb, url, body, statement, command, shell, keeps...
+    arguments: dict[str, Argument]
+    changes: tuple[Argument, ...]
+    stores: tuple[Argument, ...]
+    calls: tuple[Argument, ...]
+    passing: tuple[Shape, ...] | None  # None: unknown arguments
+    marks: tuple[str, ...]
+    # The constants `method`, `program`, `intrinsic`, `waits`, `in-shell` and `server`.
+    options: dict[str, str | bool]
+
+
+class Attribute(NamedTuple):
+    type: Shape
+    does: tuple[str, ...]
+    marks: tuple[str, ...]
+    value: object  # a constant, or None

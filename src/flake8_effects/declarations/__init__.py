@@ -1,0 +1,1 @@
+"""Finds claims: decorators, comments and tool registrations."""

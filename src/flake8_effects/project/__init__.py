@@ -1,0 +1,1 @@
+"""Roots, settings, files and the cache: all the I/O. Knows nothing of effects."""

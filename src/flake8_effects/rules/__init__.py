@@ -1,0 +1,1 @@
+"""From a claim and an inference to a verdict and a diagnostic."""
