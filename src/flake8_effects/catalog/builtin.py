@@ -1,0 +1,35 @@
+"""Finds the built-in model files, and parses each only when one of its packages is asked for."""
+
+import os
+import re
+from functools import cache
+
+from flake8_effects.catalog.model_file import ModelFile
+
+FOLDER = os.path.join(os.path.dirname(__file__), "data", "libraries")
+
+_PACKAGES = re.compile(rb"^packages\s*=\s*\[([^\]]*)\]", re.MULTILINE)
+
+
+@cache
+def paths_by_package() -> dict[str, list[str]]:
+    paths: dict[str, list[str]] = {}
+    for name in sorted(os.listdir(FOLDER)):
+        if name.endswith(".toml"):
+            path = os.path.join(FOLDER, name)
+            for package in scan_packages(path):
+                paths.setdefault(package, []).append(path)
+    return paths
+
+
+def scan_packages(path: str) -> list[str]:
+    """The file's `packages`, without the cost of parsing it."""
+    with open(path, "rb") as file:
+        listed = _PACKAGES.search(file.read())
+    return re.findall(r'"(\w+)"', listed[1].decode()) if listed else []
+
+
+@cache
+def load(path: str) -> ModelFile:
+    with open(path, encoding="utf-8") as file:
+        return ModelFile(os.path.basename(path), file.read())

@@ -1,0 +1,123 @@
+"""Turns one `[[calls]]` or `[[attributes]]` table into a checked `Call` or `Attribute`."""
+
+import re
+
+from flake8_effects.catalog.behaviours import BEHAVIOURS
+from flake8_effects.catalog.model import Attribute, Call, Condition, Shape
+from flake8_effects.catalog.shapes import UNKNOWN, is_dotted_name, parse_argument, parse_shape
+from flake8_effects.catalog.tables import Table, choice
+
+# Each classifier, with the keys of which it needs one to have anything to judge.
+_CLASSIFIERS: dict[str, tuple[str, ...]] = {
+    "open": (),
+    "os-open": ("flags",),
+    "http": (),
+    "sql": ("statement",),
+    "cypher": ("statement",),
+    "command": ("command", "program"),
+    "message": ("body",),
+    "by-name": (),
+}
+_ROLES = (
+    *("target", "url", "keeps", "mode", "flags"),
+    *("verb", "body", "statement", "command", "shell"),
+)
+_TEXT_OPTIONS = ("method", "program", "intrinsic")
+_SWITCHES = ("waits", "in-shell", "server")
+_TESTS = ("given", "truthy", "equals", "matches", "type")
+_CALL_KEYS = frozenset(
+    ("on", "names", "does", "returns", "when", "changes", "stores", "calls", "passing", "marks")
+).union(_ROLES, _TEXT_OPTIONS, _SWITCHES)
+_ATTRIBUTE_KEYS = ("on", "names", "type", "does", "marks", "value")
+_CONSTANTS = (str, bool, int, float)
+
+_behaviour = choice("behaviour", BEHAVIOURS)
+_behaviour_or_classifier = choice("behaviour", (*BEHAVIOURS, *_CLASSIFIERS))
+_mark = choice("mark", ("random", "temporary", "quoted", "read-only", "shared", "scratch"))
+
+
+def read_call(table: Table) -> Call:
+    table.allow_only(_CALL_KEYS)
+    given = table.values
+    options: dict[str, str | bool] = {}
+    options.update((key, table.typed(key, str)) for key in _TEXT_OPTIONS if key in given)
+    options.update((key, table.typed(key, bool)) for key in _SWITCHES if key in given)
+    return Call(
+        does=_does(table),
+        returns=_shape(table, "returns"),
+        when=tuple(_condition(condition) for condition in table.tables("when")),
+        arguments={role: table.one(role, parse_argument) for role in _ROLES if role in given},
+        changes=table.many("changes", parse_argument),
+        stores=table.many("stores", parse_argument),
+        calls=table.many("calls", parse_argument),
+        passing=table.many("passing", _passed) if "passing" in given else None,
+        marks=table.many("marks", _mark),
+        options=options,
+    )
+
+
+def read_attribute(table: Table) -> Attribute:
+    table.allow_only(_ATTRIBUTE_KEYS)
+    value = table.values.get("value")
+    if value is not None and not isinstance(value, _CONSTANTS):
+        raise table.error("value", "expected a string, a number, true or false")
+    return Attribute(
+        _shape(table, "type"), table.many("does", _behaviour), table.many("marks", _mark), value
+    )
+
+
+def dotted_name(text: str) -> str:
+    if not is_dotted_name(text):
+        raise ValueError(f"{text!r} is not a dotted name")
+    return text
+
+
+def _shape(table: Table, key: str) -> Shape:
+    return table.one(key, parse_shape) if key in table.values else UNKNOWN
+
+
+def _passed(text: str) -> Shape:
+    return Shape("rest") if text == "rest" else parse_shape(text)
+
+
+def _does(table: Table) -> tuple[str, ...]:
+    table.require("does")
+    does = table.many("does", _behaviour_or_classifier)
+    for name in does:
+        if name in _CLASSIFIERS and len(does) > 1:
+            raise table.error("does", f"the classifier {name!r} must stand alone")
+        needed = _CLASSIFIERS.get(name)
+        if needed and not any(key in table.values for key in needed):
+            raise table.error(needed[0], f"is required by the classifier {name!r}")
+    return does
+
+
+def _condition(table: Table) -> Condition:
+    table.allow_only(("arg", *_TESTS))
+    tests = [test for test in _TESTS if test in table.values]
+    if len(tests) != 1:
+        raise table.error("", f"needs exactly one of {', '.join(_TESTS)}")
+    return Condition(table.one("arg", parse_argument), tests[0], _operand(table, tests[0]))
+
+
+def _operand(table: Table, test: str) -> object:
+    table.require(test)
+    if test == "matches":
+        return table.one(test, _regex)
+    if test == "type":
+        return table.many(test, dotted_name)
+    if test != "equals":
+        return table.typed(test, bool)
+    value = table.values[test]
+    constants = tuple(value) if isinstance(value, list) else (value,)
+    if not all(isinstance(constant, _CONSTANTS) for constant in constants):
+        raise table.error(test, "expected a list of strings, numbers, true or false")
+    return constants
+
+
+def _regex(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"{text!r} is not a regular expression: {error}") from None
+    return text
