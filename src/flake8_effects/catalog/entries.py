@@ -33,7 +33,7 @@ _CONSTANTS = (str, bool, int, float)
 
 _behaviour = choice("behaviour", BEHAVIOURS)
 _behaviour_or_classifier = choice("behaviour", (*BEHAVIOURS, *_CLASSIFIERS))
-_mark = choice("mark", ("random", "temporary", "quoted", "read-only", "shared", "scratch"))
+_mark = choice("mark", ("random", "temporary", "quoted", "read-only", "shared", "scratch", "fresh"))
 
 
 def read_call(table: Table) -> Call:
