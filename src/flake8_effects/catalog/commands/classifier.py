@@ -1,0 +1,213 @@
+"""Walks a command down its subcommands and wrappers, and applies the entries that it meets."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from flake8_effects.catalog.commands.arguments import Arguments
+from flake8_effects.catalog.commands.entries import Entry, Rule
+from flake8_effects.catalog.commands.outcomes import (
+    elsewhere,
+    is_plain,
+    only_reads,
+    outcome,
+    outcomes,
+)
+from flake8_effects.catalog.commands.registry import Command, Registry
+from flake8_effects.catalog.commands.shell import parse
+from flake8_effects.catalog.commands.words import ASSIGNMENT, UNQUOTED, brief
+from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT
+from flake8_effects.results import Behaviour
+
+LONGEST_COMMAND = 50_000  # characters
+DEEPEST_COMMAND = 24  # wrappers and subcommands
+
+_EXTENSION = re.compile(r"\.(exe|cmd|bat)$", re.IGNORECASE)
+_INSTALLED = re.compile(rf"([/~{TEXT}{OPERAND}{UNQUOTED}]|\w:)(.*/)?(s?bin|Scripts|cmd)")
+_ROOTED = re.compile(rf"[/~{TEXT}{OPERAND}{UNQUOTED}]|\w:|(.*/)?\.?(venv/bin|venv/Scripts|\.bin)$")
+_SOCKET = ("/dev/tcp/", "/dev/udp/")
+
+
+class Classifier:
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+
+    def shell(self, text: str, depth: int = 0) -> Iterator[Behaviour]:
+        if len(text) > LONGEST_COMMAND or depth > DEEPEST_COMMAND:
+            yield outcome("runtime", brief(text))
+            return
+        script = parse(text.replace(OPERAND, UNQUOTED))
+        for words in script.commands:
+            yield from self._assigning(words, depth + 1)
+        for operator, path in script.redirections:
+            yield from _redirection(operator, path)
+        if script.detaches:
+            yield outcome("spawn", "&")
+        if not script.understood or TEXT in text or SPLAT in text:
+            yield outcome("runtime", brief(text))
+        elif UNQUOTED in text:
+            yield outcome("probably-read", brief(text))
+
+    def argv(self, words: Sequence[str], depth: int = 0) -> Iterator[Behaviour]:
+        program = words[0] if words else ""
+        if depth > DEEPEST_COMMAND or sum(map(len, words)) + len(words) > LONGEST_COMMAND:
+            yield outcome("runtime", brief(program))
+            return
+        name, command, certain = self._find(program)
+        if command is None:
+            yield outcome("runtime", brief(program))
+        elif len(words) == 2 and words[1] == "--version":
+            yield outcome("read", name)
+        else:
+            yield from self._command(command, name, deque(words[1:]), None, depth)
+        if command and not certain:
+            yield outcome("probably-read", brief(program))
+
+    def _find(self, program: str) -> tuple[str, Command | None, bool]:
+        """A program's name and entry, and whether its folder leaves no doubt that it is that."""
+        folder, _, file = program.replace("\\", "/").rpartition("/")
+        name = _EXTENSION.sub("", file)
+        for spelling in (program, name):
+            if self._registry.is_users(spelling):
+                return brief(spelling), self._registry.program(spelling), True
+        if folder and not _ROOTED.match(folder):
+            return name, None, False  # `./test` is the project's own script
+        command = self._registry.program(name)
+        if command is None and "." in name:  # python3.12
+            command = self._registry.program(name.rstrip("0123456789").removesuffix("."))
+        return name, command, not folder or _INSTALLED.fullmatch(folder) is not None
+
+    def _assigning(self, words: Sequence[str], depth: int) -> Iterator[Behaviour]:
+        """A command that may start with `NAME=value`."""
+        count = next((i for i, word in enumerate(words) if not ASSIGNMENT.match(word)), len(words))
+        if count:
+            found = self.argv(["export", *words[:count]], depth)
+            yield from (behaviour for behaviour in found if not is_plain(behaviour))
+        if words[count:]:
+            yield from self.argv(words[count:], depth)
+
+    def _command(
+        self, command: Command, name: str, words: deque[str], above: Arguments | None, depth: int
+    ) -> Iterator[Behaviour]:
+        if len(words) == 1 and words[0] == "--help":
+            yield outcome("read", name)
+            return
+        if above and above.entry.inherit:
+            arguments = Arguments(_inheriting(command.entry, above.entry), above.flags)
+        else:
+            arguments = Arguments(command.entry)
+        entry = arguments.entry
+        if command.has_subcommands:
+            yield from self._group(command, name, words, arguments, depth)
+            return
+        wraps = entry.runs or any(rule.runs for rule in entry.instead)
+        if wraps:
+            arguments.read_to_command(words)
+        else:
+            arguments.read_all(words)
+        yield from self._apply(arguments, name, words, depth)
+        if arguments.may_hide_more() or (wraps and _is_ambiguous(arguments)):
+            yield outcome("probably-read", name)
+
+    def _group(
+        self, group: Command, name: str, words: deque[str], arguments: Arguments, depth: int
+    ) -> Iterator[Behaviour]:
+        arguments.read_to_subcommand(words, lambda w: bool(self._registry.subcommand(group, w)))
+        if not words and not arguments.hidden_flags:
+            yield from self._apply(arguments, name, words, depth)
+            return
+        word = words.popleft() if words else SPLAT
+        command = self._registry.subcommand(group, word)
+        name = f"{name} {brief(word)}"
+        if command is None or depth > DEEPEST_COMMAND:
+            found = [outcome("runtime", name)]
+        else:
+            found = list(self._command(command, name, words, arguments, depth + 1))
+        yield from found
+        if not arguments.entry.inherit:
+            yield from self._additions(arguments, name, depth)
+        if arguments.hidden_flags and not all(map(only_reads, found)):
+            yield outcome("runtime", name)
+        elif command and _is_ambiguous(arguments):
+            yield outcome("probably-read", name)
+
+    def _apply(
+        self, arguments: Arguments, name: str, rest: deque[str], depth: int
+    ) -> Iterator[Behaviour]:
+        entry = arguments.entry
+        chosen, words = Rule(does=entry.does, runs=entry.runs), []
+        for rule in entry.instead:
+            if (meeting := arguments.meeting(rule)) is not None:
+                chosen, words = rule, meeting
+                break
+        if chosen.runs:
+            found = self._wrapped(chosen.runs, arguments, name, list(rest), depth + 1)
+            yield from map(elsewhere, found) if entry.remote else found
+        yield from _outcomes(chosen, words, arguments, name)
+        yield from self._additions(arguments, name, depth)
+        yield outcome("read", name)
+
+    def _additions(self, arguments: Arguments, name: str, depth: int) -> Iterator[Behaviour]:
+        for rule in arguments.entry.also:
+            if (words := arguments.meeting(rule)) is not None:
+                yield from _outcomes(rule, words, arguments, name)
+                for text in words if rule.runs else ():
+                    yield from self.shell(text, depth + 1)
+        for command in arguments.commands:
+            yield from self.argv(command, depth + 1)
+
+    def _wrapped(
+        self, runs: str, arguments: Arguments, name: str, words: list[str], depth: int
+    ) -> Iterator[Behaviour]:
+        if runs == "shell" and words:
+            return self.shell(" ".join(words), depth)
+        if runs == "script" and words:
+            return self.shell(words[0], depth)
+        if all(map(ASSIGNMENT.match, words)):
+            alone = ("runtime",) if arguments.hidden_flags else arguments.entry.alone
+            return outcomes(alone, name)
+        return self._assigning(_fed(words, arguments) if runs == "xargs" else words, depth)
+
+
+def _inheriting(entry: Entry, parent: Entry) -> Entry:
+    switches = tuple(flag for flag in parent.switches if flag not in entry.values)
+    return entry._replace(
+        values=entry.values + parent.values,
+        switches=entry.switches + switches,
+        also=tuple(dict.fromkeys(entry.also + parent.also)),
+        host=entry.host + parent.host,
+        style=parent.style,
+        inherit=True,
+    )
+
+
+def _is_ambiguous(arguments: Arguments) -> bool:
+    """Whether the word taken for a command or a subcommand might be something else."""
+    return arguments.hidden_flags or bool(arguments.unknown_flags)
+
+
+def _fed(words: list[str], arguments: Arguments) -> list[str]:
+    """The command that xargs builds from its input."""
+    for placeholder in arguments.select(["-I", "-i", "--replace"]):
+        return [word.replace(placeholder or "{}", TEXT) for word in words]
+    return [*words, SPLAT]
+
+
+def _outcomes(rule: Rule, words: list[str], arguments: Arguments, name: str) -> Iterator[Behaviour]:
+    entry = arguments.entry
+    targets = arguments.select(rule.target or entry.target)
+    if rule.flags and not rule.target and words and not rule.matches:
+        targets = words
+    if rule.flags:  # as a flag's value, `-` is standard output
+        values = {value for _, value in arguments.flags}
+        targets = ["/dev/stdout" if path == "-" and path in values else path for path in targets]
+    return outcomes(rule.does, name, targets, arguments.select(entry.host))
+
+
+def _redirection(operator: str, path: str) -> Iterator[Behaviour]:
+    detail = f"{operator} {brief(path)}"
+    if path.startswith(_SOCKET):
+        does = "send" if ">" in operator else "fetch"
+        yield from outcomes([does], detail, hosts=[path.split("/")[3]])
+    elif ">" in operator:
+        yield from outcomes(["append" if ">>" in operator else "overwrite"], detail, [path])
