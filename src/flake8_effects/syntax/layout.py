@@ -1,0 +1,217 @@
+"""Cuts a file into its outline and its outermost functions, so that each is parsed on demand."""
+
+import re
+import symtable
+import warnings
+from bisect import bisect_right
+from functools import lru_cache
+from typing import TypedDict
+
+from flake8_effects.syntax.errors import SourceError
+from flake8_effects.syntax.guard import check_tokens
+from flake8_effects.syntax.limits import FILE_SIZE, FILE_TOKENS, run_deep
+from flake8_effects.syntax.literals import identifier
+from flake8_effects.syntax.scanner import LogicalLines, Scan, indentation, standalone
+
+_GAP = r"(?:[ \t\f]|\\\n)"
+_NAME = r"[\w\x80-\U0010ffff]+"
+_DEFINITION = re.compile(rf"(?:(class)|(?:async{_GAP}+)?def){_GAP}+({_NAME})")
+_DECORATOR = re.compile(rf"@\(*({_NAME}(?:\.{_NAME})*)\)*")
+_SPACE = re.compile(r"[\s\\]+")
+_BETWEEN_WORDS = re.compile(r"(?<=\w)[\s\\]+(?=\w)")
+
+
+class Unit(TypedDict):
+    """An outermost function. Lines are the file's, 1-based and inclusive."""
+
+    first: int  # of its first decorator, or of an `# effects:` comment just above
+    last: int
+    line: int  # of `def`
+    decorators: list[str]  # dotted names with any call stripped; "" for another expression
+
+
+class Layout(TypedDict):
+    outline: str  # the module, with a one-line stub for each unit
+    outline_lines: list[list[int]]  # [outline line, file line], wherever their distance changes
+    units: dict[str, Unit]  # by qualified name, with `#2`, `#3` for repeats; in source order
+
+
+def split(text: str) -> Layout:
+    """Lay out decoded text. Raises SourceError unless it is valid Python, of any version."""
+    FILE_SIZE.check(len(text))
+    if "\0" in text:
+        raise SourceError(
+            "it is not text: it holds a NUL", text.count("\n", 0, text.find("\0")) + 1
+        )
+    scan = Scan(text)
+    check_tokens(scan.skeleton, FILE_TOKENS)
+    layout = _Splitter(scan).layout()
+    run_deep(_validate, text, layout)
+    return layout
+
+
+def file_line(layout: Layout, outline_line: int) -> int:
+    """The file's line for a line of the outline. A stub stands for its `def` line."""
+    breakpoints = layout["outline_lines"]
+    index = bisect_right(breakpoints, outline_line, key=lambda pair: pair[0])
+    in_outline, in_file = breakpoints[max(index - 1, 0)]
+    return in_file + outline_line - in_outline
+
+
+def unit_text(lines: list[str], unit: Unit) -> str:
+    """The text to give `lower_unit`, from `text.split("\\n")`."""
+    return "\n".join(lines[unit["first"] - 1 : unit["last"]]) + "\n"
+
+
+class _Splitter:
+    """Steps over the logical lines outside functions, and jumps over each function's body."""
+
+    def __init__(self, scan: Scan) -> None:
+        self.text = scan.text
+        self.skeleton = scan.skeleton
+        self.lines = LogicalLines(scan.skeleton)
+        self.comment_lines = {
+            self.text.rfind("\n", 0, comment.offset) + 1
+            for comment in scan.effects_comments()
+            if comment.alone
+        }
+        self.units: dict[str, Unit] = {}
+        self.repeats: dict[str, int] = {}
+        self.pieces: list[str] = []
+        self.breakpoints = [[1, 1]]
+        self.done = 0  # The text before this offset, which starts a line, is dealt with.
+
+    def layout(self) -> Layout:
+        skeleton = self.skeleton
+        classes: list[tuple[int, str]] = []  # each with its indentation and qualified prefix
+        decorators: list[str] = []
+        first = end = -1
+        decorated_indent = ""
+        while end < len(skeleton):
+            start = end + 1
+            indent, code = indentation(skeleton, start)
+            if code == len(skeleton) or skeleton[code] == "\n":
+                end = code
+                continue
+            while classes and classes[-1][0] >= len(indent):
+                classes.pop()
+            if not decorators or indent != decorated_indent:
+                first, decorators, decorated_indent = start, [], indent
+            end = self.lines.end(code)
+            if skeleton[code] == "@":
+                decorators.append(_decorator_name(skeleton[code:end]))
+                continue
+            if definition := _DEFINITION.match(skeleton, code):
+                name = (classes[-1][1] if classes else "") + identifier(definition[2])
+                if definition[1]:
+                    classes.append((len(indent), name + "."))
+                else:
+                    end = self._body_end(end, len(indent))
+                    key = self._key(name)
+                    stub = f'{indent}def {definition[2]}(): "{key}"\n'
+                    self._cut(key, stub, first, code, end, decorators)
+            decorators = []
+        outline = "".join(self.pieces) + self.text[self.done :]
+        return {"outline": outline, "outline_lines": self.breakpoints, "units": self.units}
+
+    def _key(self, name: str) -> str:
+        count = self.repeats[name] = self.repeats.get(name, 0) + 1
+        return name if count == 1 else f"{name}#{count}"
+
+    def _body_end(self, header_end: int, width: int) -> int:
+        """Where a function's last line ends, counting the indented comments that trail it."""
+        skeleton, limit = self.skeleton, header_end
+        while (limit := self.lines.end(limit, _dedent(width))) < len(skeleton):
+            indent, code = indentation(skeleton, limit + 1)
+            if len(indent) <= width and skeleton[code : code + 1] != "\n":
+                break
+            limit = code  # A lone backslash hid the line's real indentation.
+        end = skeleton.find("\n", header_end + len(skeleton[header_end:limit].rstrip()), limit)
+        if end < 0:
+            return limit
+        offset = end
+        for line in self.text[end + 1 : limit].split("\n"):
+            offset += len(line) + 1
+            if comment := line.lstrip():
+                if len(line) - len(comment) <= width:
+                    break
+                end = offset
+        return end
+
+    def _cut(self, key: str, stub: str, start: int, code: int, end: int, names: list[str]) -> None:
+        """Replace the text from `start` to `end` with a stub."""
+        text = self.text
+        above = text.rfind("\n", 0, max(start - 1, 0)) + 1
+        if above >= self.done and above in self.comment_lines:
+            start = above
+        kept = text[self.done : start]
+        stub_line, first = (line + kept.count("\n") for line in self.breakpoints[-1])
+        line = first + text.count("\n", start, code)
+        last = line + text.count("\n", code, end)
+        self.units[key] = {"first": first, "last": last, "line": line, "decorators": names}
+        if self.breakpoints[-1][0] == stub_line:
+            self.breakpoints.pop()
+        self.breakpoints += ([stub_line, line], [stub_line + 1, last + 1])
+        self.pieces += (kept, stub)
+        self.done = end + 1
+
+
+@lru_cache(maxsize=64)
+def _dedent(width: int) -> re.Pattern[str]:
+    """Matches the line end before code that is indented by at most `width`."""
+    return re.compile(rf"\n(?=(?:[ \t\f]*\f)?[ \t]{{0,{width}}}[^ \t\f\n])")
+
+
+def _decorator_name(line: str) -> str:
+    spelling = _SPACE.sub("", _BETWEEN_WORDS.sub("?", line))
+    name = _DECORATOR.match(spelling)
+    if not name:
+        return ""
+    depth = name[0].count("(") - name[0].count(")")
+    for character in spelling[name.end() :]:
+        if depth == 0 and character != "(":
+            return ""
+        depth += (character == "(") - (character == ")")
+    return identifier(name[1])
+
+
+def _validate(text: str, layout: Layout) -> None:
+    if _python_accepts(text):
+        return
+    # It may be newer than this Python. LibCST decides, on the parts that Python objects to.
+    errors = []
+    if error := _error_in(layout["outline"]):
+        errors.append(SourceError(error.cause, file_line(layout, error.line)))
+    lines = text.split("\n")
+    for unit in layout["units"].values():
+        module, first_line = standalone(unit_text(lines, unit))
+        if error := _error_in(module):
+            line = max(error.line + first_line - 2, 0) + unit["first"]
+            errors.append(SourceError(error.cause, min(line, unit["last"])))
+            break
+    if errors:
+        raise min(errors, key=lambda error: error.line)
+
+
+def _error_in(part: str) -> SourceError | None:
+    if _python_accepts(part):
+        return None
+    from flake8_effects.syntax.parser import parse
+
+    scan = Scan(part + "\n")
+    try:
+        parse(scan, scan.code())
+    except SourceError as error:
+        return error
+    return None
+
+
+def _python_accepts(text: str) -> bool:
+    # The same parser as `ast.parse`, at half the cost: it builds no Python objects for the tree.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            symtable.symtable(text, "<source>", "exec")
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+    return True

@@ -1,0 +1,38 @@
+"""Text to a LibCST tree, within the limits. Call it inside `run_deep`."""
+
+import re
+
+import libcst as cst
+
+from flake8_effects.syntax.errors import SourceError
+from flake8_effects.syntax.guard import check_part
+from flake8_effects.syntax.scanner import Scan
+
+_NOISE = re.compile(r"^(?:\w+ error|unsupported syntax on line \d+): | at byte range \d+\.\.\d+")
+
+
+def parse(scan: Scan, code: str) -> cst.Module:
+    """Parse `code`, which is `scan.code()`."""
+    check_part(scan)
+    try:
+        return _parse(code)
+    except SourceError:
+        from flake8_effects.syntax.repairs import repair
+
+        repaired = repair(code)
+        if repaired == code:
+            raise
+    return _parse(repaired)
+
+
+def _parse(code: str) -> cst.Module:
+    try:
+        return cst.parse_module(code)
+    except cst.ParserSyntaxError as error:
+        cause = _NOISE.sub("", error.message)[:200]
+        raise SourceError(f"invalid syntax: {cause}", max(error.raw_line, 1)) from None
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in LibCST's Rust code is no Exception.
+        cause = f"{type(error).__name__}: {error}"[:200]
+        raise SourceError(f"LibCST cannot parse it ({cause})") from None

@@ -1,0 +1,125 @@
+"""Respells valid Python that LibCST rejects.
+
+Positions are read from the original text, so a repair may move columns. It keeps the lines, for
+error messages, and the order of the tokens.
+"""
+
+import re
+from collections.abc import Iterator
+
+from flake8_effects.syntax.scanner import LogicalLines, Scan, Span, indentation
+
+# Adjacent strings become the arguments of a call to this name.
+JOIN = "__adjacent_strings__"
+
+_LONGEST_RUN = 1_000
+_KEYWORDS = (
+    "and|as|assert|async|await|case|del|elif|else|except|for|from|if|import|in|is|lambda|match"
+    "|not|or|raise|return|while|with|yield"
+)
+_KEYWORD = re.compile(rf"\b(?:{_KEYWORDS})\b")
+_STRUCTURE = re.compile(r"[()\[\]{};:]")
+_SPACE = re.compile(r"(?:\s|\\\n)*")
+
+_Edit = tuple[int, int, str]
+
+
+def repair(code: str) -> str:
+    """Code without comments, with everything that LibCST is known to reject spelt another way."""
+    for find_edits in (_lone_backslashes, _annotated_targets, _adjacent_strings, _tight_keywords):
+        pieces: list[str] = []
+        done = 0
+        for start, end, replacement in sorted(find_edits(Scan(code))):
+            pieces += (code[done:start], replacement)
+            done = end
+        code = "".join(pieces) + code[done:]
+    return code
+
+
+def _logical_lines(lines: LogicalLines) -> Iterator[Span]:
+    start = 0
+    while start < len(lines.skeleton):
+        end = lines.end(start)
+        yield start, end
+        start = end + 1
+
+
+def _skip_space(scan: Scan, offset: int) -> int:
+    space = _SPACE.match(scan.skeleton, offset)
+    assert space
+    return space.end()
+
+
+def _lone_backslashes(scan: Scan) -> Iterator[_Edit]:
+    """A backslash alone on the line before a statement."""
+    lines = LogicalLines(scan.skeleton)
+    for start, _ in _logical_lines(lines):
+        indent, code = indentation(scan.skeleton, start)
+        yield start, code, "\n" * scan.skeleton.count("\n", start, code) + indent
+
+
+def _annotated_targets(scan: Scan) -> Iterator[_Edit]:
+    """`(x): int = 1`"""
+    for start, end in _logical_lines(LogicalLines(scan.skeleton)):
+        opened: list[int] = []
+        closers: dict[int, int] = {}
+        statement = _skip_space(scan, start)
+        for mark in _STRUCTURE.finditer(scan.skeleton, start, end):
+            if mark[0] in "([{":
+                opened.append(mark.start())
+            elif opened and mark[0] in ")]}":
+                closers[opened.pop()] = mark.start()
+            elif not opened:
+                if mark[0] == ":":
+                    yield from _unwrap(scan, statement, mark.start(), closers)
+                statement = _skip_space(scan, mark.end())
+
+
+def _unwrap(scan: Scan, start: int, end: int, closers: dict[int, int]) -> Iterator[_Edit]:
+    first, last = start, end
+    while (
+        first in closers
+        and scan.skeleton[first] == "("
+        and _skip_space(scan, closers[first] + 1) == last
+    ):
+        first, last = _skip_space(scan, first + 1), closers[first]
+    if first != start:
+        yield start, first, ""
+        for line_end in re.compile(r"(?<!\\)\n").finditer(scan.skeleton, first, last):
+            yield *line_end.span(), "\\\n"
+        yield last, end, ""
+
+
+def _adjacent_strings(scan: Scan) -> Iterator[_Edit]:
+    """`t"a" t"b"`, and thousands of strings in a row."""
+    line_ends = {end for _, end in _logical_lines(LogicalLines(scan.skeleton))}
+    ends = dict(scan.strings)
+    for start in sorted(ends):
+        run: list[Span] = []
+        while start in ends:
+            end = ends.pop(start)
+            run.append((start, end))
+            start = _skip_space(scan, end)
+            if not line_ends.isdisjoint(range(end, start)):
+                break
+        if len(run) < 2:
+            continue
+        start = run[0][0]
+        if len(run) > _LONGEST_RUN or scan.text[start : start + 2].lower().lstrip("r")[0] == "t":
+            yield (
+                start,
+                start,
+                f" {JOIN}(" if scan.text[start - 1 : start].isalpha() else f"{JOIN}(",
+            )
+            yield from ((end, end, ",") for _, end in run[:-1])
+            yield run[-1][1], run[-1][1], ")"
+
+
+def _tight_keywords(scan: Scan) -> Iterator[_Edit]:
+    """`else(lambda: 1)`: a keyword with no space beside it."""
+    for keyword in _KEYWORD.finditer(scan.skeleton):
+        start, end = keyword.span()
+        if scan.skeleton[start - 1 : start] in tuple('")]}'):
+            yield start, start, " "
+        if scan.skeleton[end : end + 1] in tuple('"([{-+~*.'):
+            yield end, end, " "
