@@ -83,7 +83,7 @@ NEWER = """
     pathlib.Path.from_uri pathlib.Path.info pathlib.Path.is_junction pathlib.Path.move*
     pathlib.Path.walk pathlib.PurePath.full_match pathlib.PurePath.with_segments pathlib.types.*
     queue.Queue.shutdown queue.ShutDown random.*binomialvariate types.get_original_bases uuid.MAX
-    uuid.NIL uuid.uuid[678] warnings.deprecated
+    uuid.NIL uuid.uuid[678] warnings.deprecated http.HTTPStatus.is_*
 """
 # Only on some platforms, in some builds or in older Pythons.
 ELSEWHERE = """
