@@ -1,0 +1,116 @@
+"""Splits SQL into statements of tokens, as one dialect would.
+
+Words are upper-cased, a string becomes `'`, a quoted name keeps only its opening `"`, and comments
+go. A hole is a word of its own.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT
+from flake8_effects.catalog.statements import token_at
+
+
+class Dialect(NamedTuple):
+    nested_comments: bool
+    mysql: bool  # backslash escapes, `#` comments, and `/*! comments that run */`
+    temporary_schema: str | None
+
+
+SQLITE = Dialect(nested_comments=False, mysql=False, temporary_schema="TEMP")
+POSTGRES = Dialect(nested_comments=True, mysql=False, temporary_schema="PG_TEMP")
+MYSQL = Dialect(nested_comments=False, mysql=True, temporary_schema=None)
+
+_HOLES = TEXT + OPERAND + SPLAT
+_ROUTINES = frozenset(("TRIGGER", "FUNCTION", "PROCEDURE", "EVENT"))
+_UNCOUNTED_BLOCKS = ("IF", "LOOP", "WHILE", "REPEAT")
+_COMMENT_EDGE = re.compile(r"/\*|\*/")
+
+
+class Script(NamedTuple):
+    statements: list[list[str]]
+    complete: bool  # no string or comment is left open
+
+
+def is_name(token: str) -> bool:
+    return bool(token) and (token[0].isalpha() or token[0] in f'_"#{_HOLES}')
+
+
+def read_script(text: str, dialect: Dialect) -> Script:
+    pattern = _pattern(dialect.mysql)
+    tokens: list[str] = []
+    position = 0
+    while match := pattern.search(text, position):
+        position = match.end()
+        kind = match.lastgroup
+        if kind == "comment":
+            position = _comment_end(text, position, dialect.nested_comments)
+        if kind == "unclosed" or position < 0:
+            return Script(list(_split(tokens)), complete=False)
+        if kind == "plain":
+            tokens.append(match[0].upper())
+        elif kind == "string":
+            tokens.append("'")
+        elif kind == "quoted":
+            tokens.append(f'"{match[0][1:-1].upper()}')
+    return Script(list(_split(tokens)), complete=True)
+
+
+@cache
+def _pattern(mysql: bool) -> re.Pattern[str]:
+    escaped = r"'(?:[^'\\]++|\\.|'')*+'"
+    dollar = r"\$(?:[^\W\d]\w*+)?\$"
+    if mysql:
+        skipped = r"(?:--|#)[^\r\n]*+|/\*M?!\d*+|\*/(?!\*)"
+        string = escaped + r'|"(?:[^"\\]++|\\.)*+"'
+    else:
+        skipped = r"--[^\r\n]*+"
+        string = rf"[eE]{escaped}|'[^']*+'"
+    return re.compile(
+        rf"(?P<skipped>{skipped}|\ufeff)|(?P<comment>/\*)"
+        rf"|(?P<string>{string}|(?P<tag>{dollar}).*?(?P=tag))"
+        r'|(?P<quoted>"[^"]*+"|`[^`]*+`)'
+        rf"""|(?P<unclosed>[eE]?'|["`]|{dollar})"""
+        r"|(?P<plain>(?:[@#]{1,2}|:)?\w[\w$]*+|::|%\(\w*+\)|\S)",
+        re.DOTALL,
+    )
+
+
+def _comment_end(text: str, start: int, nested: bool) -> int:
+    """Where the comment that is open at `start` ends, or -1."""
+    if not nested:
+        end = text.find("*/", start)
+        return end if end < 0 else end + 2
+    depth = 1
+    for edge in _COMMENT_EDGE.finditer(text, start):
+        depth += 1 if edge[0] == "/*" else -1
+        if depth == 0:
+            return edge.end()
+    return -1
+
+
+def _split(tokens: list[str]) -> Iterator[list[str]]:
+    """Splits at semicolons, except in the body of a trigger or routine that is being defined."""
+    statement: list[str] = []
+    depth = 0
+    for index, token in enumerate(tokens):
+        if token == ";" and depth <= 0:
+            if statement:
+                yield statement
+            statement, depth = [], 0
+            continue
+        statement.append(token)
+        if token in ("BEGIN", "CASE", "END") and _defines_routine(statement):
+            if token != "END":
+                depth += tokens[index - 1] != "END"
+            elif token_at(tokens, index + 1) not in _UNCOUNTED_BLOCKS:
+                depth -= 1
+    if statement:
+        yield statement
+
+
+def _defines_routine(statement: list[str]) -> bool:
+    head = statement[:4]
+    return head[0] == "CREATE" and "TABLE" not in head and not _ROUTINES.isdisjoint(head)
