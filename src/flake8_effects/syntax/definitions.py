@@ -7,6 +7,7 @@ import libcst as cst
 from flake8_effects.syntax.annotations import annotation
 from flake8_effects.syntax.expressions import arguments
 from flake8_effects.syntax.forms import Form, Function
+from flake8_effects.syntax.repairs import STARRED_BASE
 from flake8_effects.syntax.scopes import Scope
 from flake8_effects.syntax.visitor import Visitor, commented, visits
 
@@ -59,13 +60,18 @@ def _class(visitor: Visitor, node: cst.ClassDef) -> list[Form]:
     type_parameters(visitor, node.type_parameters)
     if type(node.lpar) is cst.LeftParen:
         visitor.skip("(")
-    bases, keywords = arguments(visitor, [*node.bases, *node.keywords])
+    bases, keywords = arguments(visitor, [*node.bases, *map(_as_written, node.keywords)])
     notes = visitor.header_notes(start)
     outer, visitor.scope = visitor.scope, Scope()
     body = visitor.block(node.body)
     visitor.scope.close_class(outer)
     visitor.scope = outer
     return [commented(["class", at, name, bases, keywords, decorators, body], notes)]
+
+
+def _as_written(node: cst.Arg) -> cst.Arg:
+    repaired = node.keyword and node.keyword.value == STARRED_BASE
+    return cst.Arg(node.value, star="*") if repaired else node
 
 
 def type_parameters(visitor: Visitor, node: cst.TypeParameters | None) -> None:

@@ -6,7 +6,7 @@ from itertools import accumulate, islice
 from flake8_effects.syntax import limits
 from flake8_effects.syntax.scanner import LogicalLines, Scan, indentation
 
-_TOKEN = re.compile(r'\w+|"+|\S')
+_TOKEN = re.compile(r'\w+|"+|\S|\n')
 _BRACKET = re.compile(r"[()\[\]{}]")
 _ELIF = re.compile(r"\belif\b")
 # Each of these, but for a comma or a closing bracket, puts the tree one level deeper.
@@ -56,12 +56,15 @@ def _step(depth: int, bracket: str) -> int:
 def _check_lines(scan: Scan) -> None:
     lines = LogicalLines(scan.skeleton)
     indents = [0]
-    end = -1
+    end, statements = -1, 0
     while end < len(scan.skeleton):
         indent, start = indentation(scan.skeleton, end + 1)
         end = lines.end(start)
         if start == end:
             continue
+        statements += 1
+        if statements > limits.STATEMENTS.value:
+            raise limits.STATEMENTS.error(_line_at(scan, start))
         while indents and indents[-1] >= len(indent):
             indents.pop()
         indents.append(len(indent))

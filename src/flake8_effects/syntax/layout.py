@@ -1,9 +1,8 @@
 """Cuts a file into its outline and its outermost functions, so that each is parsed on demand."""
 
 import re
-import symtable
-import warnings
 from bisect import bisect_right
+from collections.abc import Callable
 from functools import lru_cache
 from typing import TypedDict
 
@@ -12,6 +11,7 @@ from flake8_effects.syntax.guard import check_tokens
 from flake8_effects.syntax.limits import FILE_SIZE, FILE_TOKENS, run_deep
 from flake8_effects.syntax.literals import identifier
 from flake8_effects.syntax.scanner import LogicalLines, Scan, indentation, standalone
+from flake8_effects.syntax.validity import check_size, check_syntax, python_accepts
 
 _GAP = r"(?:[ \t\f]|\\\n)"
 _NAME = r"[\w\x80-\U0010ffff]+"
@@ -63,6 +63,32 @@ def unit_text(lines: list[str], unit: Unit) -> str:
     return "\n".join(lines[unit["first"] - 1 : unit["last"]]) + "\n"
 
 
+def _validate(text: str, layout: Layout) -> None:
+    _check_parts(check_size, text, layout)
+    if not python_accepts(text):
+        _check_parts(check_syntax, text, layout)
+
+
+def _check_parts(check: Callable[[str], None], text: str, layout: Layout) -> None:
+    """Raise the first error in any part, at its line in the file."""
+    errors = []
+    try:
+        check(layout["outline"])
+    except SourceError as error:
+        errors.append(SourceError(error.cause, file_line(layout, error.line)))
+    lines = text.split("\n")
+    for unit in layout["units"].values():
+        module, first_line = standalone(unit_text(lines, unit))
+        try:
+            check(module)
+        except SourceError as error:
+            line = max(error.line + first_line - 2, 0) + unit["first"]
+            errors.append(SourceError(error.cause, min(line, unit["last"])))
+            break
+    if errors:
+        raise min(errors, key=lambda error: error.line)
+
+
 class _Splitter:
     """Steps over the logical lines outside functions, and jumps over each function's body."""
 
@@ -108,7 +134,8 @@ class _Splitter:
                 else:
                     end = self._body_end(end, len(indent))
                     key = self._key(name)
-                    stub = f'{indent}def {definition[2]}(): "{key}"\n'
+                    margin = indent if "\\" in skeleton[start:code] else skeleton[start:code]
+                    stub = f'{margin}def {definition[2]}(): "{key}"\n'
                     self._cut(key, stub, first, code, end, decorators)
             decorators = []
         outline = "".join(self.pieces) + self.text[self.done :]
@@ -167,51 +194,10 @@ def _decorator_name(line: str) -> str:
     name = _DECORATOR.match(spelling)
     if not name:
         return ""
-    depth = name[0].count("(") - name[0].count(")")
+    depth = grouping = name[0].count("(") - name[0].count(")")
     for character in spelling[name.end() :]:
-        if depth == 0 and character != "(":
+        if depth <= grouping and character not in "()":
             return ""
         depth += (character == "(") - (character == ")")
+        grouping = min(grouping, depth)
     return identifier(name[1])
-
-
-def _validate(text: str, layout: Layout) -> None:
-    if _python_accepts(text):
-        return
-    # It may be newer than this Python. LibCST decides, on the parts that Python objects to.
-    errors = []
-    if error := _error_in(layout["outline"]):
-        errors.append(SourceError(error.cause, file_line(layout, error.line)))
-    lines = text.split("\n")
-    for unit in layout["units"].values():
-        module, first_line = standalone(unit_text(lines, unit))
-        if error := _error_in(module):
-            line = max(error.line + first_line - 2, 0) + unit["first"]
-            errors.append(SourceError(error.cause, min(line, unit["last"])))
-            break
-    if errors:
-        raise min(errors, key=lambda error: error.line)
-
-
-def _error_in(part: str) -> SourceError | None:
-    if _python_accepts(part):
-        return None
-    from flake8_effects.syntax.parser import parse
-
-    scan = Scan(part + "\n")
-    try:
-        parse(scan, scan.code())
-    except SourceError as error:
-        return error
-    return None
-
-
-def _python_accepts(text: str) -> bool:
-    # The same parser as `ast.parse`, at half the cost: it builds no Python objects for the tree.
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            symtable.symtable(text, "<source>", "exec")
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return False
-    return True

@@ -23,13 +23,18 @@ class Limit(NamedTuple):
         return SourceError(f"it passes the limit of {self.value:,} {self.unit}", line)
 
 
+# A file is parsed in parts: each outermost function, and the rest.
+_PART = "in one function, or in a module outside its functions"
+
 FILE_SIZE = Limit(5_000_000, "bytes in one file")
-FILE_TOKENS = Limit(1_000_000, "tokens in one file")
-PART_TOKENS = Limit(250_000, "tokens in one function, or in a module outside its functions")
+FILE_TOKENS = Limit(600_000, "tokens in one file")  # A line end counts as one.
+PART_TOKENS = Limit(250_000, f"tokens {_PART}")
+STATEMENTS = Limit(30_000, f"statements {_PART}")
+BRANCHES = Limit(10_000, f"`elif` branches {_PART}")
+TERMS = Limit(20_000, "chained terms in one expression")
 BRACKETS = Limit(200, "nested brackets")  # Python's own
 INDENTS = Limit(100, "nested blocks")  # Python's own
-TERMS = Limit(20_000, "chained terms in one expression")
-BRANCHES = Limit(10_000, "`elif` branches in one function, or in a module outside its functions")
+CLAUSES = Limit(3_000, "`for` clauses in one comprehension")  # LibCST's own
 # Of lists inside lists in the forms. From Python 3.12 `json` has a fixed depth limit of its own.
 NESTING = Limit(1_000, "levels of nested syntax")
 

@@ -36,7 +36,8 @@ def _lower(text: str, first_line: int, in_outline: bool) -> list[Form]:
     finally:
         if collecting:
             gc.enable()
-    _check_nesting(forms)
+    for form in forms:
+        _check_nesting(form)
     return forms
 
 
@@ -61,8 +62,8 @@ def _visit(scan: Scan, first_line: int, in_outline: bool) -> list[Form]:
         raise SourceError(cause, max(line_of(visitor.statement_at), 1)) from error
 
 
-def _check_nesting(forms: list[Form]) -> None:
-    level: list[Any] = forms
+def _check_nesting(statement: Form) -> None:
+    level: list[Any] = [statement]
     for _ in range(NESTING.value):
         level = [
             child
@@ -72,4 +73,4 @@ def _check_nesting(forms: list[Form]) -> None:
         ]
         if not level:
             return
-    raise NESTING.error()
+    raise NESTING.error(max(line_of(statement[1]), 1))

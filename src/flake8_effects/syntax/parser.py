@@ -6,6 +6,7 @@ import libcst as cst
 
 from flake8_effects.syntax.errors import SourceError
 from flake8_effects.syntax.guard import check_part
+from flake8_effects.syntax.limits import CLAUSES
 from flake8_effects.syntax.scanner import Scan
 
 _NOISE = re.compile(r"^(?:\w+ error|unsupported syntax on line \d+): | at byte range \d+\.\.\d+")
@@ -29,6 +30,8 @@ def _parse(code: str) -> cst.Module:
     try:
         return cst.parse_module(code)
     except cst.ParserSyntaxError as error:
+        if "shallower comprehension" in error.message:
+            raise CLAUSES.error(max(error.raw_line, 1)) from None
         cause = _NOISE.sub("", error.message)[:200]
         raise SourceError(f"invalid syntax: {cause}", max(error.raw_line, 1)) from None
     except (KeyboardInterrupt, SystemExit):

@@ -11,6 +11,8 @@ from flake8_effects.syntax.scanner import LogicalLines, Scan, Span, indentation
 
 # Adjacent strings become the arguments of a call to this name.
 JOIN = "__adjacent_strings__"
+# A starred base class that follows a keyword becomes a keyword of this name.
+STARRED_BASE = "__starred_base__"
 
 _LONGEST_RUN = 1_000
 _KEYWORDS = (
@@ -19,6 +21,8 @@ _KEYWORDS = (
 )
 _KEYWORD = re.compile(rf"\b(?:{_KEYWORDS})\b")
 _STRUCTURE = re.compile(r"[()\[\]{};:]")
+_CLASS = re.compile(r"\s*class\b")
+_IN_BASES = re.compile(r"[()\[\]{}:]|(?<![=!<>])=(?!=)|,[\s\\]*\*(?!\*)|\blambda\b")
 _SPACE = re.compile(r"(?:\s|\\\n)*")
 
 _Edit = tuple[int, int, str]
@@ -26,7 +30,8 @@ _Edit = tuple[int, int, str]
 
 def repair(code: str) -> str:
     """Code without comments, with everything that LibCST is known to reject spelt another way."""
-    for find_edits in (_lone_backslashes, _annotated_targets, _adjacent_strings, _tight_keywords):
+    steps = _lone_backslashes, _annotated_targets, _late_bases, _adjacent_strings, _tight_keywords
+    for find_edits in steps:
         pieces: list[str] = []
         done = 0
         for start, end, replacement in sorted(find_edits(Scan(code))):
@@ -88,6 +93,26 @@ def _unwrap(scan: Scan, start: int, end: int, closers: dict[int, int]) -> Iterat
         for line_end in re.compile(r"(?<!\\)\n").finditer(scan.skeleton, first, last):
             yield *line_end.span(), "\\\n"
         yield last, end, ""
+
+
+def _late_bases(scan: Scan) -> Iterator[_Edit]:
+    """`class A(metaclass=M, *bases)`"""
+    for start, end in _logical_lines(LogicalLines(scan.skeleton)):
+        if not _CLASS.match(scan.skeleton, start, end):
+            continue
+        opened: list[str] = []
+        after_keyword = False
+        for mark in _IN_BASES.finditer(scan.skeleton, start, end):
+            if mark[0] in ("(", "[", "{", "lambda"):
+                opened.append(mark[0])
+            elif not opened:
+                break
+            elif mark[0] in ")]}" or (mark[0], opened[-1]) == (":", "lambda"):
+                opened.pop()
+            elif opened == ["("] and mark[0] == "=":
+                after_keyword = True
+            elif opened == ["("] and mark[0][0] == "," and after_keyword:
+                yield mark.end() - 1, mark.end(), f"{STARRED_BASE}="
 
 
 def _adjacent_strings(scan: Scan) -> Iterator[_Edit]:
