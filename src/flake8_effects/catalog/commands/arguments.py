@@ -34,9 +34,11 @@ class Arguments:
                 self._flags_ended &= self.entry.style != "words"
             else:
                 self.hidden_flags |= words[0] == SPLAT and not self._flags_ended
+                self._flags_ended |= self.entry.style == "ordered" and words[0] != SPLAT
                 self.operands.append(words.popleft())
 
     def read_to_subcommand(self, words: deque[str], is_subcommand: Callable[[str], bool]) -> None:
+        """Read the flags before a subcommand. `operands` gets what may be their values."""
         may_be_value = False
         while words and not is_subcommand(words[0]):
             unknown = len(self.unknown_flags)
@@ -46,22 +48,24 @@ class Arguments:
             elif self._at_flag(words):
                 self._read_flag(words)
             elif may_be_value and not has_hole(words[0]):
-                words.popleft()
+                self.operands.append(words.popleft())
             else:
                 return
             may_be_value = len(self.unknown_flags) > unknown
 
     def read_to_command(self, words: deque[str]) -> None:
         """Read a wrapper's own arguments, and leave the command that it runs."""
+        delimited = "--" in words
         while words:
+            skipping = len(self.operands) < self.entry.skip
             if self._at_flag(words):
                 self._read_flag(words)
             elif self._flags_ended and (self.hidden_flags or words[0] == SPLAT):
                 return
-            elif words[0] == SPLAT:
+            elif words[0] == SPLAT and (skipping or delimited):
                 self.hidden_flags = True
                 words.popleft()
-            elif len(self.operands) < self.entry.skip:
+            elif skipping:
                 self.operands.append(words.popleft())
             else:
                 return
@@ -88,7 +92,7 @@ class Arguments:
         for end, letter in enumerate(word[1:], start=2):
             name = f"-{letter}"
             if self._takes_value(name):
-                self._add_flag(name, word[end:].removeprefix("=") or None, words)
+                self._add_flag(name, word[end:].removeprefix("=") if word[end:] else None, words)
                 return
             self._add_flag(name, None, words)
 
@@ -118,6 +122,8 @@ class Arguments:
         for selector in selectors:
             if selector in POSITIONS:
                 chosen += self.operands[POSITIONS[selector]]
+            elif selector == "remote":
+                chosen += [word for word in self.operands if ":" in word.partition("/")[0]]
             else:
                 chosen += [value or "" for name, value in self.flags if name == selector]
         return chosen
@@ -125,8 +131,8 @@ class Arguments:
     def meeting(self, rule: Rule) -> list[str] | None:
         """The words that make `rule` apply, which may be none; `None` if it does not apply."""
         given = {name for name, _ in self.flags}
-        present = [flag for flag in rule.flags if flag in given]
-        if all(f"--no-{flag[2:]}" in given for flag in present) and rule.flags:
+        present = [flag for flag in rule.flags if flag in given and f"--no{flag[1:]}" not in given]
+        if rule.flags and not present:
             return None
         if given.intersection(rule.unless):
             return None

@@ -113,10 +113,10 @@ class Classifier:
         self, group: Command, name: str, words: deque[str], arguments: Arguments, depth: int
     ) -> Iterator[Behaviour]:
         arguments.read_to_subcommand(words, lambda w: bool(self._registry.subcommand(group, w)))
-        if not words and not arguments.hidden_flags:
+        if not (words or arguments.hidden_flags or arguments.operands):
             yield from self._apply(arguments, name, words, depth)
             return
-        word = words.popleft() if words else SPLAT
+        word = words.popleft() if words else TEXT
         command = self._registry.subcommand(group, word)
         name = f"{name} {brief(word)}"
         if command is None or depth > DEEPEST_COMMAND:

@@ -118,7 +118,7 @@ def _suggestion(word: str, valid: Collection[str]) -> str:
 
 
 def _strings(value: object) -> list[str]:
-    items = value if isinstance(value, list) else [value]
+    items: list[Any] = value if isinstance(value, list) else [value]
     if not items or not all(isinstance(item, str) and item.strip() for item in items):
         raise _Invalid("expected a string or a list of strings, none of them empty")
     return items
@@ -149,7 +149,8 @@ def _flags(value: object) -> tuple[str, ...]:
 
 
 def _selectors(value: object) -> tuple[str, ...]:
-    return tuple(word if word[0] == "-" else _one_of(word, POSITIONS) for word in _words(value))
+    valid = (*POSITIONS, "remote")
+    return tuple(word if word[0] == "-" else _one_of(word, valid) for word in _words(value))
 
 
 def _pattern(value: object) -> re.Pattern[str]:
@@ -183,6 +184,6 @@ _READERS: Mapping[str, Callable[[object], object]] = {
     **dict.fromkeys(["instead", "also"], lambda value: _each(value, _rule)),
     "on": lambda value: tuple(tuple(path.split()) for path in _strings(value)),
     "matches": _pattern,
-    "style": lambda value: _one_of(value, ("clusters", "words", "tar")),
+    "style": lambda value: _one_of(value, ("clusters", "ordered", "words", "tar")),
     "runs": lambda value: _one_of(value, ("argv", "xargs", "shell", "script")),
 }

@@ -67,5 +67,7 @@ def summarised(behaviours: Iterable[Behaviour]) -> list[Behaviour]:
     kinds: dict[object, Behaviour] = {}
     for behaviour in behaviours:
         kinds.setdefault(behaviour._replace(detail=""), behaviour)
+    if outcome("runtime", "") in kinds:
+        kinds.pop(outcome("probably-read", ""), None)
     telling = [behaviour for behaviour in kinds.values() if not is_plain(behaviour)]
     return telling or list(kinds.values()) or [outcome("read", "sh")]

@@ -10,12 +10,13 @@ from flake8_effects.catalog.holes import SPLAT, TEXT
 
 DEEPEST_NESTING = 32
 
-_BLANKS = re.compile(r"(?:[ \t\r]|\\\n)*(?:#[^\n]*)?")
+_BLANKS = re.compile(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
 _REDIRECTION = re.compile(r"\d*(<<<|<<-|<<|<>|<&|>>|>&|>\||[<>](?!\())|(&>>|&>)")
 _OPERATOR = re.compile(r";;&|;;|;&|&&|\|\||\|&|[;&|()\n]")
-_PLAIN = re.compile(r"""[^ \t\r\n;&|()<>'"\\$`]+""")
+_PLAIN = re.compile(r"""[^ \t\n;&|()<>'"\\$`]+""")
 _QUOTED_PLAIN = re.compile(r"""[^"'\\$`(){}]+|.""", re.DOTALL)
 _PARAMETER = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]")
+_EVERY_ELEMENT = re.compile(r"\$@|\$\{(@|\w+\[@\])[\d:]*\}")
 _BACKQUOTED = re.compile(r"((?:[^`\\]|\\.)*)`", re.DOTALL)
 _ANSI_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*)'", re.DOTALL)
 _HAS_BRACES = re.compile(r"\{[^{},]*,")
@@ -206,7 +207,7 @@ class _Parser:
             return self._text[self._at - 1 : self._at].strip("\n")
         if self._take("<(") or self._take(">("):
             self.commands(closed=True)
-            return "/dev/fd/1"
+            return "/dev/fd/1"  # a pipe: writing to it changes no file
         if self._text.startswith("$'", self._at):
             return self._ansi_quoted()
         return self._expansion(SPLAT)
@@ -250,7 +251,7 @@ class _Parser:
             return self._expanding('"')
         if closer in ("}", ")") and self._text.startswith(("'", "<(", ">("), self._at):
             raise _NotUnderstood  # shells disagree on these
-        if self._take("$@") or self._take("${@}"):
+        if self._match(_EVERY_ELEMENT):
             return SPLAT
         if (expansion := self._expansion(TEXT)) is not None:
             return expansion

@@ -1,0 +1,252 @@
+"""What commands are found to do. `<>` is run-time text, `<#>` an operand, `<*>` a splat."""
+
+import shlex
+
+import pytest
+
+from flake8_effects.catalog.commands import Programs
+from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT
+from flake8_effects.results import Qualifier
+from flake8_effects.taxonomy import PRECEDENCE, Effect, SideEffectClass
+
+PROGRAMS = Programs()
+
+# Each key lists everything that is found beyond "a process ran and changed nothing".
+ARGV = {
+    "": """
+        ls -la <> ; /usr/bin/git log ; <>/bin/git status ; git.exe diff ; grep -rn <> <*> ; cat <*>
+        git -C <> log --oneline -- <*> ; git branch ; git branch --show-current ; git tag -n5
+        git branch --list <> ; git branch -a --contains <> ; git branch --sort <> ; git tag -l v*
+        git config user.name ; git config --get-regexp a b ; git config -f x a.b ; git stash list
+        git remote -v ; git clean -nd ; git log -c ; git -c color.ui=never log ; git log -n<>
+        git log -<#> ; git apply --check <> ; git worktree list ; git push --help ; rm --version
+        git log --output-indicator-new=x ; git --no-pager show <> ; git rev-parse <*>
+        sed -n 1,5p x ; sed s/w/e/g x ; sed -e /we/d -e 's|a|b|' ; awk '$1 > 2 {print $1}' x
+        sort -to x ; find . -name -delete ; find <> -type f -exec grep -l x {} + ; tar tzf <>
+        gzip -dc x ; unzip -l x ; tee /dev/null ; dd if=x of=/dev/null ; kill -0 <> ; date +%s
+        sudo -u <> ls ; env A=<> ls ; env ; timeout <> ls ; nice -n 5 time ls ; xargs -0 grep x
+        bash -lc 'ls | wc' ; sh -c 'cat "$1"' sh <> ; sh -c 'ls <#>' ; command -v rm ; watch ls
+        docker ps -a ; docker compose -f x logs -f ; podman image ls ; docker exec -it <> ls -d
+        kubectl config view ; kubectl version --client ; helm repo list ; kind get clusters
+        terraform -chdir=x fmt -check ; python3.12 -m pip list ; python --version ; node -v
+        systemctl --user status <> ; journalctl -u <> ; ip -br addr show ; ip route ; ffprobe <>
+        npm ls ; go env ; rg -e --pre ; service x status ; java -version ; date -Iseconds
+    """,
+    "network": """
+        curl -fsSL https://a.invalid/<> ; curl -o /dev/null -w x a ; curl -XGET a ; curl -G -d x a
+        curl -H -d a ; wget -qO- a ; wget --spider a ; git push -n ; ssh a.invalid ls -l ; dig a
+        kubectl --context <> -n <> get pods -o json ; kubectl logs -f <> ; kubectl auth can-i delete
+        kubectl exec <> -n x -- nslookup a ; kubectl apply -f <> --dry-run=client ; oc get pods
+        kubectl rollout status <> ; kubectl cluster-info dump ; kubectl delete x --dry-run
+        helm upgrade a b --dry-run ; helm get values <> ; gh pr list ; gh api repos/<> ; npm view x
+        gh api -X GET search -f q=<> ; gh api graphql -f 'query={a}' ; aws s3 cp s3://a/b -
+        aws --region <> ec2 describe-instances ; aws s3 ls ; rsync -n a h:b ; pip list --outdated
+        curl https://a.invalid<> ; curl https://<>@a.invalid/ ; velero backup get
+    """,
+    "network chosen_host": """
+        curl <> ; curl https://<>/a ; curl --url <> ; ssh me@<> uptime ; ping -c 1 <>
+        git ls-remote <> ; wget -O - <>
+    """,
+    "write local": """
+        git branch <> ; git branch -v x ; git branch -d x ; git tag v1 ; git config a.b <> ; mkdir a
+        git stash ; git stash -m x ; git commit -m --dry-run ; git checkout <> ; git reset HEAD~
+        kubectl config use-context x ; systemctl restart x ; kill -9 <> ; docker stop x ; gzip x
+        ip link set x up ; go env -w A=b ; sudo touch a ; git restore --staged a
+        git remote add a b
+    """,
+    "write local housekeeping": "mkdir -p a/b ; mktemp -d",
+    "write local overwrites": """
+        cp <> b ; sed -i.bak s/a/b/ x ; sed -ni p x ; sort -ro out x ; sort --output=out ; tee a
+        git diff --output out ; tar czf out <> ; tar -xf <> ; uniq a b ; dd of=x ; terraform fmt
+        ffmpeg -i <> out.mp3 ; git stash show --output=x ; find . -fprint x ; sort -t= -o x
+    """,
+    "write local overwrites chosen_target": "cp a <> ; cp -t <> a b ; sort -o <> ; tar cf <> a",
+    "write local appends": "tee -a log",
+    "destructive local": """
+        rm -rf a ; git branch -D <> ; git branch -df x ; git reset --hard ; git clean -fdx
+        git checkout -- a ; git stash drop ; find . -delete ; find -- . -delete ; docker rm x
+        docker system prune -f ; docker compose down -v ; sudo env A=b timeout 5 rm a
+        git clean -e -n ; git clean -f --dry-run --no-dry-run
+    """,
+    "destructive local chosen_target": "rm <> ; rm -- <*> ; xargs rm ; find . -exec rm {} ';'",
+    "network external": """
+        git push ; git push -u origin <> ; curl -d <> a ; curl -sX POST a ; curl --request=PATCH a
+        kubectl apply -f - ; kubectl apply --dry-run=none ; kubectl scale <> ; helm install a b
+        gh issue close ; gh api a -f b=c ; gh api graphql -f 'query=mutation {a}' ; npm publish
+        terraform apply ; aws ec2 run-instances ; gcloud compute instances create list
+        kubectl argo rollouts promote a ; gcloud run deploy ; az vm start
+    """,
+    "network external overwrites": "scp a h:b ; rsync -a a h:b ; aws s3 cp a s3://b ; curl -T a b",
+    "network destructive external": """
+        git push -f ; git push origin +main ; git push origin :old ; git push --delete origin a
+        git push --force-with-lease=a ; curl -X DELETE a ; kubectl -n x delete pod a ; tofu destroy
+        helm uninstall a ; gh repo delete a ; gh api -X DELETE a ; aws s3 rm s3://a
+        az group delete
+        ssh h rm a ; kubectl exec p -- sh -c 'rm a' ; rsync --delete a h:b
+    """,
+    "destructive external": "docker exec c rm a",
+    "network write local": "git fetch <> ; git clone a ; pip install <> ; wget a ; uv sync ; yarn",
+    "network write local chosen_host": "git clone <>",
+    "network write local overwrites": """
+        curl -so out a ; curl -O a ; scp h:a b ; kubectl cluster-info dump --output-directory=x
+    """,
+    "spawn local": "nohup ls ; setsid ls ; docker start a",
+    "spawn write local runtime": """
+        docker run -d <> ; docker run -p 1:1 -itd a ; docker compose up -d
+    """,
+    "write local runtime": "docker run a ls -d",
+    "runtime": """
+        make ; make --version ; <> ; <*> ; <> log ; git <> ; git <*> ; git frob ; git stash <>
+        ./ls ; scripts/test ; sh -c <> ; sh -c 'ls <>' ; bash x.sh -c ls ; sh ; sudo <*> ; env <> a
+        timeout 5 <*> ls ; python x.py ; python -c 'x' ; python -m ls ; npm run x ; sed <> x
+        awk 'BEGIN {system("x")}' ; rg --pre x ; git -c alias.a=b status ; xargs -I% sh -c 'ls %'
+        docker exec c <*> ; aws ec2 <> ; aws ec2 describe-<> ; env LD_PRELOAD=x ls ; tar <> x
+        gcloud compute frob ; kubectl <> pods ; env -S 'rm a' ; git lo<> ; node -v x.js ; rm<>
+        git --unheard-of frob ; gh frob list ; ip netns exec a ls
+    """,
+    "network runtime": "curl -X <> a ; ssh h <> ; ssh h ; kubectl exec p -- <*> ; gh api -X <> a",
+    "network external runtime": "git <*> push",
+    "probably_reads": """
+        find . <*> ; git log <*> ; git branch <*> ; git <*> log ; git -C <*> status ; git log --<>
+        sed -n <>p x ; sort --out=x ; uniq -- <*> ; git --unheard-of x log ; /opt/x/ls ; uv run ls
+        env PATH=x ls ; sudo --unheard-of ls ; git clean -n <*> ; sed 's/a/b/e' ; xargs sort
+    """,
+    "network probably_reads": """
+        kubectl <*> get pods ; kubectl exec p <*> -- ls ; terraform plan ; gcloud compute disks list
+        curl -d x https://a.invalid/search ; aws iam get-user ; npx eslint .
+        kubectl cluster-info <*>
+    """,
+}
+
+SHELL = {
+    "": [
+        "",
+        "ls | grep a && echo b || true; pwd",
+        "ls <#> 2>/dev/null >&2 2>&1 <in &>/dev/null 3>&-",
+        "echo 'a > b; rm c' \"d | e\" f\\>g # > h",
+        'A=1 B="$(pwd)"; echo ${A:-x} $((1 > (2))) `date`',
+        "if [ -f a ]; then cat a; elif ! true; then :; else (cd b; ls); fi",
+        'for f in a b; do wc "$f"; done; while read x; do echo $x; done <a',
+        "case $a in rm|b) ls;; (c) pwd;; *) ;; esac",
+        "[[ a > b && -f c ]] && { ls; }",
+        "cat <<'E'\n$(rm a)\nE\nls",
+        "cat <<-E\n\trm a\n\tE",
+        "diff <(ls a) <(ls b); cat <<< 'rm a'",
+        "sleep 1 & sleep 2 & wait",
+        "a=(rm b); git \\\n  log",
+        "echo a#b | tee >(wc)",
+    ],
+    "write local overwrites": ["ls >a", "> a", "ls 2>a", "ls &>a", "ls >&a", "{ ls; } >|a"],
+    "write local appends": ["echo a >> b", "cat <<E >>b\na\nE"],
+    "write local overwrites chosen_target": ["ls > <#>", 'ls > "$out"'],
+    "destructive local": [
+        "ls\nrm a",
+        "echo $(rm a)",
+        'echo "`rm a`"',
+        "echo ${a:-$(rm a)}",
+        "echo $((1 + $(rm a)))",
+        "cat <<E\n$(rm a)\nE",
+        "cat <<E; ls\nx\nE\nrm a",
+        "for a in $(rm a); do :; done",
+        "case a in a) rm a;; esac",
+        "[[ $(rm a) ]]",
+        "cat <(rm a)",
+        "A=$(rm a)",
+        "r'm' a",
+        "\\rm a",
+        "$'rm' a",
+        "ls() { rm a; }",
+        "eval 'rm a'",
+        "echo a#b; rm a",
+    ],
+    "destructive local chosen_target runtime": ["rm -rf <>"],
+    "destructive local runtime": ["rm a; echo 'b"],
+    "spawn local": ["ls &", "ls & true || wait", "(ls &); wait", "ls & wait 1"],
+    "spawn local runtime": ["nohup ./serve &"],
+    "network external": ["echo a > /dev/tcp/h/1"],
+    "runtime": [
+        "<>",
+        "<#>",
+        "ls <>",
+        "ls '<>'",
+        'ls "<>"',
+        "ls # <>",
+        "ls <*>",
+        "git <#>",
+        "$cmd a",
+        'sh -c "ls $a"',
+        "ls | sh",
+        "make | tail",
+        "echo $(ls",
+        "ls )",
+        "ls >",
+        "cat <<E\na",
+    ],
+    "probably_reads": [
+        "find . $flags",
+        'find . "$@"',
+        "find . -{delete,print}",
+        "PATH=. ls",
+        'F=-delete; find . "$F"',
+        'find . "${flags[@]}"',
+    ],
+    "network probably_reads": ["ssh h ls <#>"],
+}
+
+CLASSES = {SideEffectClass.MUTATES_LOCAL: "local", SideEffectClass.MUTATES_EXTERNAL: "external"}
+
+
+def with_holes(text):
+    return text.replace("<>", TEXT).replace("<#>", OPERAND).replace("<*>", SPLAT)
+
+
+def summary(behaviours):
+    assert behaviours
+    found = set()
+    for effects, side_effect_class, qualifiers, open_ended, detail in behaviours:
+        assert {Effect.EXECUTE, Effect.SPAWN} & set(effects)
+        assert list(effects) == sorted(effects, key=PRECEDENCE.index)
+        assert detail.isascii()
+        assert open_ended or Qualifier.RUNTIME not in qualifiers
+        untold = bool(qualifiers & (Qualifier.RUNTIME | Qualifier.PROBABLY_READS))
+        assert untold == (side_effect_class is SideEffectClass.INDETERMINATE)
+        found |= {*map(str, effects), *(qualifier.name.lower() for qualifier in qualifiers)}
+        found.add(CLASSES.get(side_effect_class))
+    return found - {"execute", None}
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        (command, expected)
+        for expected, lines in ARGV.items()
+        for line in lines.strip().splitlines()
+        for command in line.strip().split(" ; ")
+    ],
+)
+def test_argv(command, expected):
+    assert summary(PROGRAMS.argv(shlex.split(with_holes(command)))) == set(expected.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [(text, expected) for expected in SHELL for text in SHELL[expected]]
+)
+def test_shell(text, expected):
+    assert summary(PROGRAMS.shell(with_holes(text))) == set(expected.split())
+
+
+def test_empty_argv_is_not_known():
+    assert summary(PROGRAMS.argv([])) == {"runtime"}
+
+
+@pytest.mark.parametrize(
+    ("text", "details"),
+    [("sudo /usr/bin/git -C a push", ["git push"]), ("make all | tail", ["make"])],
+)
+def test_detail_names_the_command_that_matters(text, details):
+    assert [behaviour.detail for behaviour in PROGRAMS.shell(text)] == details
+
+
+def test_changing_an_answer_does_not_change_the_next():
+    PROGRAMS.argv(["ls"]).clear()
+    assert PROGRAMS.argv(["ls"])
