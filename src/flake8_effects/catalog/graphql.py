@@ -1,6 +1,7 @@
 """Finds the operations of a GraphQL document, and tells one from other text."""
 
 import re
+from itertools import dropwhile
 from typing import NamedTuple
 
 from flake8_effects.catalog.holes import has_holes
@@ -32,18 +33,20 @@ def operations(text: str) -> list[Operation]:
                 return []
             found.append(operation)
             head = []
-        elif depth == 0 and token != "(" and (head or not has_holes(token)):
+        elif depth == 0 and token != "(":
             head.append(token)
         depth += (token in ("{", "(")) - (token in ("}", ")"))
-    if head or (depth and not has_holes(text)):
+    if not all(map(has_holes, head)) or (depth and not has_holes(text)):
         return []
     return [operation for operation in found if operation.kind != "fragment"]
 
 
 def _operation(head: list[str], selection: list[str]) -> Operation | None:
     first, second = token_at(selection, 0), token_at(selection, 1)
-    if head and head[0] not in _KINDS:
-        return None
+    if head:
+        head = list(dropwhile(has_holes, head))  # such as fragments that were put in front
+        if token_at(head, 0) not in _KINDS:
+            return None
     # Bare braces are also JSON, and the selectors of PromQL and LogQL: `{job="api"}`.
     if not head and (not (first.isidentifier() or first == ".") or second in ("=", "!")):
         return None

@@ -113,7 +113,10 @@ def is_token_refresh(name: str) -> bool:
     if "reauthenticate" in words:
         return True
     index = next((i for i, word in enumerate(words) if word in _listed("refreshing")), None)
-    if index is None or _listed("credentials").isdisjoint(words):
+    subject = [word for word in words if word not in _listed("refreshing")]
+    while subject and subject[-1] in _listed("after-credentials"):
+        subject.pop()
+    if index is None or not subject or subject[-1] not in _listed("credentials"):
         return False
     if words[index] in ("valid", "fresh"):
         return words[0] == "get"

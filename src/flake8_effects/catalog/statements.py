@@ -32,6 +32,8 @@ def behaviours(findings: Iterable[Finding], *, server: bool, read_only: bool) ->
         details.setdefault("probably-read" if read_only and does == "runtime" else does, detail)
     if len(details) > 1:
         details.pop("read", None)
+    if "runtime" in details:
+        details.pop("probably-read", None)
     found = [behaviour(*each) for each in details.items()] or [behaviour("read", "no statement")]
     return [_on_a_server(each) for each in found] if server else found
 
