@@ -1,5 +1,6 @@
 """Holds every built-in model file to the format, and to itself. One file: `-k NAME`."""
 
+import builtins
 import os
 from pathlib import Path
 
@@ -24,7 +25,19 @@ def files_of(dotted):
 
 
 def is_described(dotted):
-    """Whether it has members or bases, so that a misspelt type stands out."""
+    """Whether it has members, bases or a constructor, so that a misspelt type stands out."""
+    owner, _, name = dotted.rpartition(".")
+    if owner == "builtins":
+        return isinstance(getattr(builtins, name, None), type) or has_members(dotted)
+    calls = (entry for file in files_of(dotted) for entry in file.calls)
+    return has_members(dotted) or any(
+        (owner in entry.owners and name in entry.names)
+        or (entry.names[0][0].isupper() and entry.model().returns.name == dotted)
+        for entry in calls
+    )
+
+
+def has_members(dotted):
     return any(dotted in file.subjects() for file in files_of(dotted))
 
 

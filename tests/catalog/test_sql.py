@@ -1,0 +1,201 @@
+import random
+import sqlite3
+from contextlib import closing, suppress
+
+import pytest
+from classified import holed, kinds, soup
+
+from flake8_effects.catalog.holes import has_holes
+from flake8_effects.catalog.sql import classify_sql
+from flake8_effects.taxonomy import Effect, SideEffectClass
+
+CASES = {
+    "read": [
+        "",
+        "select updated_at FROM log WHERE kind = 'delete' LIMIT <operand>",
+        "-- DROP TABLE t\n/* DELETE FROM t; */ SELECT 1;",
+        "SELECT 'it''s; DROP TABLE t', \"delete from\", `drop table`",
+        "SELECT $$; DROP TABLE t$$, $a$ $$ DELETE FROM t $a$, $1",
+        r"SELECT E'\'; DROP TABLE t'",
+        r"SELECT 1 FROM t WHERE a LIKE ? ESCAPE '\' AND b = %(update)s AND c = :delete OR d",
+        "(SELECT 1) UNION (SELECT 2)",
+        "WITH RECURSIVE n(i) AS (VALUES (1) UNION SELECT i + 1 FROM n) SELECT count(*) FROM n",
+        "SELECT replace(a, 'x', ''), truncate(b, 1), t.update, delete FROM t ORDER BY merge DESC",
+        "SELECT CAST(a AS varchar(3)), b::numeric(4), json_extract(c, '$.x') FROM t",
+        "SELECT a INTO @x FROM t",
+        "SHOW CREATE TABLE t",
+        "EXPLAIN QUERY PLAN DELETE FROM t",
+        "EXPLAIN (ANALYZE false) DELETE FROM t",
+        "EXPLAIN ANALYZE SELECT 1",
+        "PRAGMA table_info(t); PRAGMA main.user_version; PRAGMA journal_mode",
+        "PRAGMA busy_timeout = 5000; PRAGMA foreign_keys=ON",
+        "BEGIN READ ONLY; SET statement_timeout = 5; USE shop; SELECT 1; COMMIT",
+        "SET search_path TO DEFAULT",
+        "COPY (SELECT a FROM t) TO STDOUT",
+    ],
+    "housekeeping": [
+        "PRAGMA journal_mode=WAL",
+        "CREATE TABLE IF NOT EXISTS t (a REFERENCES u(a) ON DELETE CASCADE ON UPDATE SET NULL)",
+        "CREATE TABLE IF NOT EXISTS t (a timestamp DEFAULT now() ON UPDATE CURRENT_TIMESTAMP)",
+        "create unique index if not exists i on t(a)",
+        "CREATE VIRTUAL TABLE IF NOT EXISTS f USING fts5(a)",
+        "CREATE TRIGGER IF NOT EXISTS g AFTER DELETE ON t BEGIN "
+        "SELECT CASE WHEN 1 THEN 2 END; DELETE FROM f; END; SELECT 1",
+        "CREATE TEMP TABLE s AS SELECT 1; INSERT INTO s VALUES (2); DROP TABLE s",
+        "SELECT * INTO TEMP s FROM t",
+        "SELECT * FROM t FOR UPDATE SKIP LOCKED",
+        "SELECT pg_advisory_lock(1)",
+    ],
+    "write": [
+        "INSERT INTO t (a) VALUES (<text>) ON CONFLICT (a) DO NOTHING",
+        "INSERT INTO temp VALUES (1)",
+        "CREATE TABLE t (a)",
+        "CREATE TABLE IF NOT EXISTS copy AS SELECT * FROM t",
+        "CREATE USER IF NOT EXISTS bob",
+        "ALTER TABLE t ALTER COLUMN a DROP NOT NULL",
+        "GRANT DELETE ON t TO bob",
+        "SELECT * INTO backup FROM t",
+        "SELECT nextval('s')",
+        "SELECT pg_catalog.pg_terminate_backend(<operand>)",
+        "COPY t (a) FROM STDIN",
+        "LOAD DATA INFILE 'f' INTO TABLE t",
+        "VACUUM",
+    ],
+    "overwrite": [
+        "UPDATE <text> SET a = 1",
+        "REPLACE INTO t VALUES (1)",
+        "INSERT OR REPLACE INTO t VALUES (1)",
+        "INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET b = 2",
+        "INSERT INTO t VALUES (1) ON DUPLICATE KEY UPDATE b = 2",
+        "WITH s AS (SELECT 1) UPDATE t SET a = 1",
+        "PRAGMA user_version = 3",
+        "PRAGMA main.user_version(3)",
+        "SET GLOBAL max_connections = 1",
+        "COPY t TO 'out.csv'",
+    ],
+    "delete": [
+        "SELECT 1; DELETE FROM t",
+        "SELECT 1 DELETE FROM t",
+        "/* hint */ drop table if exists t",
+        "TRUNCATE t",
+        "DELETE FROM temp",
+        "DROP TABLE temp.a, b",
+        "WITH gone AS (DELETE FROM t RETURNING *) SELECT * FROM gone",
+        "EXPLAIN (ANALYZE, BUFFERS) DELETE FROM t",
+        "MERGE INTO t USING s ON a WHEN MATCHED THEN DELETE",
+    ],
+    "delete write": [
+        "ALTER TABLE t DROP COLUMN a",
+        "CREATE TRIGGER g AFTER INSERT ON t BEGIN SELECT 1; END; DROP TABLE t",
+    ],
+    "delete housekeeping": ["CREATE TEMP TABLE s (a); DROP TABLE s; DROP TABLE s"],
+    "quiet": [
+        "SELECT * FROM <text>",
+        "SELECT 1 WHERE a = '<text>'",
+        "SELECT 1 -- <text>",
+        "WITH <text> SELECT 1",
+        "EXPLAIN <text>",
+        "PRAGMA <text> = <text>",
+        "PRAGMA never_heard_of_it = 1",
+        "SELECT tidy_up(1)",
+        "SELECT 'unclosed",
+        "/* outer /* inner */ DELETE FROM t */ SELECT 1 -- */",
+    ],
+    "runtime": [
+        "<text>",
+        "/* tag */ <text> LIMIT 5",
+        "SELECT 1; <text>",
+        "WITH s AS (SELECT 1) <text>",
+        "EXPLAIN ANALYZE <text>",
+        "CALL tidy()",
+        "EXEC tidy",
+        "DO $$ BEGIN NULL; END $$",
+        "COPY t TO PROGRAM 'gzip'",
+        "FROBNICATE t",
+    ],
+}
+
+
+def embedded(text, read_only=False):
+    return classify_sql(holed(text), server=False, read_only=read_only)
+
+
+@pytest.mark.parametrize(("expected", "text"), [(k, t) for k, ts in CASES.items() for t in ts])
+def test_statement(expected, text):
+    assert kinds(embedded(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# the user's rows\nSELECT 1", "read"),
+        (r"SELECT 'it\'s'", "read"),
+        ("SELECT a #>> '{b}' FROM t", "read"),
+        ("/* a /* b */ c */ SELECT 1", "read"),
+        (r"SELECT '\'; DELETE FROM t; -- '", "quiet"),
+        ("SELECT 1 /*!50000 ; DELETE FROM t */", "quiet"),
+        ("DELETE FROM temp.rows", "delete"),
+        ("DELETE FROM pg_temp.rows", "housekeeping"),
+    ],
+)
+def test_server_dialects(text, expected):
+    assert kinds(classify_sql(text, server=True, read_only=False)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "effects", "side_effect_class"),
+    [
+        ("SELECT 1", (Effect.NETWORK, Effect.READ), SideEffectClass.READ_ONLY),
+        ("UPDATE t SET a = 1", (Effect.NETWORK, Effect.WRITE), SideEffectClass.MUTATES_EXTERNAL),
+        ("DROP TABLE t", (Effect.DESTRUCTIVE, Effect.NETWORK), SideEffectClass.MUTATES_EXTERNAL),
+        ("CALL p()", (Effect.NETWORK,), SideEffectClass.INDETERMINATE),
+    ],
+)
+def test_a_server_is_external(text, effects, side_effect_class):
+    [found] = classify_sql(text, server=True, read_only=False)
+    assert (found.effects, found.side_effect_class) == (effects, side_effect_class)
+
+
+def test_run_time_sql_is_open_ended_and_quiet_only_when_read_only():
+    assert embedded("<text>")[0].open_ended
+    assert kinds(embedded("<text>", read_only=True)) == "quiet"
+
+
+def test_details():
+    found = embedded("delete from t; insert into t values (1); drop table t")
+    assert [each.detail for each in found] == ["DELETE FROM", "INSERT INTO"]
+
+
+def test_nothing_that_changes_a_real_database_is_called_a_read():
+    rng = random.Random(1)
+    changes = ["DELETE FROM t", "UPDATE t SET a = 2", "REPLACE INTO t VALUES (3)", "DROP TABLE t"]
+    noise = [";", ";", "SELECT 1", "SELECT", "'", "''", '"', "\\", "--", "\n", "/*", "*/"]
+    noise += ["EXPLAIN", "WITH s AS (SELECT 1)", "`", "[", "]", "$a$"]
+    changed = 0
+    for _ in range(4000):
+        pieces = rng.choices(noise, k=rng.randrange(6))
+        pieces.insert(rng.randrange(len(pieces) + 1), rng.choice(changes))
+        text = " ".join(pieces)
+        with closing(sqlite3.connect(":memory:")) as db:
+            db.executescript("CREATE TABLE t (a); INSERT INTO t VALUES (1)")
+            with suppress(sqlite3.Error):
+                db.executescript(text)
+            if db.total_changes > 1 or not db.execute("SELECT * FROM sqlite_master").fetchall():
+                changed += 1
+                assert kinds(embedded(text)) not in ("read", "housekeeping"), text
+    assert changed > 500
+
+
+def test_any_text_gets_an_answer():
+    words = {word for texts in CASES.values() for text in texts for word in text.split()}
+    for index, text in enumerate(soup(sorted(words))):
+        found = classify_sql(text, server=index % 2 == 0, read_only=False)
+        assert found
+        assert not any(has_holes(each.detail) or "\n" in each.detail for each in found)
+
+
+@pytest.mark.parametrize(
+    "piece", ["(", "/* ", "$a$ $b", "'\\", "DELETE FROM t ", "EXPLAIN ", "f(", "; ", "%(a", "END "]
+)
+def test_huge_text(piece):
+    assert classify_sql("SELECT " + piece * 30_000, server=True, read_only=False)
