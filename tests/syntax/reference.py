@@ -5,46 +5,18 @@ Annotations are compared only where they hold no string, and scopes and comments
 
 import ast
 import math
+import re
 import warnings
 
 from flake8_effects.syntax.forms import column_of, line_of, position
 from flake8_effects.syntax.layout import file_line, split, unit_text
 from flake8_effects.syntax.lower import lower_outline, lower_unit
 
-SIGNS = dict(
-    pair.split("~", 1)
-    for pair in [
-        "Add~+",
-        "Sub~-",
-        "Mult~*",
-        "Div~/",
-        "FloorDiv~//",
-        "Mod~%",
-        "Pow~**",
-        "MatMult~@",
-        "LShift~<<",
-        "RShift~>>",
-        "BitOr~|",
-        "BitAnd~&",
-        "BitXor~^",
-        "Not~not",
-        "USub~-",
-        "UAdd~+",
-        "Invert~~",
-        "And~and",
-        "Or~or",
-        "Eq~==",
-        "NotEq~!=",
-        "Lt~<",
-        "LtE~<=",
-        "Gt~>",
-        "GtE~>=",
-        "In~in",
-        "NotIn~not in",
-        "Is~is",
-        "IsNot~is not",
-    ]
-)
+OPERATORS = """
+    Add +, Sub -, Mult *, Div /, FloorDiv //, Mod %, Pow **, MatMult @, LShift <<, RShift >>,
+    BitOr |, BitAnd &, BitXor ^, Not not, USub -, UAdd +, Invert ~, And and, Or or, Eq ==,
+    NotEq !=, Lt <, LtE <=, Gt >, GtE >=, In in, NotIn not in, Is is, IsNot is not"""
+SIGNS = dict(pair.split(maxsplit=1) for pair in OPERATORS.split(","))
 # A form that is its tag and then these fields. "at" is the node's position.
 PLAIN = {
     "Name": "name id",
@@ -212,7 +184,7 @@ class Reference:
                 return [["del", at, self(leaves(targets))]]
             case ast.If(test, body, orelse):
                 branches, rest = [[self(test), self(body)]], self(orelse)
-                if orelse and self.lines[orelse[0].lineno - 1].split()[0].split("(")[0] == "elif":
+                if orelse and re.match(r"\s*elif\b", self.lines[orelse[0].lineno - 1]):
                     branches, rest = branches + rest[0][2], rest[0][3]
                 return [["if", at, branches, rest]]
             case ast.Import(names):

@@ -9,10 +9,11 @@ from flake8_effects.syntax.lower import lower_outline, lower_unit
 from flake8_effects.syntax.source import SourceError
 
 AWKWARD = [
-    "(x): int = 1\n((a.b)): f()\nif a: (\n  y\n): int; (z[0]): g()",
+    "(x): int = 1\n((a.b)): f()\nif a: (\n  y\n): int; (z.a): g()",
     "x = a if(b)else(lambda: f())",
     "x = [(a)for(a)in(lambda:b)if(lambda:c)];assert(lambda:d)",
     "x = 1if f()else 2or g()",
+    "async def f(): return await 0x1or.5 in...if 1.else g()",
     "def f():\n  a()\n  \\\n  b()\n\\\n  c()\n\\\n\n\\\nd()",
     "class A:\n  \\\n  def f(): a()\n  b()",
     "x = (" + "'a' # b\n" * 3100 + "f'{c()}'); d()",

@@ -19,7 +19,9 @@ _KEYWORDS = (
     "and|as|assert|async|await|case|del|elif|else|except|for|from|if|import|in|is|lambda|match"
     "|not|or|raise|return|while|with|yield"
 )
-_KEYWORD = re.compile(rf"\b(?:{_KEYWORDS})\b")
+_NUMBER = r"0[xX][\da-fA-F_]+|0[oObB][\d_]+|\d[\d_]*\.?[\d_]*(?:[eE][-+]?[\d_]+)?[jJ]?"
+# Numbers and other words are matched only to step over them: `1or x` holds a keyword.
+_KEYWORD = re.compile(rf"({_KEYWORDS})\b|{_NUMBER}|\w+")
 _STRUCTURE = re.compile(r"[()\[\]{};:]")
 _CLASS = re.compile(r"\s*class\b")
 _IN_BASES = re.compile(r"[()\[\]{}:]|(?<![=!<>])=(?!=)|,[\s\\]*\*(?!\*)|\blambda\b")
@@ -143,8 +145,10 @@ def _adjacent_strings(scan: Scan) -> Iterator[_Edit]:
 def _tight_keywords(scan: Scan) -> Iterator[_Edit]:
     """`else(lambda: 1)`: a keyword with no space beside it."""
     for keyword in _KEYWORD.finditer(scan.skeleton):
+        if not keyword[1]:
+            continue
         start, end = keyword.span()
-        if scan.skeleton[start - 1 : start] in tuple('")]}'):
+        if scan.skeleton[start - 1 : start] in tuple('")]}.0123456789abcdefjABCDEFJ'):
             yield start, start, " "
         if scan.skeleton[end : end + 1] in tuple('"([{-+~*.'):
             yield end, end, " "
