@@ -12,6 +12,7 @@ AWKWARD = [
     "(x): int = 1\n((a.b)): f()\nif a: (\n  y\n): int; (z.a): g()",
     "x = a if(b)else(lambda: f())",
     "x = [(a)for(a)in(lambda:b)if(lambda:c)];assert(lambda:d)",
+    "while lambda: (a, b): (c): int",
     "x = 1if f()else 2or g()",
     "async def f(): return await 0x1or.5 in...if 1.else g()",
     "def f():\n  a()\n  \\\n  b()\n\\\n  c()\n\\\n\n\\\nd()",

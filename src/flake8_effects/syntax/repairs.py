@@ -22,7 +22,7 @@ _KEYWORDS = (
 _NUMBER = r"0[xX][\da-fA-F_]+|0[oObB][\d_]+|\d[\d_]*\.?[\d_]*(?:[eE][-+]?[\d_]+)?[jJ]?"
 # Numbers and other words are matched only to step over them: `1or x` holds a keyword.
 _KEYWORD = re.compile(rf"({_KEYWORDS})\b|{_NUMBER}|\w+")
-_STRUCTURE = re.compile(r"[()\[\]{};:]")
+_STRUCTURE = re.compile(r"[()\[\]{};:]|\blambda\b")
 _CLASS = re.compile(r"\s*class\b")
 _IN_BASES = re.compile(r"[()\[\]{}:]|(?<![=!<>])=(?!=)|,[\s\\]*\*(?!\*)|\blambda\b")
 _SPACE = re.compile(r"(?:\s|\\\n)*")
@@ -70,12 +70,15 @@ def _annotated_targets(scan: Scan) -> Iterator[_Edit]:
     for start, end in _logical_lines(LogicalLines(scan.skeleton)):
         opened: list[int] = []
         closers: dict[int, int] = {}
+        lambdas = 0  # whose colon is still to come
         statement = _skip_space(scan, start)
         for mark in _STRUCTURE.finditer(scan.skeleton, start, end):
             if mark[0] in "([{":
                 opened.append(mark.start())
             elif opened and mark[0] in ")]}":
                 closers[opened.pop()] = mark.start()
+            elif not opened and (lambdas or mark[0] == "lambda"):
+                lambdas += 1 if mark[0] == "lambda" else -1
             elif not opened:
                 if mark[0] == ":":
                     yield from _unwrap(scan, statement, mark.start(), closers)
