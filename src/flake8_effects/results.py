@@ -1,6 +1,6 @@
 """What the analysis finds, as plain data. Every later stage speaks in these terms."""
 
-from enum import IntFlag, auto
+from enum import IntFlag, StrEnum, auto
 from typing import NamedTuple
 
 from flake8_effects.taxonomy import Effect, SideEffectClass
@@ -16,6 +16,9 @@ class Qualifier(IntFlag):
     RANDOM_TARGET = auto()  # writes under a fresh random name
     CHOSEN_TARGET = auto()  # the caller picks what is written
     CHOSEN_HOST = auto()  # the caller picks the host that is contacted
+    IN_MEMORY = auto()  # changes an object or a variable
+    ARGUMENT = auto()  # changes only what the caller passed in
+    GUESSED = auto()  # housekeeping by its name alone, which never verifies a hint
     # Each of these says why a behaviour's class is INDETERMINATE.
     RUNTIME = auto()  # a run-time command, statement, verb, mode or code, or an unknown program
     UNRESOLVED = auto()  # a call that cannot be resolved
@@ -34,3 +37,114 @@ class Behaviour(NamedTuple):
     open_ended: bool = False
     # A few words for messages, such as "git push" or "DELETE FROM".
     detail: str = ""
+
+
+class Step(NamedTuple):
+    """One call on the way from a function to what it does. Paths here are absolute."""
+
+    path: str
+    line: int
+    column: int  # 0-based, in code points
+    call: str
+
+
+class Finding(NamedTuple):
+    """A behaviour that a function reaches, with the shortest chain of calls to it.
+
+    The last step is the call that has the behaviour. For a LIMIT, its `call` is the path of the
+    file that is needed, and the behaviour's `detail` is the cause.
+    """
+
+    behaviour: Behaviour
+    chain: tuple[Step, ...]
+
+    def has(self, qualifiers: Qualifier) -> bool:
+        return bool(self.behaviour.qualifiers & qualifiers)
+
+
+class Inference(NamedTuple):
+    """All that a function reaches, shortest chains first."""
+
+    findings: tuple[Finding, ...]
+
+    @property
+    def effects(self) -> list[Effect]:
+        """The proven effects, in PRECEDENCE order."""
+        found = {effect for finding in self.findings for effect in finding.behaviour.effects}
+        return sorted(found, reverse=True)
+
+    @property
+    def effect(self) -> Effect | None:
+        return max(self.effects, default=None)
+
+    @property
+    def side_effect_class(self) -> SideEffectClass:
+        found = {finding.behaviour.side_effect_class for finding in self.findings}
+        return next((each for each in _WORST_FIRST if each in found), SideEffectClass.PURE)
+
+
+_WORST_FIRST = (
+    SideEffectClass.MUTATES_EXTERNAL,
+    SideEffectClass.INDETERMINATE,
+    SideEffectClass.MUTATES_LOCAL,
+    SideEffectClass.READ_ONLY,
+)
+
+
+class FunctionRef(NamedTuple):
+    path: str
+    name: str  # qualified within its module: "Class.method", "outer.inner"
+    line: int  # of the `def`
+    column: int
+
+
+class Declaration(NamedTuple):
+    """A declared function or a tool, where its claims are made, and what its code does."""
+
+    path: str
+    line: int
+    column: int
+    name: str
+    tool: str | None
+    function: FunctionRef | None
+    # What is written, under "effect", "side_effect_class", "speculatable", "freshness_ttl_s" and
+    # the four hints' camelCase names. A hint that is computed at run time is None, and so is
+    # "hints" where they cannot be worked out at all.
+    stated: dict[str, str | bool | float | None]
+    problems: tuple[str, ...]  # why it is malformed
+    inference: Inference
+
+
+class Diagnostic(NamedTuple):
+    code: str
+    message: str
+    path: str
+    line: int
+    column: int
+    function: FunctionRef | None = None
+    claim: str | None = None  # its key in `Declaration.stated`
+    # Every finding that breaks the claim. The message shows the first.
+    causes: tuple[Finding, ...] = ()
+    tool: str | None = None
+
+    @property
+    def chain(self) -> tuple[Step, ...]:
+        return self.causes[0].chain if self.causes else ()
+
+
+class Verdict(StrEnum):
+    VERIFIED = "verified"
+    VIOLATED = "violated"
+    UNPROVEN = "unproven"
+
+
+class Checked(NamedTuple):
+    declaration: Declaration
+    verdicts: dict[str, Verdict]  # by claim; a hint that accepts everything is no claim
+    # What keeps the unproven claims from being verified.
+    blockers: tuple[Finding, ...]
+
+
+class Inferred(NamedTuple):
+    function: FunctionRef
+    inference: Inference

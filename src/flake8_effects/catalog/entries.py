@@ -19,7 +19,7 @@ _CLASSIFIERS: dict[str, tuple[str, ...]] = {
     "by-name": (),
 }
 _ROLES = (
-    *("target", "url", "keeps", "mode", "flags"),
+    *("target", "source", "url", "keeps", "mode", "flags", "hints"),
     *("verb", "body", "statement", "command", "shell"),
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic")

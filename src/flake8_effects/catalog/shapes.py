@@ -11,7 +11,7 @@ UNKNOWN = Shape("unknown")
 
 _ELLIPSIS = Shape("...")
 _VALUES = ("str", "bytes", "int", "float", "bool", "None", "unknown", "data")
-_SPECIAL = ("self", "result", "decorator", "never")
+_SPECIAL = ("self", "result", "decorator", "never", "lifespan")
 # What each container holds when the model does not say.
 _CONTAINERS = {
     "list": (UNKNOWN,),

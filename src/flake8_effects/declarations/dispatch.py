@@ -1,0 +1,94 @@
+"""Tying a low-level tool to its own branch of a dispatcher, by calling that with its name."""
+
+from flake8_effects.declarations.discovery import Dispatcher, Subject
+from flake8_effects.inference import containers as c
+from flake8_effects.inference import values as v
+from flake8_effects.inference.graph import Node
+from flake8_effects.inference.roots import Entry, Evaluator
+from flake8_effects.inference.scopes import FunctionScope, Scope
+
+_NO_SUCH_TOOL = "\0"
+
+
+def entry_for(dispatcher: Dispatcher, tool: str) -> Entry:
+    arguments = v.marked((c.mapping({}, v.ANY_TEXT, v.one(v.DATA)),), v.INPUT | v.ARGUMENT)
+    given = (v.constant(tool), arguments)
+    if dispatcher.takes_params:
+        params = c.mapping(dict(zip(("name", "arguments"), given, strict=True)), marks=v.RECORD)
+        given = (
+            v.one(v.LIBRARY, "mcp.shared.context.RequestContext", ((), ()), v.SHARED),
+            (params,),
+        )
+    return Entry(dispatcher.function, dispatcher.handler, given)
+
+
+def _calls_under(root: Node) -> list[Node]:
+    found, seen = [root], {root}
+    for node in found:
+        new = [edge.node for edge in node.edges if edge.node not in seen]
+        seen.update(new)
+        found += dict.fromkeys(new)
+    return found
+
+
+def _trace(root: Node) -> set[object]:
+    """What a call did, in a form that does not depend on its arguments."""
+    return {
+        (node.scope, mark)
+        for node in _calls_under(root)
+        for mark in (
+            *(f.at for f in node.facts),
+            *((e.at, e.node.scope) for e in node.edges),
+            node.cost,
+        )
+    }
+
+
+def branch_of(
+    evaluator: Evaluator, subject: Subject
+) -> tuple[list[Node], FunctionScope | None, list[Node]]:
+    """The calls that handle a tool, its function, and the other calls that went into finding it."""
+    assert subject.tool is not None
+    roots, others, function = [], [], None
+    for dispatcher in subject.dispatchers:
+        own = evaluator.call(entry_for(dispatcher, subject.tool))
+        idle = evaluator.call(entry_for(dispatcher, _NO_SUCH_TOOL))
+        others += [own, idle]
+        if subject.siblings and _trace(own) == _trace(idle):
+            continue
+        roots.append(own)
+        handlers = _first_new_calls(own, {node.scope for node in _calls_under(idle)})
+        if len(handlers) > 1 and subject.siblings:
+            siblings = [evaluator.call(entry_for(dispatcher, name)) for name in subject.siblings]
+            others += siblings
+            reached = [{node.scope for node in _calls_under(each)} for each in siblings]
+            handlers = [scope for scope in handlers if not all(scope in each for each in reached)]
+        is_one = len(handlers) == 1 and isinstance(handlers[0], FunctionScope)
+        function = function or (handlers[0] if is_one else dispatcher.function)
+    return roots, function, others  # type: ignore[return-value]
+
+
+def _first_new_calls(root: Node, common: set[Scope]) -> list[Scope]:
+    found: dict[Scope, None] = {}
+    pending, seen = [root], {root}
+    for node in pending:
+        for callee in (edge.node for edge in node.edges if edge.node not in seen):
+            seen.add(callee)
+            if callee.scope in common or _is_wrapper(callee):
+                pending.append(callee)
+            else:
+                found[callee.scope] = None
+    return list(found)
+
+
+def _is_wrapper(node: Node) -> bool:
+    scope = node.scope
+    return isinstance(scope, FunctionScope) and (
+        scope.name == "<lambda>" or "wraps" in scope.decorator_names
+    )
+
+
+def own_method(root: Node, cls: Scope) -> FunctionScope | None:
+    """For a tool that is a class: the first of its own methods that the shared handler calls."""
+    own = (node.scope for node in _calls_under(root) if node.scope.parent is cls)
+    return next((scope for scope in own if isinstance(scope, FunctionScope)), None)

@@ -1,0 +1,314 @@
+"""Running the code that may register tools or make claims, and collecting what it registers."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from flake8_effects.inference import annotations, classes, expressions
+from flake8_effects.inference import values as v
+from flake8_effects.inference.frame import Frame
+from flake8_effects.inference.graph import Node, Registration, reachable
+from flake8_effects.inference.roots import Evaluator
+from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
+from flake8_effects.inference.values import Atom, Value
+from flake8_effects.inference.walking import calls_in_header, forms_in, last_name
+from flake8_effects.project.sources import OUTLINE
+from flake8_effects.syntax.forms import Form
+from flake8_effects.syntax.source import SourceError
+
+_REGISTERING_CALLS = frozenset(
+    ["tool", "tool_plain", "add_tool", "add_function", "from_function", "from_callable", "from_schema", "call_tool", "Tool", "FunctionTool", "SdkMcpTool", "Function", "effect", "side_effect", "speculatable"]
+)
+_REGISTERING_KEYWORDS = frozenset({"tools", "on_call_tool", "annotations"})
+_PLAIN_DECORATORS = frozenset(
+    ["staticmethod", "classmethod", "property", "setter", "deleter", "getter", "abstractmethod", "wraps", "overload", "override", "dataclass", "contextmanager", "asynccontextmanager", "cached_property", "lru_cache", "cache"]
+)
+_DECORATOR = re.compile(r"^[ \t]*@(?:\w+\.)*(\w*)", re.MULTILINE)
+_OVERRIDES = ("tool", "add_tool", "__init__", "decorator", "from_function")
+_MAX_CLIMB = 4
+
+
+class Found(NamedTuple):
+    registration: Registration
+    source: tuple[Scope, int]  # the call that registers
+    place: tuple[Scope, int]  # where the claim is reported
+    start: Scope | None  # the function that was run for any arguments to find it
+    through: frozenset[Scope]
+
+
+class SetupRunner:
+    def __init__(self, evaluator: Evaluator, files: list[str]) -> None:
+        self._evaluator = evaluator
+        self._world = evaluator.world
+        self._tree = evaluator.world.tree
+        self._files = set(files)
+        self._started: set[object] = set()
+        self.found: list[Found] = []
+        self.abandoned: list[Scope] = []  # set-up code that passes the budget
+
+    def marked(self, marker: str) -> list[str]:
+        return [path for path in self._tree.ask(("files", "marks", marker)) if path in self._files]
+
+    def load(self, path: str, key: str) -> Scope | None:
+        """None for what cannot be parsed, which `check` reports for itself."""
+        self._world.bit(("unit", path, key))
+        try:
+            module = self._world.module(path)
+            return module if key == OUTLINE else self._world.function(module, key)
+        except SourceError:
+            return None
+
+    def run(self) -> None:
+        has_tools = bool(self.marked("sdk"))
+        if not has_tools and not self.marked("own"):
+            return
+        units = [unit for path in self.marked("decorated") for unit in self._decorated_units(path)]
+        for name in sorted(_REGISTERING_CALLS):
+            units += self._units_calling(name)
+        for path in self.marked("registers") if has_tools else ():
+            units += [(path, key) for key in self._tree.ask(("units", path, "marks", "registers"))]
+        for path, key in sorted(set(units)):
+            if outer := self.load(path, key):
+                self._run_unit(outer)
+        self.found = _most_specific(self.found)
+
+    def _units_calling(self, name: str) -> list[tuple[str, str]]:
+        paths = [path for path in self._tree.ask(("files", "calls", name)) if path in self._files]
+        return [(p, key) for p in paths for key in self._tree.ask(("units", p, "calls", name))]
+
+    def _decorated_units(self, path: str) -> Iterator[tuple[str, str]]:
+        """The functions with a decorator, on them or in them, that may declare something."""
+        source = self._tree.source(path)
+        for key in self._tree.ask(("units", path, "marks", "decorated")):
+            if key == OUTLINE:
+                continue
+            own = self._tree.ask(("decorators", path, key))
+            nested = _DECORATOR.findall(source.unit_text(key))[len(own) :]
+            if set(nested) - _PLAIN_DECORATORS or any(self._may_declare(path, key, d) for d in own):
+                yield path, key
+
+    def _may_declare(self, path: str, key: str, dotted: str) -> bool:
+        """Judge a decorator by what its name refers to, so that the function need not be parsed."""
+        head, *rest = dotted.split(".")
+        if [head, *rest][-1] in _PLAIN_DECORATORS:
+            return False
+        module = self.load(path, OUTLINE)
+        if not dotted or not isinstance(module, ModuleScope):
+            return not dotted
+        scope, index, _ = module.stubs[key]
+        form: Form = ["name", head]
+        for name in rest:
+            form = ["attr", form, name, 0]
+        work = lambda frame: expressions.evaluate(frame, form)  # noqa: E731
+        node = self._evaluator.discover(("decorator", scope, dotted, index), scope, index, work)
+        return node is None or not all(map(self._is_inert, node.value))
+
+    def _is_inert(self, atom: Atom) -> bool:
+        catalog = self._world.catalog
+        if atom.kind == v.REF:
+            owner, _, name = catalog.canonical(atom.tag).rpartition(".")
+        elif atom.kind == v.METHOD:
+            owner, name = atom.tag
+        else:
+            return False
+        return name not in _REGISTERING_CALLS and not any(
+            "intrinsic" in model.options for model in catalog.calls(owner, name)
+        )
+
+    def _run_unit(self, outer: Scope) -> None:
+        if isinstance(outer, FunctionScope) and outer.form["decorators"]:
+            self._collect(
+                self._evaluator.run_statement(*outer.module.stubs[outer.unit]), outer, None
+            )
+        for scope in outer.with_descendants():
+            seeds = [(i, s) for i, s in scope.statements if _may_register(s)]
+            if isinstance(scope, FunctionScope) and seeds:
+                self._run_function(scope, 0)
+            decorated = (
+                {each.registration.setting.decorating for each in self.found} if seeds else ()
+            )
+            for index, statement in seeds:
+                if not isinstance(scope, FunctionScope):
+                    self._run_statement(scope, index, statement)
+                elif statement[0] == "def" and scope.function(statement[2]) not in decorated:
+                    self._collect(
+                        self._evaluator.run_statement(scope, index, statement), scope, scope
+                    )
+
+    def _run_statement(self, scope: Scope, index: int, statement: Form) -> None:
+        """A loop is run whole, so that each round keeps its own values."""
+        top = scope.body[index]
+        is_looped = any(True for _ in forms_in(top, "for")) and top is not statement
+        statement = top if is_looped else statement
+        if id(statement) not in self._started:
+            self._started.add(id(statement))
+            self._collect(self._evaluator.run_statement(scope, index, statement), scope, None)
+
+    def _run_function(self, scope: FunctionScope, height: int) -> None:
+        if scope in self._started:
+            return
+        self._started.add(scope)
+        node = self._evaluator.run_function(scope)
+        if node is None and height:
+            return
+        found = self._collect(node, scope, scope)
+        takes_arguments = len(scope.parameters) > bool(scope.receiver)
+        if takes_arguments and height < _MAX_CLIMB and any(map(_is_vague, found)):
+            self._run_callers(scope, height + 1)
+            self._run_for_each_subclass(scope, found)
+
+    def _run_callers(self, callee: FunctionScope, height: int) -> None:
+        """A function that registers what it is given is run again from where it is called."""
+        is_constructor = callee.name == "__init__" and callee.parent is not None
+        name = callee.parent.name if is_constructor and callee.parent else callee.name
+        for path, key in self._units_calling(name):
+            if self._tree.is_test(path) and not self._tree.is_test(callee.module.path):
+                continue
+            outer = self.load(path, key)
+            for scope in outer.with_descendants() if outer else ():
+                for index, statement in scope.statements:
+                    if not any(last_name(call[1]) == name for call in calls_in_header(statement)):
+                        continue
+                    if isinstance(scope, FunctionScope):
+                        self._run_function(scope, height)
+                    else:
+                        self._run_statement(scope, index, statement)
+
+    def _run_for_each_subclass(self, scope: FunctionScope, found: list[Found]) -> None:
+        """Where the tool is a parameter's class, each concrete subclass is one tool."""
+        if any(v.only_text(each.registration.name) or not each.registration.name for each in found):
+            return
+        for name, _, annotation, _ in scope.form["params"]:
+            if annotation is None:
+                continue
+            work = lambda frame, form=annotation: _concrete_instances(frame, scope, form)  # noqa: E731
+            node = self._evaluator.discover(("concrete", scope, name), scope, 0, work)
+            for atom in node.value if node else ():
+                special = self._evaluator.run_function(scope, ((name, (atom,)),))
+                cls = atom.tag[0]
+                for each in _registrations(special, None) if special else ():
+                    self.found.append(each._replace(place=(cls, cls.at)))
+
+    def _collect(self, node: Node | None, scope: Scope, start: Scope | None) -> list[Found]:
+        if node is None:
+            self.abandoned.append(scope)
+            return []
+        found = _registrations(node, start)
+        self.found += found
+        return found
+
+
+def _concrete_instances(frame: Frame, scope: FunctionScope, annotation: Form) -> Value:
+    declared = annotations.declared(frame, annotation, scope, header=True)
+    below = [
+        a
+        for each in declared
+        if each.kind == v.OBJECT
+        for a in classes.subclasses(frame, each.tag[0])
+    ]
+    leaves = [a.tag for a in below if a.kind == v.CLASS and not classes.subclasses(frame, a.tag)]
+    return tuple(v.make(v.OBJECT, (cls, ()), (), v.UNTRACKED | v.SHARED) for cls in leaves)
+
+
+def _may_register(statement: Form) -> bool:
+    if statement[0] == "def":
+        heads = [form[1] if form[0] == "call" else form for form in statement[2]["decorators"]]
+        return any(last_name(head) not in _PLAIN_DECORATORS for head in heads)
+    for _, callee, _, keywords, _ in calls_in_header(statement):
+        if last_name(callee) in _REGISTERING_CALLS or any(
+            k in _REGISTERING_KEYWORDS for k, _ in keywords
+        ):
+            return True
+        if callee[0] == "call" and last_name(callee[1]):  # a decorator applied by hand
+            return True
+    return False
+
+
+def _has_unknown(value: Value, depth: int = 6) -> bool:
+    return any(
+        atom.kind in (v.UNKNOWN, v.FOREIGN)
+        or atom.marks & v.UNTRACKED
+        or (atom.kind == v.STR and not v.is_constant(atom))
+        or (atom.kind == v.BOOL and atom.tag is None)
+        or (depth > 0 and any(_has_unknown(part, depth - 1) for part in atom.parts))
+        for atom in value
+    )
+
+
+def _is_vague(found: Found) -> bool:
+    _, handler, name, hints, _, _ = found.registration
+    return _has_unknown(handler) or _has_unknown(name) or _has_unknown(hints, 1)
+
+
+def _registrations(root: Node, start: Scope | None) -> list[Found]:
+    """Everything that a root registers, with where each claim stands."""
+    if not root.registers:
+        return []
+    found = []
+    pending: list[tuple[Node, FunctionScope | None, tuple[tuple[Scope, int], ...]]] = [
+        (root, None, ())
+    ]
+    seen: set[tuple[Node, FunctionScope | None]] = set()
+    for node, decorating, above in pending:
+        for each in node.registrations:
+            subject = decorating or each.setting.decorating
+            calls = (*above, (node.scope, each.at))
+            place = (subject, subject.at) if subject else _claiming_call(root, each, calls)
+            each = each._replace(setting=each.setting._replace(decorating=subject))
+            found.append(Found(each, calls[-1], place, start, frozenset(s for s, _ in calls)))
+        for callee, at, setting in node.edges:
+            key = (callee, decorating or setting.decorating)
+            if callee.registers and key not in seen:
+                seen.add(key)
+                pending.append((*key, (*above, (node.scope, at))))
+    return found
+
+
+def _claiming_call(
+    root: Node, registration: Registration, calls: tuple[tuple[Scope, int], ...]
+) -> tuple[Scope, int]:
+    function = next(filter(None, map(classes.function_in, registration.handler)), None)
+    if function and function.form["decorators"] and function in _deferred(root):
+        return function, function.at
+    outside = [
+        (scope, at)
+        for scope, at in calls
+        if not (scope.name in _OVERRIDES and isinstance(scope, FunctionScope) and scope.owner)
+    ]
+    return (outside[1:] or calls)[-1]
+
+
+def _deferred(root: Node) -> set[Scope]:
+    """The functions that a decorator put in a registry which this root reads."""
+    if root.extra is None:
+        root.extra = {
+            edge.setting.decorating
+            for node in reachable(root)
+            if isinstance(node.key, tuple) and node.key[0] == "registry use"
+            for edge in node.edges
+            if edge.node.registers
+        }
+    deferred: set[Scope] = root.extra
+    return deferred
+
+
+def _most_specific(found: list[Found]) -> list[Found]:
+    """Drop what a function gave for any arguments, where its callers gave the real ones."""
+    better: dict[tuple[Scope, tuple[Scope, int]], set[object]] = {}
+    for each in found:
+        for scope in each.through - {each.start}:
+            better.setdefault((scope, each.source), set()).add(_handler(each))
+    kept = []
+    for each in found:
+        others = better.get((each.start, each.source)) if each.start else None
+        is_named = not _has_unknown(each.registration.name)
+        if not others or (_handler(each) not in others and _handler(each) and is_named):
+            kept.append(each)
+    return kept
+
+
+def _handler(found: Found) -> object:
+    registration = found.registration
+    if registration.kind == "definition":
+        return v.only_text(registration.name)
+    return next(filter(None, map(classes.function_in, registration.handler)), None)

@@ -1,0 +1,1 @@
+"""The one entry point that the front ends share: `workspace.Workspace`."""

@@ -1,0 +1,223 @@
+"""Calling a value, and evaluating a project function for one set of arguments."""
+
+from flake8_effects.inference import (
+    annotations,
+    attributes,
+    builtin_types,
+    instances,
+    library,
+    mutation,
+    names,
+    natives,
+    processes,
+    state,
+    statements,
+    unresolved,
+)
+from flake8_effects.inference import containers as c
+from flake8_effects.inference import values as v
+from flake8_effects.inference.frame import Args, Frame, join_envs, open_args
+from flake8_effects.inference.graph import Edge, Node, Solver
+from flake8_effects.inference.joins import blur, elements_of, is_run, join, join_all, normalise
+from flake8_effects.inference.scopes import FunctionScope
+from flake8_effects.inference.values import Atom, Value
+
+_SHORT_TEXT = 24
+ANY_ARGUMENTS = open_args(v.ANYTHING)
+
+
+def call(frame: Frame, callee: Value, args: Args, at: int) -> Value:
+    if len(callee) == 1 and callee[0].kind != v.NONE:
+        return _call(frame, callee[0], args, at)
+    targets = [atom for atom in callee if atom.kind not in (v.NONE, v.ABSENT)] or [v.ANYTHING[0]]
+    if len(targets) == 1:
+        return _call(frame, targets[0], args, at)
+    # Only one of them runs, so each starts from the same state.
+    before, results, envs = frame.env, [], []
+    for atom in targets:
+        frame.env = dict(before)
+        results.append(_call(frame, atom, args, at))
+        envs.append(frame.env)
+    frame.env = join_envs(envs)
+    return join_all(results)
+
+
+def call_if_given(frame: Frame, callee: Value, args: Args, at: int) -> Value:
+    """Call an argument that may be absent, plain data, or a collection of functions."""
+    held = [_callables_in(atom) for atom in callee]
+    targets = join_all(held)
+    return call(frame, targets, args, at) if targets else ()
+
+
+def _callables_in(atom: Atom) -> Value:
+    if atom.kind in (v.SEQ, v.MAP):
+        held = (
+            elements_of(atom.parts)
+            if atom.kind == v.SEQ
+            else join_all([*atom.parts[:-2], atom.parts[-1]])
+        )
+        return join_all([_callables_in(each) for each in held if each.kind != v.UNKNOWN])
+    return () if atom.kind <= v.ABSENT or atom.kind in (v.DATA, v.LIBRARY) else (atom,)
+
+
+def _call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
+    kind = atom.kind
+    if kind == v.METHOD:
+        owner, name = atom.tag
+        if not owner:
+            return builtin_types.call_method(frame, atom.parts[0], name, args, at)
+        return join_all(
+            [library.call_method(frame, owner, name, r, args, at) for r in atom.parts[0]]
+        )
+    if kind == v.REF:
+        return library.call_function(frame, atom, args, at)
+    if kind == v.FUNCTION:
+        return _call_function(frame, atom, args, at)
+    if kind == v.BOUND:
+        function, receiver = (v.marked(part, atom.marks & v.OWNERSHIP) for part in atom.parts)
+        return call(frame, function, args.after(receiver), at)
+    if kind == v.CLASS:
+        return instances.construct(frame, atom, args, at)
+    if kind == v.WRAPPED:
+        return natives.call_wrapped(frame, atom, args, at)
+    if kind == v.PARTIAL:
+        return natives.call_partial(frame, atom, args, at)
+    if kind == v.NATIVE:
+        return natives.call(frame, atom, args, at)
+    if kind == v.DESCRIPTOR and atom.tag == "staticmethod":
+        return call(frame, atom.parts[0], args, at)
+    if kind == v.OBJECT and (method := attributes.special_method(frame, atom, "__call__", at)):
+        return call(frame, method, args, at)
+    if kind == v.LIBRARY:
+        return library.call_method(frame, atom.tag, "__call__", atom, args, at)
+    return unresolved.call(frame, atom, args, at)
+
+
+def _call_function(frame: Frame, function: Atom, args: Args, at: int) -> Value:
+    scope: FunctionScope = function.tag
+    solver = frame.solver
+    given = _bind(frame, function, args)
+    if frame.scope is scope and frame.given:
+        given = tuple(map(_recursing, frame.given.values(), given))
+    if solver.coarseness:
+        given = tuple(_coarse(value, solver.coarseness) for value in given)
+    frame.spend(1)
+    node = solver.solve(frame.node, (function, given), scope, _run)
+    frame.node.edges[Edge(node, at, frame.setting)] = None
+    if node.done:
+        if node.changes:
+            mutation.take_over(frame, node, args)
+        if node.extra:
+            processes.take_over(frame, node, at)
+        return node.value
+    # What a call inside a cycle does to the lists that it is given is not known yet.
+    mutation.forget_contents(frame, given)
+    if node is frame.node:
+        return node.value
+    result = v.unknown(args.derived())
+    return annotations.narrowed(frame, result, scope.form["returns"], scope, header=True)
+
+
+def _recursing(before: Value, now: Value) -> Value:
+    """An argument that changes from one level of recursion to the next would never settle."""
+    if before == now:
+        return now
+    text = v.only_text(now)
+    if text is not None and not any(atom.kind == v.STR and atom.tag in text for atom in before):
+        return now
+    return blur(now, 1)
+
+
+def _coarse(value: Value, coarseness: int) -> Value:
+    if coarseness == 1 and all(_is_word(atom) for atom in value):
+        return value
+    marks = v.marks_within(value) & v.OWNED
+    blurred = blur(value, 2 - coarseness)
+    if coarseness == 1:
+        return normalise(v.make(a.kind, a.tag, a.parts, a.marks) for a in blurred)
+    return normalise(
+        v.unknown(marks)[0] if atom.parts else v.with_marks(atom, atom.marks & ~v.DERIVED)
+        for atom in blurred
+    )
+
+
+def _is_word(atom: Atom) -> bool:
+    if atom.kind == v.STR:
+        return len(atom.tag) <= _SHORT_TEXT and atom.tag.isascii() and " " not in atom.tag
+    return atom.kind <= v.BOOL
+
+
+def _bind(frame: Frame, function: Atom, args: Args) -> tuple[Value, ...]:
+    """The value of each parameter."""
+    scope: FunctionScope = function.tag
+    items, keywords = args.items, args.keywords
+    fixed = next((index for index, item in enumerate(items) if is_run(item)), len(items))
+    defaults = iter(function.parts[len(scope.captured) :])
+    given, taken = [], 0
+    for name, kind, annotation, default in scope.form["params"]:
+        early = next(defaults, None) if default else None
+        if kind == "star":
+            value = c.sequence("tuple", items[min(taken, fixed) :])
+        elif kind == "stars":
+            extra = {key: held for key, held in keywords.items() if key not in scope.keyword_names}
+            value = (c.mapping(extra, v.ANY_TEXT if args.more else (), args.more),)
+        else:
+            if kind != "keyword" and taken < fixed:
+                value = items[taken]
+            else:
+                value = args.at(None if kind == "keyword" else taken, name)
+                if v.MISSING[0] in value:
+                    value = v.present(value)
+                    if default:
+                        held = early or annotations.default_of(frame, scope, default)
+                        value = join(_typed(frame, scope, name, value, annotation), held)
+                    value = value or v.ANYTHING
+            taken += kind != "keyword"
+            value = _typed(frame, scope, name, value, annotation)
+        given.append(value)
+    return tuple(given)
+
+
+def _typed(
+    frame: Frame, scope: FunctionScope, name: str, value: Value, annotation: list[object] | None
+) -> Value:
+    if name == scope.receiver and any(atom.kind == v.UNKNOWN for atom in value):
+        return annotations.narrow(value, names.receiver_of(scope))
+    if annotation is None:
+        return value
+    return annotations.narrowed(frame, value, annotation, scope, header=True)
+
+
+def _run(solver: Solver, node: Node) -> Value:
+    function, given = node.key  # type: ignore[misc]
+    scope: FunctionScope = function.tag
+    frame = Frame(solver, node, scope)
+    frame.closure_marks = function.marks & v.SHARED
+    frame.given = dict(zip(scope.parameters, given, strict=True))
+    frame.env = {**_closure(frame, function), **frame.given}
+    inputs = dict(frame.env)
+    processes.enter(frame)
+    for name in scope.form["rebound"]:
+        if name in frame.given:
+            statements.bind_name(frame, name, frame.given[name], scope.at)
+    statements.run_body(frame, scope)
+    exit_env = join_envs(frame.exits) if frame.exits else frame.env
+    mutation.hand_back(frame, inputs, exit_env)
+    result = c.many("iterator", frame.yielded) if scope.form["is_generator"] else frame.returned
+    if frame.exits:
+        processes.leave(frame, exit_env, result)
+    return annotations.narrowed(frame, result, scope.form["returns"], scope, header=True)
+
+
+def _closure(frame: Frame, function: Atom) -> dict[str, Value]:
+    scope: FunctionScope = function.tag
+    env = {}
+    for name, value in zip(scope.captured, function.parts, strict=False):
+        holder = scope.holder(name)
+        assert holder is not None
+        if v.MISSING[0] in value:
+            value = join(v.present(value), names.later_values(frame, holder, name, scope.at))
+        if function.marks & v.SHARED:
+            value = state.settled_variable(frame, holder, name, value)
+        env[name] = value
+    return env

@@ -1,0 +1,303 @@
+"""Branches, loops, `try` and `with`."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from flake8_effects.inference import (
+    annotations,
+    attributes,
+    conditions,
+    expressions,
+    guards,
+    patterns,
+    processes,
+    statements,
+)
+from flake8_effects.inference import values as v
+from flake8_effects.inference.containers import is_fixed
+from flake8_effects.inference.frame import Env, Frame, join_envs
+from flake8_effects.inference.joins import blur, elements_of, is_run, join, join_all, widen
+from flake8_effects.inference.values import Atom, Value
+from flake8_effects.inference.walking import forms_in
+from flake8_effects.project.mentions import GROWERS
+from flake8_effects.syntax.forms import Form
+
+_FEW = 4
+_ROUNDS_BEFORE_BLURRING = 2
+_MAX_ROUNDS = 5
+_ADDERS = GROWERS & {"append", "extend", "add", "update"}
+
+
+def _continue_from(frame: Frame, envs: list[Env]) -> bool:
+    if envs:
+        frame.env = join_envs(envs)
+    return bool(envs)
+
+
+def _run_knowing(frame: Frame, block: list[Form], missing: tuple[str, ...]) -> bool:
+    """Run a block where some state is known to be unset."""
+    before = frame.setting
+    if missing:
+        frame.setting = before._replace(missing=tuple(dict.fromkeys(before.missing + missing)))
+    alive = statements.run(frame, block)
+    frame.setting = before
+    return alive
+
+
+def run_if(frame: Frame, form: Form) -> bool:
+    ends: list[Env] = []
+    unset: tuple[str, ...] = ()
+    returns_early = True
+    for test, body in form[2]:
+        holds, fails, _ = conditions.test(frame, test)
+        if holds is not None:
+            frame.env = holds
+            if _run_knowing(frame, body, guards.unset_state(frame.scope, test, True)):
+                ends.append(frame.env)
+        if fails is None:
+            return _continue_from(frame, ends)
+        frame.env = fails
+        unset = guards.unset_state(frame.scope, test, False)
+        returns_early = returns_early and bool(body) and body[-1][0] == "return"
+    if form[3] and not _run_knowing(frame, form[3], unset):
+        return _continue_from(frame, ends)
+    if unset and returns_early:
+        missing = tuple(dict.fromkeys(frame.setting.missing + unset))
+        frame.setting = frame.setting._replace(missing=missing)
+    return _continue_from(frame, [frame.env, *ends])
+
+
+def run_match(frame: Frame, form: Form) -> bool:
+    remaining = expressions.evaluate(frame, form[2])
+    ends: list[Env] = []
+    for pattern, guard, body in form[3]:
+        before, frame.env = frame.env, dict(frame.env)
+        matched, unmatched = patterns.match(frame, pattern, remaining, form[1])
+        if matched and form[2][0] == "name" and form[2][1] in frame.env:
+            frame.env[form[2][1]] = matched
+        holds, fails = (frame.env if matched else None), None
+        if matched and guard:
+            holds, fails, _ = conditions.test(frame, guard)
+        if holds is not None:
+            frame.env = holds
+            if statements.run(frame, body):
+                ends.append(frame.env)
+        frame.env = before
+        remaining = unmatched if fails is None else remaining
+        if not remaining:
+            return _continue_from(frame, ends)
+    return _continue_from(frame, [frame.env, *ends])
+
+
+def _names_read(frame: Frame, form: Form) -> set[str]:
+    """The variables whose value a loop uses, other than to add to it."""
+    notes = frame.scope.notes
+    if id(form) not in notes:
+        reads = Counter(each[1] for each in forms_in(form, "name") if type(each[1]) is str)
+        for call in forms_in(form, "call"):
+            callee = call[1]
+            if len(call) == 5 and callee[0] == "attr" and callee[2] in _ADDERS:
+                reads.subtract(callee[1][1:] if callee[1][0] == "name" else ())
+        notes[id(form)] = {name for name, count in reads.items() if count > 0}
+    names: set[str] = notes[id(form)]
+    return names
+
+
+def repeat_until_stable(frame: Frame, form: Form, one_round: Callable[[], bool]) -> None:
+    """Leave in `frame.env` what holds after any number of rounds, none included."""
+    for round_ in range(_MAX_ROUNDS):
+        before, frame.env = frame.env, dict(frame.env)
+        outer, frame.missed = frame.missed, False
+        alive = one_round()
+        after, frame.env = frame.env if alive else {}, before
+        again, frame.missed = frame.missed and not round_, outer
+        for name, value in after.items():
+            old = before.get(name)
+            if old is None or name == processes.RUNNING:
+                before[name] = join(old or (), value)
+            elif old is not value and (wide := widen(old, value)) != old:
+                if round_ >= _ROUNDS_BEFORE_BLURRING:
+                    wide = _given_up(wide) if round_ == _MAX_ROUNDS - 2 else blur(wide)
+                frame.bind(name, wide)
+                again = again or (wide != old and name in _names_read(frame, form))
+        if not again:
+            return
+
+
+def _given_up(value: Value) -> Value:
+    return join(blur(value, 0), v.unknown(v.marks_within(value) & v.DERIVED))
+
+
+def _run_round(frame: Frame, body: list[Form]) -> bool:
+    outer, frame.continues = frame.continues, []
+    alive = statements.run(frame, body)
+    ends, frame.continues = frame.continues + ([frame.env] if alive else []), outer
+    return _continue_from(frame, ends)
+
+
+def _finish_loop(frame: Frame, ends_normally: bool, orelse: list[Form], outer: list[Env]) -> bool:
+    ends, frame.breaks = frame.breaks, outer
+    if ends_normally and statements.run(frame, orelse):
+        ends.append(frame.env)
+    return _continue_from(frame, ends)
+
+
+def rounds_of(frame: Frame, items: tuple[Value, ...]) -> list[tuple[Value, bool]]:
+    """The elements to run a loop for, each with whether it comes exactly once.
+
+    While tools are looked for, all are taken one by one, so that each tool's parts stay together.
+    """
+    if (
+        len(items) > 1
+        and not frame.solver.is_discovering
+        and (len(items) > _FEW or not is_fixed(items))
+    ):
+        return [(elements_of(items), False)]
+    return [(elements_of((item,)), not is_run(item)) for item in items]
+
+
+def run_for(frame: Frame, form: Form) -> bool:
+    _, at, target, iterable, body, orelse = form
+    items = expressions.items(frame, expressions.evaluate(frame, iterable), at)
+    outer, frame.breaks = frame.breaks, []
+    alive = True
+    for element, once in rounds_of(frame, items):
+
+        def one_round(element: Value = element) -> bool:
+            statements.assign(frame, target, element, at)
+            return _run_round(frame, body)
+
+        if not once:
+            repeat_until_stable(frame, form, one_round)
+        elif not (alive := one_round()):
+            break
+    return _finish_loop(frame, alive, orelse, outer)
+
+
+def run_while(frame: Frame, form: Form) -> bool:
+    _, _, test, body, orelse = form
+    outer, frame.breaks = frame.breaks, []
+
+    def one_round() -> bool:
+        holds, _, _ = conditions.test(frame, test)
+        if holds is None:
+            return False
+        frame.env = holds
+        return _run_round(frame, body)
+
+    repeat_until_stable(frame, form, one_round)
+    # Other tasks may end a loop that waits on shared state, so only a literal never fails.
+    return _finish_loop(frame, not (test[0] == "const" and test[1]), orelse, outer)
+
+
+def _run_interruptibly(frame: Frame, block: list[Form]) -> tuple[bool, Env]:
+    """Run a block. Also gives what may hold if it stops at any point."""
+    anywhere = dict(frame.env)
+    outer, frame.log = frame.log, []
+    alive = statements.run(frame, block)
+    for name, value in frame.log:
+        anywhere[name] = join(anywhere.get(name, ()), value)
+    frame.log = None if outer is None else outer + frame.log
+    # An exception is no normal path, so it leaves no process unwaited.
+    anywhere[processes.RUNNING] = frame.env.get(processes.RUNNING, ())
+    return alive, anywhere
+
+
+def run_try(frame: Frame, form: Form) -> bool:
+    if not form[5]:
+        return _run_handled(frame, form)
+    jumps = [len(each) for each in (frame.exits, frame.breaks, frame.continues)]
+    alive, anywhere = _run_interruptibly(frame, [[*form[:5], []]])
+    leaving = [
+        env
+        for envs, count in zip((frame.exits, frame.breaks, frame.continues), jumps, strict=True)
+        for env in envs[count:]
+    ]
+    normal, running = dict(frame.env), anywhere[processes.RUNNING]
+    for env in leaving:
+        running = join(running, env.get(processes.RUNNING, ()))
+    frame.env = dict(anywhere, **{processes.RUNNING: running})
+    finished = statements.run(frame, form[5])
+    changed = {name: value for name, value in frame.env.items() if value != anywhere.get(name)}
+    changed.pop(processes.RUNNING, None)
+    still_running = frame.env.get(processes.RUNNING, ())
+    for env in (normal, *leaving):
+        started = tuple(each for each in still_running if each not in running)
+        kept = tuple(each for each in env.get(processes.RUNNING, ()) if each in still_running)
+        env.update(changed, **{processes.RUNNING: kept + started})
+    frame.env = normal
+    return alive and finished
+
+
+def _run_handled(frame: Frame, form: Form) -> bool:
+    _, at, body, handlers, orelse, _ = form
+    if not handlers:
+        return statements.run(frame, body)
+    alive, anywhere = _run_interruptibly(frame, body)
+    ends = [frame.env] if alive and statements.run(frame, orelse) else []
+    for kind, name, block in handlers:
+        frame.env = dict(anywhere)
+        if name:
+            caught = conditions.classes_in(expressions.evaluate(frame, kind))
+            frame.bind(name, join_all(annotations.instance_of(frame, each) for each in caught))
+        is_miss = kind == ["name", "KeyError"]
+        if _run_knowing(frame, block, guards.looked_up(frame.scope, body) if is_miss else ()):
+            ends.append(frame.env)
+    return _continue_from(frame, ends)
+
+
+def enter(frame: Frame, manager: Value, at: int) -> Value:
+    return join_all(_enter(frame, atom, at) for atom in manager if atom.kind != v.NONE)
+
+
+def _enter(frame: Frame, atom: Atom, at: int) -> Value:
+    if atom.kind == v.SEQ and atom.tag == "iterator":  # from @contextmanager
+        return v.part_of(atom, elements_of(atom.parts)) or v.NOTHING
+    results = [attributes.call_special(frame, atom, name, (), at) for name in _names(atom, "enter")]
+    if any(result is not None for result in results):
+        return join_all(result or () for result in results)
+    if atom.kind in (v.UNKNOWN, v.FOREIGN, v.REF, v.BROKEN):
+        expressions.call_method(frame, (atom,), "__enter__", at)
+    return (atom,)
+
+
+def leave(frame: Frame, manager: Value, at: int) -> None:
+    for atom in manager:
+        for name in _names(atom, "exit"):
+            attributes.call_special(frame, atom, name, (join(v.NOTHING, v.ANYTHING),) * 3, at)
+
+
+def _names(atom: Atom, action: str) -> tuple[str, ...]:
+    return (f"__{action}__", f"__a{action}__") if atom.kind == v.OBJECT else (f"__{action}__",)
+
+
+def run_with(frame: Frame, form: Form) -> bool:
+    _, at, managed, body = form
+    slots = [f"$with {at} {index}" for index in range(len(managed))]
+    for slot, (expression, target) in zip(slots, managed, strict=True):
+        # Kept as a variable, so that `__exit__` sees what the block does to the manager.
+        frame.bind(slot, expressions.evaluate(frame, expression))
+        entered = enter(frame, frame.env[slot], at)
+        if target:
+            statements.assign(frame, target, entered or v.ANYTHING, at)
+    managers = [frame.env[slot] for slot in slots]
+    for atom in (atom for manager in managers for atom in manager if atom.kind == v.LIBRARY):
+        leave(frame, (atom,), at)
+    if all(atom.kind == v.LIBRARY and "suppress" not in atom.tag for m in managers for atom in m):
+        alive = statements.run(frame, body)
+    else:
+        alive = _run_suppressibly(frame, body, slots, at)
+    for slot in slots if alive else ():
+        frame.env.pop(slot, None)
+    return alive
+
+
+def _run_suppressibly(frame: Frame, body: list[Form], slots: list[str], at: int) -> bool:
+    """Run a block whose manager runs project code on the way out, and may swallow an exception."""
+    alive, anywhere = _run_interruptibly(frame, body)
+    normal, frame.env = frame.env, anywhere
+    for slot in reversed(slots):
+        leave(frame, tuple(atom for atom in anywhere[slot] if atom.kind == v.OBJECT), at)
+    if alive:
+        frame.env = normal
+    return alive or not body or body[-1][0] not in ("return", "continue", "break")

@@ -1,0 +1,84 @@
+"""`def`, `lambda` and `class`: closures, and decorators applied."""
+
+from flake8_effects.inference import calls, classes, expressions, imports, names, statements
+from flake8_effects.inference import values as v
+from flake8_effects.inference.frame import Args, Frame
+from flake8_effects.inference.joins import join, normalise
+from flake8_effects.inference.scopes import FunctionScope
+from flake8_effects.inference.values import Atom, Value
+from flake8_effects.syntax.forms import Form
+
+_CALLABLE = (v.FUNCTION, v.WRAPPED, v.PARTIAL, v.BOUND)
+
+
+def closure(frame: Frame, scope: FunctionScope) -> Value:
+    """The function as it is before any decorator."""
+    if scope.is_outermost:
+        return v.one(v.FUNCTION, scope)
+    parts = [_captured(frame, scope, name) for name in scope.captured]
+    defaults = [param[3] for param in scope.form["params"] if param[3]]
+    if any(default[0] != "const" for default in defaults):
+        parts += [expressions.evaluate(frame, default) for default in defaults]
+    return v.one(v.FUNCTION, scope, tuple(parts))
+
+
+def _captured(frame: Frame, scope: FunctionScope, name: str) -> Value:
+    """A variable's value now, with ABSENT where it is bound again later."""
+    holder = scope.holder(name)
+    assert holder is not None
+    if holder is not frame.scope:
+        return frame.env.get(name) or names.resolve(frame, name)
+    bound_later = holder.form["locals"][name] > scope.at or name == scope.name
+    now = frame.env.get(name, ())
+    if not now and frame.statement is not None and name != scope.name:
+        now = names.variable(frame, holder, name, frame.statement + 1, during=True) or ()
+    return join(now, v.MISSING) if bound_later or not now else now
+
+
+def define_function(frame: Frame, form: Form) -> bool:
+    if form[0] == "def":
+        scope = frame.scope.function(form[2])
+    else:
+        loaded = imports.load_function(frame, frame.scope.module, form[3])
+        if not isinstance(loaded, FunctionScope):
+            statements.bind_name(frame, form[2], loaded, form[1])
+            return True
+        scope = loaded
+    statements.bind_name(frame, scope.name, decorated(frame, scope), form[1])
+    return True
+
+
+def decorated(frame: Frame, scope: FunctionScope) -> Value:
+    value = closure(frame, scope)
+    if not scope.form["decorators"]:
+        return value
+    before = frame.setting
+    frame.setting = before._replace(decorating=scope)
+    for form in reversed(scope.form["decorators"]):
+        decorator = expressions.evaluate(frame, form)
+        result = calls.call(frame, decorator, Args((value,)), scope.at) or value
+        value = normalise(_standing_for(scope, atom, value) for atom in result)
+    frame.setting = before
+    return value
+
+
+def _standing_for(scope: FunctionScope, atom: Atom, inner: Value) -> Atom:
+    """What a decorator returned, tied to the `def`. An opaque one may still call the function."""
+    if atom.kind == v.DESCRIPTOR or classes.function_in(atom) is scope:
+        return atom
+    if atom.kind in _CALLABLE or atom.kind == v.OBJECT:
+        return v.make(v.WRAPPED, (scope, ()), ((atom,),))
+    if inner[0].kind == v.DESCRIPTOR:
+        return inner[0]
+    label = atom.tag if atom.kind == v.FOREIGN else f"the decorator of {scope.name}"
+    broken = ((atom,),) if atom.kind == v.BROKEN else ()
+    return v.make(v.WRAPPED, (scope, (("unknown", label),)), (inner, *broken))
+
+
+def define_class(frame: Frame, form: Form) -> bool:
+    cls = v.one(v.CLASS, frame.scope.class_(form))
+    if frame.solver.is_discovering:
+        for decorator in form[5]:
+            calls.call(frame, expressions.evaluate(frame, decorator), Args((cls,)), form[1])
+    statements.bind_name(frame, form[2], cls, form[1])
+    return True

@@ -1,0 +1,117 @@
+"""Housekeeping that shows in the shape of the code: lazy set-up, cache fills and counters."""
+
+from collections.abc import Iterator
+
+from flake8_effects.inference import values as v
+from flake8_effects.inference.frame import Frame
+from flake8_effects.inference.scopes import Scope
+from flake8_effects.inference.values import Value
+from flake8_effects.inference.walking import forms_in, last_name, targets_of
+from flake8_effects.syntax.forms import Form
+
+FOLDER = "<folder>"  # stands among the missing state where a path was found not to exist
+COUNTING = "+="
+_EXISTENCE_TESTS = frozenset({"exists", "isdir", "is_dir"})
+_ABSENCE = {"is": True, "==": True, "is not": False, "!=": False}
+
+
+def _state_read(form: Form) -> str:
+    """The state that `x`, `self.x`, `x[k]`, `x.get(k)` or `getattr(self, "x", None)` reads."""
+    if form[0] == "walrus":
+        return _state_read(form[2])
+    if form[0] == "await":
+        return _state_read(form[1])
+    if form[0] != "call":
+        return last_name(form)
+    callee, arguments = form[1], form[2]
+    if last_name(callee) in _EXISTENCE_TESTS:
+        return FOLDER
+    if callee[0] == "attr" and callee[2] == "get":
+        return last_name(callee[1])
+    is_by_name = callee in (["name", "getattr"], ["name", "hasattr"]) and len(arguments) > 1
+    return str(arguments[1][1]) if is_by_name and arguments[1][0] == "const" else ""
+
+
+def _sources(scope: Scope) -> dict[str, list[str]]:
+    """For each variable, the state that it is read from."""
+    if "sources" not in scope.notes:
+        sources: dict[str, list[str]] = {}
+        for _, statement in scope.statements:
+            if statement[0] == "assign" and statement[3] and (read := _state_read(statement[3])):
+                for target in targets_of(statement):
+                    sources.setdefault(last_name(target), []).append(read)
+        scope.notes["sources"] = sources
+    result: dict[str, list[str]] = scope.notes["sources"]
+    return result
+
+
+def _unset(test: Form, outcome: bool) -> Iterator[str]:
+    """The state that may be unset where `test` comes out as `outcome`."""
+    if test[0] == "unary" and test[1] == "not":
+        yield from _unset(test[2], not outcome)
+    elif test[0] == "bool":
+        for operand in test[2]:
+            yield from _unset(operand, outcome)
+    elif test[0] == "compare":
+        operator, right = test[2][0]
+        if operator in ("in", "not in") and (operator == "not in") == outcome:
+            yield last_name(right)
+        elif _ABSENCE.get(operator) is outcome and (right == ["const", None] or operator[0] == "i"):
+            yield _state_read(test[1])
+    elif not outcome:
+        yield _state_read(test)
+
+
+def unset_state(scope: Scope, test: Form, outcome: bool) -> tuple[str, ...]:
+    key = (id(test), outcome)
+    if key not in scope.notes:
+        found = [name for name in _unset(test, outcome) if name]
+        sources = _sources(scope) if found else {}
+        found += [source for name in found for source in sources.get(name, ())]
+        scope.notes[key] = tuple(dict.fromkeys(found))
+    result: tuple[str, ...] = scope.notes[key]
+    return result
+
+
+def looked_up(scope: Scope, body: list[Form]) -> tuple[str, ...]:
+    """The state that a `try` block subscripts, and that is so unset in its handler."""
+    if id(body) not in scope.notes:
+        indexed = (last_name(form[1]) for form in forms_in(body[:1], "index") if len(form) == 4)
+        scope.notes[id(body)] = tuple(filter(None, indexed))
+    result: tuple[str, ...] = scope.notes[id(body)]
+    return result
+
+
+def _uses_entry(scope: Scope, name: str) -> bool:
+    """Whether the function reads a container's entries, as the user of a cache does."""
+    if ("entries", name) not in scope.notes:
+        stored = {id(t) for _, statement in scope.statements for t in targets_of(statement)}
+        reads = [form for form in forms_in(scope.body, "index") if id(form) not in stored]
+        reads += [form for form in forms_in(scope.body, "call") if len(form) == 5]
+        found = any(len(form) > 3 and _state_read(form) == name for form in reads)
+        scope.notes["entries", name] = found
+    return bool(scope.notes["entries", name])
+
+
+def is_upkeep(frame: Frame, target: Form, value: Value | None, how: str) -> bool:
+    """Whether an assignment to shared state counts, or fills what was found to be missing."""
+    if how == COUNTING:
+        return True
+    name = last_name(target)
+    if value is None or name not in frame.setting.missing:
+        return False
+    if target[0] != "index":
+        return not v.marks_within(value) & v.INPUT
+    return value not in frame.given.values() and _uses_entry(frame.scope, name)
+
+
+def is_count(operator: str, operand: Form) -> bool:
+    """Whether `target += operand` steps a counter."""
+    return operator in "+-" and operand == ["const", 1]
+
+
+def recounts(target: Form, value: Form) -> bool:
+    """Whether `target = value` steps a counter, as in `n[k] = n.get(k, 0) + 1`."""
+    if value[0] != "binop" or len(value[2]) != 1:
+        return False
+    return is_count(*value[2][0]) and _state_read(value[1]) == last_name(target)

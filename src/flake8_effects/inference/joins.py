@@ -1,0 +1,273 @@
+"""Joining values where paths meet, and widening them so that evaluation ends."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from flake8_effects.catalog.holes import TEXT
+from flake8_effects.inference import values as v
+from flake8_effects.inference.values import Atom, Value, make
+
+MAX_ITEMS = 600
+_MAX_TEXTS = 48
+_MAX_NUMBERS = 4
+_MAX_CHAINS = 8
+_MAX_CHOICES = 16
+
+_joined: dict[tuple[Value, Value], Value] = {}
+_elements: dict[tuple[Value, ...], Value] = {}
+v.memos.extend((_joined, _elements))
+
+
+def join(left: Value, right: Value) -> Value:
+    if not right or left == right:
+        return left
+    if not left:
+        return right
+    result = _joined.get((left, right))
+    if result is None:
+        result = _joined[left, right] = normalise(left + right)
+    return result
+
+
+def join_all(values: Iterable[Value]) -> Value:
+    return normalise([atom for value in values for atom in value])
+
+
+def normalise(atoms: Iterable[Atom]) -> Value:
+    """Merge the atoms of a kind, so that a value stays small."""
+    groups: dict[Any, Atom] = {}
+    for atom in atoms:
+        key = _group(atom)
+        other = groups.get(key)
+        groups[key] = atom if other is None or other is atom else _merge(other, atom)
+    result = tuple(groups.values())
+    return _bounded(result) if len(result) > _MAX_NUMBERS else result
+
+
+def _group(atom: Atom) -> Any:
+    kind = atom.kind
+    if kind == v.OBJECT:
+        # An enum's members stay apart, so that they can rule out branches.
+        return atom if atom.tag[1][:1] == ("_name_",) else (kind, atom.tag[0])
+    if kind == v.MAP:
+        return kind, atom.marks & (v.OWNED | v.RECORD)
+    if kind == v.SEQ:
+        return kind, atom.tag, atom.marks & v.OWNED
+    if kind in (v.BOOL, v.UNKNOWN, v.DATA):
+        return kind
+    if kind in (v.BOUND, v.PARTIAL):
+        return kind, tuple(map(_group, atom.parts[0]))
+    return kind, atom.tag, len(atom.parts)
+
+
+def _merged_marks(left: Atom, right: Atom) -> int:
+    marks = (left.marks | right.marks) & v.MAY | left.marks & right.marks
+    # How a shared object is named is not weakened by a fresh one beside it.
+    for owned, other in ((left, right), (right, left)):
+        if owned.marks & v.OWNED and not other.marks & v.OWNED:
+            marks |= owned.marks & v.OWNERSHIP
+    return marks
+
+
+def _merge(left: Atom, right: Atom) -> Atom:
+    kind, tag = left.kind, left.tag
+    marks, sites = _merged_marks(left, right), left.sites | right.sites
+    if kind == v.BOOL:
+        return v.ANY_BOOL[0]
+    if kind == v.SEQ:
+        parts = _merge_items(left.parts, right.parts, pointwise=tag == "tuple")
+    elif kind == v.MAP:
+        tag, parts = _merge_entries(left, right)
+    elif kind == v.OBJECT and marks & v.UNTRACKED:
+        tag, parts, sites = (tag[0], ()), (), v.NO_SITES
+    elif kind == v.OBJECT and tag != right.tag:
+        fields = dict(zip(tag[1], left.parts, strict=True))
+        others = dict(zip(right.tag[1], right.parts, strict=True))
+        names = tuple({**fields, **others})
+        parts = tuple(join(fields.get(n, v.MISSING), others.get(n, v.MISSING)) for n in names)
+        tag = (tag[0], names)
+    else:
+        parts = tuple(map(join, left.parts, right.parts))
+    return make(kind, tag, parts, marks, sites)
+
+
+def _merge_entries(left: Atom, right: Atom) -> tuple[tuple[Any, ...], tuple[Value, ...]]:
+    if left.tag == right.tag:
+        return left.tag, tuple(map(join, left.parts, right.parts))
+    ours, theirs = (dict(zip(each.tag, each.parts, strict=False)) for each in (left, right))
+    our_other, their_other = join(left.parts[-1], v.MISSING), join(right.parts[-1], v.MISSING)
+    keys = tuple({**ours, **theirs})
+    parts = tuple(join(ours.get(key, our_other), theirs.get(key, their_other)) for key in keys)
+    return keys, parts + tuple(map(join, left.parts[-2:], right.parts[-2:]))
+
+
+def is_run(item: Value) -> bool:
+    """Whether an item of a sequence stands for a varying number of elements."""
+    return bool(item) and v.CHOICE <= item[0].kind <= v.REPEAT
+
+
+def repeat(*items: Value) -> Value:
+    return v.one(v.REPEAT, None, items)
+
+
+def elements_of(items: tuple[Value, ...]) -> Value:
+    result = _elements.get(items)
+    if result is None:
+        result = _elements[items] = join_all(map(_elements_of_item, items))
+    return result
+
+
+def _elements_of_item(item: Value) -> Value:
+    if not is_run(item):
+        return item
+    if item[0].kind == v.REPEAT:
+        return elements_of(item[0].parts)
+    return join_all(elements_of(run.parts) for (run,) in item[0].parts)
+
+
+def _shared_start(left: tuple[Value, ...], right: tuple[Value, ...]) -> int:
+    count, most = 0, min(len(left), len(right))
+    while count < most and left[count] == right[count]:
+        count += 1
+    return count
+
+
+def choice(runs: Iterable[tuple[Value, ...]]) -> tuple[Value, ...]:
+    """Items that stand for any one of `runs`."""
+    options: dict[Value, None] = {}
+    for run in runs:
+        if len(run) == 1 and run[0] and run[0][0].kind == v.CHOICE:
+            options.update(dict.fromkeys(run[0][0].parts))
+        else:
+            options[v.one(v.SEQ, "tuple", run)] = None
+    flat = [option[0].parts if option[0].kind == v.SEQ else (repeat(option),) for option in options]
+    if len(flat) == 1:
+        return flat[0]
+    if len(flat) > _MAX_CHOICES:
+        return (repeat(join_all(map(elements_of, flat))),)
+    return (v.one(v.CHOICE, None, tuple(options)),)
+
+
+def _merge_items(
+    left: tuple[Value, ...], right: tuple[Value, ...], pointwise: bool
+) -> tuple[Value, ...]:
+    if pointwise and len(left) == len(right) and not any(map(is_run, left + right)):
+        return tuple(map(join, left, right))
+    start = _shared_start(left, right)
+    end = _shared_start(left[start:][::-1], right[start:][::-1])
+    ours, theirs = left[start : len(left) - end], right[start : len(right) - end]
+    middle: tuple[Value, ...]
+    if len(ours) == len(theirs) == 1 and not is_run(ours[0]) and not is_run(theirs[0]):
+        middle = (join(ours[0], theirs[0]),)
+    elif all(len(run) == 0 or (len(run) == 1 and _repeats_one(run[0])) for run in (ours, theirs)):
+        middle = (repeat(elements_of(ours + theirs)),) if ours or theirs else ()
+    else:
+        middle = choice((ours, theirs))
+    return left[:start] + middle + left[len(left) - end :]
+
+
+def _repeats_one(item: Value) -> bool:
+    return bool(item) and item[0].kind == v.REPEAT and len(item[0].parts) == 1
+
+
+def _bounded(atoms: Value) -> Value:
+    for kind, most in ((v.STR, _MAX_TEXTS), (v.NUMBER, _MAX_NUMBERS), (v.FOREIGN, _MAX_CHAINS)):
+        alike = [atom for atom in atoms if atom.kind == kind]
+        if len(alike) > most:
+            atoms = tuple(atom for atom in atoms if atom.kind != kind) + _fewer(alike)
+    return atoms
+
+
+def _fewer(alike: list[Atom]) -> Value:
+    marks = v.marks_within(tuple(alike)) & v.MAY
+    if alike[0].kind == v.NUMBER:
+        return v.one(v.NUMBER, marks=marks)
+    if alike[0].kind == v.STR:
+        return fewer_texts(alike, _MAX_TEXTS // 4)
+    return (*alike[: _MAX_CHAINS - 1], make(v.UNKNOWN, marks=marks & v.INHERITED))
+
+
+def fewer_texts(texts: list[Atom], most: int) -> Value:
+    """Keep how the texts start, since that is where a verb or a statement's keyword is."""
+    for width in (24, 6, 0):
+        groups: dict[str, list[Atom]] = {}
+        for atom in texts:
+            groups.setdefault(atom.tag.lstrip()[:width], []).append(atom)
+        if len(groups) <= most:
+            break
+    return tuple(group[0] if len(group) == 1 else _common_text(group) for group in groups.values())
+
+
+def _common_text(texts: list[Atom]) -> Atom:
+    marks = texts[0].marks
+    for atom in texts:
+        marks = (marks | atom.marks) & v.MAY | marks & atom.marks
+    hole = v.CHOSEN if any(v.CHOSEN in atom.tag for atom in texts) else TEXT
+    start = os.path.commonprefix([atom.tag for atom in texts])
+    return make(v.STR, start.rstrip(TEXT + v.CHOSEN) + hole, (), marks)
+
+
+def widen(before: Value, after: Value) -> Value:
+    """Join what a variable held before a round of a loop with what it holds after."""
+    if before == after:
+        return before
+    grown = [_widen_atom(before, atom) for atom in after]
+    replaced = {_group(atom) for atom in grown if atom.kind == v.SEQ and atom.tag != "tuple"}
+    kept = [atom for atom in before if _group(atom) not in replaced]
+    return normalise(kept + grown)
+
+
+def _widen_atom(before: Value, atom: Atom) -> Atom:
+    if atom in before:
+        return atom
+    for old in before:
+        if atom.kind == v.NUMBER == old.kind:
+            return make(v.NUMBER, marks=atom.marks)
+        if atom.kind == v.STR == old.kind and len(atom.tag) > len(old.tag):
+            start = old.tag.rstrip(TEXT + v.CHOSEN)
+            if atom.tag.startswith(start) and (start or atom.tag.rstrip(TEXT + v.CHOSEN) != ""):
+                return _common_text([old, atom]) if start else atom
+        if atom.kind == v.SEQ == old.kind and atom.tag != "tuple" and _group(old) == _group(atom):
+            parts = _widen_items(old.parts, atom.parts)
+            return make(v.SEQ, atom.tag, parts, _merged_marks(old, atom), old.sites | atom.sites)
+    return atom
+
+
+def _widen_items(old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value, ...]:
+    start = _shared_start(old, new)
+    if start < len(old):
+        return (*old[:start], repeat(elements_of(old[start:] + new[start:])))
+    added = new[start:]
+    if not added:
+        return old
+    if old and old[-1] and old[-1][0].kind == v.REPEAT:
+        if old[-1][0].parts == added:
+            return old
+        return (*old[:-1], repeat(elements_of((old[-1], *added))))
+    return (*old, repeat(*added))
+
+
+def blur(value: Value, depth: int = 2) -> Value:
+    """Forget constants and lengths; keep types and ownership."""
+    return normalise([_blur_atom(atom, depth) for atom in value])
+
+
+def _blur_atom(atom: Atom, depth: int) -> Atom:
+    kind, marks = atom.kind, atom.marks
+    if kind == v.STR:
+        return v.any_text(marks)[0]
+    if kind in (v.BOOL, v.NUMBER):
+        return make(kind, marks=marks)
+    if kind == v.OBJECT:
+        return make(kind, (atom.tag[0], ()), (), marks | v.UNTRACKED)
+    if kind not in (v.SEQ, v.MAP):
+        return atom
+    if not depth:
+        return make(v.UNKNOWN, marks=marks & v.INHERITED | atom.inner & v.DERIVED)
+    if kind == v.SEQ:
+        elements = blur(elements_of(atom.parts), depth - 1)
+        return v.with_parts(atom, (repeat(elements),) if elements else ())
+    keys = blur(join_all([*map(v.constant, atom.tag), atom.parts[-2]]), 0)
+    held = blur(v.present(join_all([*atom.parts[:-2], atom.parts[-1]])), depth - 1)
+    return make(kind, (), (keys, held), marks, atom.sites)

@@ -1,0 +1,154 @@
+"""Changes in place: an effect on shared objects, and a new value for fresh ones."""
+
+from flake8_effects.catalog.names import is_housekeeping_name
+from flake8_effects.inference import containers as c
+from flake8_effects.inference import guards, instances
+from flake8_effects.inference import values as v
+from flake8_effects.inference.frame import Args, Env, Frame
+from flake8_effects.inference.graph import Node
+from flake8_effects.inference.joins import join, normalise, repeat
+from flake8_effects.inference.values import Atom, Value
+from flake8_effects.inference.walking import describe, last_name
+from flake8_effects.results import Behaviour, Qualifier
+from flake8_effects.syntax.forms import Form
+from flake8_effects.taxonomy import Effect, SideEffectClass
+
+_GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
+
+
+def marks_of(atom: Atom) -> int:
+    named = atom.kind == v.OBJECT and is_housekeeping_name(atom.tag[0].name)
+    return atom.marks | (v.CACHE_NAMED if named else 0)
+
+
+def note_change(
+    frame: Frame, marks: int, target: Form, at: int, value: Value | None = None, how: str = ""
+) -> None:
+    """Record a change to what outlives the call: an assignment of `value`, or the method `how`."""
+    name = last_name(target)
+    qualifiers = Qualifier.IN_MEMORY
+    if not marks & v.SHARED:
+        qualifiers |= Qualifier.ARGUMENT
+    if marks & v.SCRATCH or (marks & v.SHARED and guards.is_upkeep(frame, target, value, how)):
+        qualifiers |= Qualifier.HOUSEKEEPING
+    elif marks & v.SHARED and (marks & v.CACHE_NAMED or is_housekeeping_name(name)):
+        qualifiers |= _GUESSED
+    label = describe(target) + (f".{how}" if how.isidentifier() else f" {how or '='} ...")
+    behaviour = Behaviour((Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers)
+    fills = value is not None and target[0] != "index" and not v.marks_within(value) & v.INPUT
+    frame.note(behaviour, label, at, name if fills else "")
+
+
+def note_addition(frame: Frame, target: Form, addition: Atom) -> None:
+    """Record what was put in a shared container, for those who read it elsewhere."""
+    if frame.solver is frame.solver.setup:
+        frame.node.stores += ((last_name(target), addition),)
+
+
+def replace(frame: Frame, before: Value, after: list[Atom], form: Form | None) -> None:
+    """The fresh objects that `form` gave have changed: for certain there, and maybe in aliases."""
+    changed = [new for old, new in zip(before, after, strict=True) if new is not old]
+    if not changed:
+        return
+    root = form[1] if form and form[0] == "attr" else form
+    name = root[1] if root and root[0] == "name" and root[1] in frame.env else ""
+    holder = frame.env.get(name, ())
+    for atom in changed:
+        _spread(frame, atom, skip=name if root is form else "")
+    if name and root is form:
+        frame.bind(name, normalise(after))
+    elif form and len(holder) == 1 and holder[0].kind == v.OBJECT:
+        if not holder[0].marks & v.OWNED and instances.field_of(holder[0], form[2]) == before:
+            frame.bind(name, (instances.with_field(holder[0], form[2], normalise(after)),))
+
+
+def _spread(frame: Frame, new: Atom, skip: str = "") -> None:
+    if not new.sites:
+        return
+    known = frame.mutated.get(new.sites)
+    frame.mutated[new.sites] = new if known is None else join((known,), (new,))[-1]
+    bits = v.bloom(new.sites)
+    done: dict[Atom, Atom] = {}
+    for name, value in list(frame.env.items()):
+        for atom in value:
+            if atom.reach & bits and name != skip:
+                updated = _also(value, new, bits, done)
+                if updated != value:
+                    frame.bind(name, updated)
+                break
+
+
+def _also(value: Value, new: Atom, bits: int, done: dict[Atom, Atom]) -> Value:
+    """`value`, where whatever was created at the same place may now be `new`."""
+    if not any([atom.reach & bits for atom in value]):
+        return value
+    result = []
+    for atom in value:
+        if atom.reach & bits and atom not in done:
+            if atom.kind == new.kind and atom.sites & new.sites and not atom.marks & v.OWNED:
+                done[atom] = join((atom,), (new,))[0]
+            else:
+                parts = tuple([_also(part, new, bits, done) for part in atom.parts])
+                done[atom] = v.with_parts(atom, parts)
+        result.append(done.get(atom, atom))
+    return tuple(result)
+
+
+def hand_back(frame: Frame, inputs: Env, at_exit: Env) -> None:
+    """Record what a function did to the fresh objects that it was given."""
+    if not frame.mutated:
+        return
+    node = frame.node
+    given = tuple(atom for value in inputs.values() for atom in value if atom.reach)
+    node.changes = tuple(new for new in frame.mutated.values() if _holds(given, new, set()))
+    never_rebound = frame.scope.form["locals"]  # type: ignore[attr-defined]
+    node.finals = tuple(
+        (value, at_exit[name])
+        for name, value in frame.given.items()
+        if not never_rebound[name] and at_exit.get(name, value) != value
+    )
+
+
+def _holds(value: Value, new: Atom, seen: set[Atom]) -> bool:
+    bits = v.bloom(new.sites)
+    for atom in value:
+        if atom.reach & bits and atom not in seen:
+            seen.add(atom)
+            if atom.sites & new.sites or any([_holds(part, new, seen) for part in atom.parts]):
+                return True
+    return False
+
+
+def take_over(frame: Frame, callee: Node, args: Args) -> None:
+    """Apply what a call did to this frame's objects."""
+    exact = {}
+    if args.form and callee.finals:
+        _, function, positional, keywords, _ = args.form
+        forms = [function[1] if function[0] == "attr" else function, *positional]
+        forms += [form for _, form in keywords]
+        names = [form[1] for form in forms if form[0] == "name"]
+        names += (
+            frame.scope.parameters[:1] if function[0] == "attr" and _is_super(function[1]) else []
+        )
+        finals = dict(callee.finals)
+        exact = {name: finals[frame.env[name]] for name in names if frame.env.get(name) in finals}
+    for atom in callee.changes:
+        _spread(frame, atom)
+    for name, value in exact.items():
+        frame.bind(name, value)
+
+
+def _is_super(form: Form) -> bool:
+    return form[0] == "call" and form[1] == ["name", "super"]
+
+
+def forget_contents(frame: Frame, given: tuple[Value, ...]) -> None:
+    for value in given:
+        for atom in value:
+            if atom.marks & v.OWNED or not atom.sites:
+                continue
+            if atom.kind == v.MAP:
+                _spread(frame, c.with_entry(atom, v.ANY_TEXT, v.ANYTHING))
+            elif atom.kind == v.SEQ and atom.tag != "tuple":
+                if atom.parts[-1:] != (repeat(v.ANYTHING),):
+                    _spread(frame, v.with_parts(atom, (*atom.parts, repeat(v.ANYTHING))))

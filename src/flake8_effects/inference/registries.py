@@ -1,0 +1,90 @@
+"""Shared containers that decorators, or calls at import time, fill through a function."""
+
+from collections.abc import Iterator
+
+from flake8_effects.inference import imports, state, statements
+from flake8_effects.inference.frame import Frame
+from flake8_effects.inference.graph import Compute, Node, Solver
+from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope, Write
+from flake8_effects.inference.values import Atom, Value
+from flake8_effects.inference.walking import calls_in_header, forms_in, last_name
+from flake8_effects.project.sources import OUTLINE
+from flake8_effects.syntax.forms import Form
+
+Use = tuple[Scope, int, Form]  # a statement, with its scope and its index there
+
+
+def additions(frame: Frame, name: str, write: Write) -> list[Atom] | None:
+    """What each use of the writing function adds. None unless every use can be run on its own."""
+    function = write.scope
+    while isinstance(function, FunctionScope) and not function.is_outermost:
+        assert function.parent is not None
+        function = function.parent
+    solver = frame.solver
+    if not isinstance(function, FunctionScope) or solver is solver.setup:
+        return None
+    if not _stores_a_parameter(write) or not (uses := _uses(frame, function)):
+        return None
+    added: list[Atom] = []
+    for scope, index, statement in uses:
+        node = solver.setup.solve(
+            frame.node, ("registry use", id(statement), scope), scope, _runner(index, statement)
+        )
+        added += [atom for each, atom in _stores_under(node) if each == name]
+    return added or None
+
+
+def _stores_a_parameter(write: Write) -> bool:
+    return any(isinstance(form[1], str) for form in forms_in(write.operands, "name"))
+
+
+def _runner(index: int, statement: Form) -> Compute:
+    def compute(solver: Solver, node: Node) -> Value:
+        statements.run(Frame(solver, node, node.scope, index), [statement])
+        return ()
+
+    return compute
+
+
+def _stores_under(root: Node) -> Iterator[tuple[str, Atom]]:
+    pending, seen = [root], {root}
+    for node in pending:
+        yield from node.stores
+        for edge in node.edges:
+            if edge.node.registers and edge.node not in seen:
+                seen.add(edge.node)
+                pending.append(edge.node)
+
+
+def _uses(frame: Frame, function: FunctionScope) -> list[Use]:
+    """Empty where some use is a call inside a function, whose arguments are not known here."""
+    name = function.name
+    units = [
+        (path, key)
+        for path in state.files_that(frame, "calls", name, function)
+        for key in frame.ask("units", path, "calls", name)
+        if (path, key) != (function.module.path, function.unit)
+    ]
+    if any(key and name not in _decorators(frame, path, key) for path, key in units):
+        return []
+    uses: list[Use] = []
+    for path, key in units:
+        module = imports.load_module(frame, path)
+        if not isinstance(module, ModuleScope):
+            return []
+        uses += _import_time_uses(module, name) if key == OUTLINE else [module.stubs[key]]
+    return uses
+
+
+def _decorators(frame: Frame, path: str, key: str) -> list[str]:
+    return [dotted.rpartition(".")[2] for dotted in frame.ask("decorators", path, key)]
+
+
+def _import_time_uses(module: ModuleScope, name: str) -> Iterator[Use]:
+    for index, statement in module.statements:
+        if statement[0] == "class":
+            callees = [form[1] if form[0] == "call" else form for form in statement[5]]
+        else:
+            callees = [call[1] for call in calls_in_header(statement)]
+        if name in map(last_name, callees):
+            yield module, index, statement

@@ -1,0 +1,171 @@
+"""Entry points: evaluating a function, or a piece of set-up code, from outside."""
+
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
+
+from flake8_effects.inference import (
+    attributes,
+    calls,
+    classes,
+    definitions,
+    names,
+    processes,
+    statements,
+)
+from flake8_effects.inference import values as v
+from flake8_effects.inference.frame import Args, Frame, open_args
+from flake8_effects.inference.graph import STEP_LIMIT, Node, OverBudget, Solver
+from flake8_effects.inference.joins import join_all
+from flake8_effects.inference.scopes import ClassScope, FunctionScope, Scope
+from flake8_effects.inference.values import Atom, Value
+from flake8_effects.inference.world import World
+from flake8_effects.results import Behaviour, Qualifier
+from flake8_effects.syntax.forms import Form
+from flake8_effects.taxonomy import SideEffectClass
+
+CALLER_INPUT = v.unknown(v.INPUT | v.ARGUMENT)
+_UNTOLD = SideEffectClass.INDETERMINATE
+_WIDENED = Behaviour((), _UNTOLD, Qualifier.PROBABLY_READS, True, "too many calling contexts")
+_TOO_BIG = Behaviour(
+    (), _UNTOLD, Qualifier.LIMIT, True, f"passes the limit of {STEP_LIMIT:,} steps for one function"
+)
+_MAX_COARSENESS = 2
+
+
+class Entry(NamedTuple):
+    """A call to evaluate. With no `handler`, that is the function as its `def` binds it."""
+
+    scope: Scope
+    handler: Value = ()
+    arguments: tuple[Value, ...] | None = None  # None: whatever a caller may pass
+
+
+class Evaluator:
+    """Keeps one solver for each precision, and one that looks for registrations."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.solvers = [Solver(world, level) for level in range(_MAX_COARSENESS + 1)]
+        self.discovery = Solver(world, is_discovering=True)
+
+    def forget(self, changed: int) -> None:
+        for solver in (*self.solvers, self.discovery):
+            solver.forget(changed)
+
+    @property
+    def size(self) -> int:
+        return sum(len(solver.memo) for solver in self.solvers)
+
+    def call(self, entry: Entry) -> Node:
+        """Evaluate as precisely as the budget allows."""
+        for solver in self.solvers:
+            try:
+                return solver.root(entry, entry.scope, _enter)
+            except (OverBudget, RecursionError):
+                continue
+        node = Node(entry, entry.scope, 0)
+        Frame(self.solvers[-1], node, entry.scope).note(
+            _TOO_BIG, entry.scope.module.path, entry.scope.at
+        )
+        return node
+
+    def discover(
+        self, key: Hashable, scope: Scope, index: int, work: Callable[[Frame], Value]
+    ) -> Node | None:
+        """Run `work` as of one of a scope's statements. None where it passes the budget."""
+        try:
+            return self.discovery.root(
+                key, scope, lambda solver, node: work(Frame(solver, node, scope, index))
+            )
+        except (OverBudget, RecursionError):
+            return None
+
+    def run_statement(self, scope: Scope, index: int, statement: Form) -> Node | None:
+        def work(frame: Frame) -> Value:
+            statements.run(frame, [statement])
+            return ()
+
+        return self.discover(("statement", scope, id(statement)), scope, index, work)
+
+    def run_function(
+        self, scope: FunctionScope, given: tuple[tuple[str, Value], ...] = ()
+    ) -> Node | None:
+        """Run set-up code, undecorated, for any arguments but those that are `given`."""
+
+        def work(frame: Frame) -> Value:
+            args = open_args(v.unknown(v.SHARED))
+            args.keywords = dict(given)
+            function = definitions.closure(_defining_frame(frame, scope), scope)
+            return calls.call(frame, function, args, scope.at)
+
+        return self.discover(("function", scope, given), scope, 0, work)
+
+
+def _defining_frame(frame: Frame, scope: FunctionScope) -> Frame:
+    """A frame at the function's `def`, whose own facts are not the function's."""
+    assert scope.parent is not None
+    if scope.is_outermost:
+        index = scope.module.stubs[scope.unit][1]
+    else:
+        index = scope.parent.index_of(scope.at)
+    return frame.lazy(scope.parent, index)
+
+
+def _as_defined(frame: Frame, scope: FunctionScope) -> Value:
+    if classes.is_abstract(scope):  # its claims are about what implements it
+        return attributes.read(frame, names.receiver_of(scope), scope.name, scope.at)
+
+    def compute(solver: Solver, node: Node) -> Value:
+        return definitions.decorated(_defining_frame(Frame(solver, node, scope), scope), scope)
+
+    return join_all(
+        _callable(atom, scope) for atom in frame.solve(("defined", scope), scope, compute)
+    )
+
+
+def _callable(atom: Atom, scope: Scope) -> Value:
+    if atom.kind != v.DESCRIPTOR:
+        return (atom,)
+    accessors = [each for part in atom.parts for each in part]
+    return tuple(each for each in accessors if classes.function_in(each) is scope) or atom.parts[0]
+
+
+def _enter(solver: Solver, node: Node) -> Value:
+    entry: Entry = node.key  # type: ignore[assignment]
+    scope = entry.scope
+    frame = Frame(solver, node, scope, 0)
+    if entry.handler:
+        handler = join_all(_callable(atom, scope) for atom in entry.handler)
+    else:
+        assert isinstance(scope, FunctionScope)
+        handler = _as_defined(frame, scope)
+        if classes.is_abstract(scope) and "property" in scope.decorator_names:
+            return handler
+    args = open_args(CALLER_INPUT) if entry.arguments is None else Args(entry.arguments)
+    for atom in v.marked(handler, v.SHARED):
+        calls.call(frame, (atom,), _with_receiver(atom, args), scope.at)
+    processes.leave(frame, frame.env, ())
+    if solver.coarseness:
+        frame.note(_WIDENED, "too many calling contexts", scope.at)
+    return ()
+
+
+def _with_receiver(atom: Atom, args: Args) -> Args:
+    function = classes.function_in(atom)
+    if function is None or function.receiver is None or _is_bound(atom):
+        return args
+    assert isinstance(function.parent, ClassScope)
+    if function.name == "__init__":  # the instance is the call's own
+        return args.after(v.one(v.OBJECT, (function.parent, ()), (), v.UNTRACKED | v.INEXACT))
+    return args.after(names.receiver_of(function))
+
+
+def _is_bound(atom: Atom) -> bool:
+    if atom.kind in (v.BOUND, v.PARTIAL):
+        return True
+    return atom.kind in (v.WRAPPED, v.FUNCTION) and any(
+        _is_bound(a)
+        for part in atom.parts
+        for a in part
+        if a.kind in (v.BOUND, v.WRAPPED, v.FUNCTION) and classes.function_in(a) is not None
+    )

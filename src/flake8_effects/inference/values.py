@@ -1,0 +1,261 @@
+"""Abstract values. A value is a small tuple of atoms, each one thing that it may be.
+
+Atoms are immutable and interned, so they compare and hash by identity. The empty value means
+that evaluation does not get this far.
+"""
+
+from typing import Any, Final
+
+from flake8_effects.catalog.holes import TEXT
+
+# Kinds, with their tag and parts. The first six cannot be changed in place.
+NONE: Final = 0
+BOOL: Final = 1  # True, False, or None for either
+NUMBER: Final = 2  # the number, or None for any
+STR: Final = 3  # the text, holes included; parts: what was serialised into it, if anything
+ABSENT: Final = 4  # a key or an argument that may be missing
+REF: Final = 5  # a library's module, class or function, by dotted name
+MODULE: Final = 6  # a project module's path, or a tuple of a namespace package's folders
+CLASS: Final = 7  # a ClassScope
+BROKEN: Final = 8  # something from a file that cannot be used: (path, cause)
+UNKNOWN: Final = 9
+DATA: Final = 10  # JSON-like
+FOREIGN: Final = 11  # reached through an unmodelled library: the chain of names
+SEQ: Final = 12  # "list", "tuple", "set" or "iterator"; parts: the items
+CHOICE: Final = 13  # an item that stands for one of several runs of items; parts: SEQs
+REPEAT: Final = 14  # an item that stands for its parts, any number of times
+MAP: Final = 15  # the constant keys; parts: their values, then any other keys, and their values
+OBJECT: Final = 16  # (ClassScope, field names); parts: the fields
+LIBRARY: Final = 17  # a modelled type's name; parts: what it holds, and the text that it keeps
+FUNCTION: Final = 18  # a FunctionScope; parts: captured variables, then defaults
+BOUND: Final = 19  # parts: the function, and its first argument
+METHOD: Final = 20  # (type name, method name) of a library or built-in; parts: the receiver
+PARTIAL: Final = 21  # parts: the function, a SEQ of arguments, a MAP of keywords
+WRAPPED: Final = 22  # (FunctionScope that it stands for, what calling it adds); parts: callable
+DESCRIPTOR: Final = 23  # "property", "staticmethod" or "classmethod"; parts: functions
+SUPER: Final = 24  # the ClassScope to look past; parts: the instance or class
+NATIVE: Final = 25  # the name of a callable that an intrinsic returned; parts: its state
+
+# Marks that hold if they may.
+SHARED: Final = 1  # outlives the call: changing it is an effect
+ARGUMENT: Final = 2  # passed in by the caller
+INPUT: Final = 4  # the caller's input went into it
+RANDOM: Final = 8
+INEXACT: Final = 16  # an instance or a class, or one of its subclasses
+UNTRACKED: Final = 32  # an instance whose construction was not seen
+REMOTE: Final = 64  # an unmodelled object that looks like a client
+BYTES: Final = 128
+UNTYPED: Final = 256  # a member of an unknown value, not of a library
+# Marks that hold only if they must.
+TEMPORARY: Final = 1 << 10
+READ_ONLY: Final = 1 << 11
+SCRATCH: Final = 1 << 12  # changing it is housekeeping
+CACHE_NAMED: Final = 1 << 13  # SCRATCH, going by its name
+OPENED: Final = 1 << 14  # a file whose opening was already counted
+RECORD: Final = 1 << 15  # a MAP whose keys are read as attributes
+
+MAY: Final = (1 << 10) - 1
+OWNED: Final = SHARED | ARGUMENT
+OWNERSHIP: Final = OWNED | SCRATCH | CACHE_NAMED
+INHERITED: Final = OWNERSHIP | INPUT | RANDOM | TEMPORARY
+DERIVED: Final = INPUT | RANDOM
+
+CHOSEN: Final = "\ufdd3"  # a TEXT hole that the caller's input fills
+
+_MAX_DEPTH: Final = 40
+_MAX_SIZE: Final = 30_000
+
+Value = tuple["Atom", ...]
+Site = tuple[Any, ...]  # where an object was created: the scope, and the position
+NO_SITES: Final[frozenset[Site]] = frozenset()
+
+
+class Atom:
+    __slots__ = ("depth", "inner", "kind", "marks", "parts", "reach", "sites", "size", "tag")
+
+    kind: int
+    tag: Any
+    parts: tuple[Value, ...]
+    marks: int
+    sites: frozenset[Site]
+    reach: int  # a Bloom filter of the sites at any depth
+    inner: int  # the marks at any depth
+    size: int
+    depth: int
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.tag!r} {self.parts or ''} {self.marks:b}>"
+
+
+_atoms: dict[tuple[Any, ...], Atom] = {}
+_permanent: dict[tuple[Any, ...], Atom] = {}
+memos: list[dict[Any, Any]] = []  # tables keyed on atoms, emptied with them
+
+
+generation = 0
+
+
+def forget_atoms() -> int:
+    """Free all atoms but the constants of these modules. No other value may be used afterwards."""
+    global generation
+    generation += 1
+    if not _permanent:
+        _permanent.update(_atoms)
+    _atoms.clear()
+    _atoms.update(_permanent)
+    for memo in memos:
+        memo.clear()
+    return generation
+
+
+def atom_count() -> int:
+    return len(_atoms)
+
+
+def bloom(sites: frozenset[Site]) -> int:
+    bits = 0
+    for site in sites:
+        bits |= 1 << site[1] % 59
+    return bits
+
+
+def make(
+    kind: int,
+    tag: Any = None,
+    parts: tuple[Value, ...] = (),
+    marks: int = 0,
+    sites: frozenset[Site] = NO_SITES,
+) -> Atom:
+    key = (kind, tag, parts, marks, sites)
+    atom = _atoms.get(key)
+    if atom is not None:
+        return atom
+    reach, inner, size, depth = bloom(sites) if sites else 0, marks, 1, 0
+    for part in parts:
+        for child in part:
+            reach |= child.reach
+            inner |= child.inner
+            size += child.size
+            if child.depth > depth:
+                depth = child.depth
+    if depth >= _MAX_DEPTH or (size > _MAX_SIZE and depth > 2):
+        atom = make(kind, tag, tuple(_cut(part, depth // 2) for part in parts), marks, sites)
+    else:
+        atom = Atom()
+        atom.kind, atom.tag, atom.parts, atom.marks, atom.sites = key
+        atom.reach, atom.inner, atom.size, atom.depth = reach, inner, size, depth + 1
+    _atoms[key] = atom
+    return atom
+
+
+def _cut(value: Value, depth: int) -> Value:
+    """`value` with whatever lies deeper than `depth` made unknown."""
+    return tuple(dict.fromkeys(_cut_atom(atom, depth) for atom in value))
+
+
+def _cut_atom(atom: Atom, depth: int) -> Atom:
+    if atom.depth <= max(depth, 1):
+        return atom
+    if depth > 2:
+        return with_parts(atom, tuple(_cut(part, depth - 1) for part in atom.parts))
+    lost = make(UNKNOWN, marks=atom.inner & (OWNED | DERIVED))
+    return make(REPEAT, None, ((lost,),)) if atom.kind in (CHOICE, REPEAT) else lost
+
+
+def with_parts(atom: Atom, parts: tuple[Value, ...]) -> Atom:
+    return make(atom.kind, atom.tag, parts, atom.marks, atom.sites)
+
+
+def with_marks(atom: Atom, marks: int) -> Atom:
+    return make(atom.kind, atom.tag, atom.parts, marks, atom.sites)
+
+
+def one(kind: int, tag: Any = None, parts: tuple[Value, ...] = (), marks: int = 0) -> Value:
+    return (make(kind, tag, parts, marks),)
+
+
+def constant(value: object) -> Value:
+    if isinstance(value, str):
+        return (make(STR, value),)
+    if value is None:
+        return NOTHING
+    return (make(BOOL if isinstance(value, bool) else NUMBER, value),)
+
+
+def any_text(marks: int = 0) -> Value:
+    return one(STR, CHOSEN if marks & INPUT else TEXT, (), marks & ~OWNERSHIP)
+
+
+def unknown(marks: int = 0) -> Value:
+    return (make(UNKNOWN, None, (), marks),)
+
+
+NOTHING: Final = one(NONE)  # Python's None
+TRUE: Final = one(BOOL, True)
+FALSE: Final = one(BOOL, False)
+ANY_BOOL: Final = one(BOOL)
+ANY_NUMBER: Final = one(NUMBER)
+ANY_TEXT: Final = any_text()
+ANYTHING: Final = unknown()
+MISSING: Final = one(ABSENT)
+
+_marked: dict[tuple[Value, int], Value] = {}
+memos.append(_marked)
+
+
+def marked(value: Value, marks: int) -> Value:
+    """`value` with `marks` added to each atom that can carry them."""
+    if not marks:
+        return value
+    result = _marked.get((value, marks))
+    if result is None:
+        result = tuple(dict.fromkeys(_marked_atom(atom, marks) for atom in value))
+        _marked[value, marks] = result
+    return result
+
+
+def _marked_atom(atom: Atom, marks: int) -> Atom:
+    kind = atom.kind
+    if kind == STR:
+        text = atom.tag.replace(TEXT, CHOSEN) if marks & INPUT else atom.tag
+        return make(STR, text, atom.parts, atom.marks | marks & ~OWNERSHIP)
+    if kind == NUMBER:
+        return with_marks(atom, atom.marks | marks & ~OWNERSHIP)
+    if kind <= BROKEN or (kind == FUNCTION and not atom.parts):
+        return atom
+    return with_marks(atom, atom.marks | marks)
+
+
+def part_of(owner: Atom, value: Value) -> Value:
+    """`value` as taken out of `owner`: it belongs to whoever owns that."""
+    return marked(value, owner.marks & INHERITED)
+
+
+def marks_within(value: Value) -> int:
+    marks = 0
+    for atom in value:
+        marks |= atom.inner
+    return marks
+
+
+def present(value: Value) -> Value:
+    return tuple(atom for atom in value if atom.kind != ABSENT) if MISSING[0] in value else value
+
+
+def is_exact_text(text: str) -> bool:
+    return text.isascii() or not any(hole in text for hole in "\ufdd0\ufdd1\ufdd2\ufdd3")
+
+
+def is_constant(atom: Atom) -> bool:
+    """Whether the atom's tag is its very value."""
+    if atom.kind == STR:
+        return is_exact_text(atom.tag)
+    return atom.kind == NONE or (atom.kind < STR and atom.tag is not None)
+
+
+def only_text(value: Value) -> str | None:
+    """The one string that `value` must be."""
+    if len(value) == 1 and value[0].kind == STR and is_exact_text(value[0].tag):
+        text: str = value[0].tag
+        return text
+    return None

@@ -1,0 +1,69 @@
+"""The project's scopes, and a bit for each question that a result can depend on."""
+
+from flake8_effects.catalog.library import Catalog
+from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
+from flake8_effects.project.sources import OUTLINE
+from flake8_effects.project.tree import Question, Tree
+
+
+class World:
+    """Outlives edits: a scope stays the same object for as long as its text does."""
+
+    def __init__(self, tree: Tree, catalog: Catalog) -> None:
+        self.tree = tree
+        self.catalog = catalog
+        self._modules: dict[str, ModuleScope] = {}
+        self._bits: dict[Question, int] = {}
+        self._questions: list[Question] = []
+
+    def bit(self, question: Question) -> int:
+        bit = self._bits.get(question)
+        if bit is None:
+            self.tree.ask(question)
+            bit = self._bits[question] = 1 << len(self._questions)
+            self._questions.append(question)
+        return bit
+
+    def bits_of(self, scope: Scope) -> int:
+        path = scope.module.path
+        return self.bit(("unit", path, OUTLINE)) | self.bit(("unit", path, scope.unit))
+
+    def questions(self, mask: int) -> list[Question]:
+        digits = bin(mask)[:1:-1]
+        return [each for each, digit in zip(self._questions, digits, strict=False) if digit == "1"]
+
+    @property
+    def question_count(self) -> int:
+        return len(self._questions)
+
+    def forget_questions(self) -> None:
+        self._bits.clear()
+        self._questions.clear()
+
+    def move_to(self, tree: Tree) -> int:
+        """Look at a newer view of the project. Returns the bits of the answers that changed."""
+        earlier, self.tree = self.tree, tree
+        changed = 0
+        for question, bit in self._bits.items():
+            if not tree.carries_over(question, earlier):
+                changed |= bit
+        return changed
+
+    def module(self, path: str) -> ModuleScope:
+        """Raises SourceError."""
+        source = self.tree.source(path)
+        digest = source.unit_digest(OUTLINE)
+        module = self._modules.get(path)
+        if module is None or module.digest != digest:
+            module = self._modules[path] = ModuleScope(path, source.outline(), digest)
+        return module
+
+    def function(self, module: ModuleScope, key: str) -> FunctionScope:
+        """An outermost function, parsed now if need be. Raises SourceError."""
+        source = self.tree.source(module.path)
+        digest = source.unit_digest(key)
+        known = module.functions.get(key)
+        if known is None or known[0] != digest:
+            scope = FunctionScope(module.stubs[key][0], source.function(key), key)
+            known = module.functions[key] = digest, scope
+        return known[1]

@@ -1,0 +1,72 @@
+"""Which names a text mentions, and how. Found without parsing, so it errs towards too many."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+_GROWERS = (
+    "append|appendleft|extend|extendleft|insert|add|update|setdefault"
+    "|pop|popleft|popitem|remove|discard|clear|sort|reverse"
+)
+GROWERS = frozenset(_GROWERS.split("|"))
+
+# Patterns that end in a name are matched on the reversed text, where they start with a literal:
+# that is many times faster.
+_DEFINED = re.compile(r"def[ \t\\\n]+(\w+)")
+_CLASS_HEADER = re.compile(r"class[ \t]+\w+[ \t]*([(\[](?:#.*|[^:#]|:(?=[^\n]*\]))*+)")
+_ALIASED = re.compile(r" sa\s+(\w+)")
+_ASSIGNED_ALIAS = re.compile(r"\n\w+(?:: *\w+)? *= *(?:\w+\.)*(\w+)(?:\[.*\])? *(?=[\n#])")
+_STORED = re.compile(r"\.(\w+)(?=[ \t]*(?::[^=\n]+|[-+*/|&^%]|(?:,[^=\n(]*)+?)?=[^=])")
+_SET_BY_NAME = re.compile(r"setattr\([^,()]+,\s*['\"](\w+)")
+_GROWN = re.compile(rf"\((?:{_GROWERS[::-1]})\.(?:\].*?\[)?(\w+)")
+_ITEM_STORED = re.compile(r"=(?<!==)[-+*/|&]? *\](?:[^\[\]\n]|\][^\[\n]*\[|\[\])*+\[(\w+)")
+_CALLED = re.compile(r"\((\w+)")
+_DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
+_GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
+_LIFESPAN = re.compile(r"lifespan *=")
+_MARKERS = {
+    "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
+    "own": re.compile(r"flake8_effects"),
+    "sdk": re.compile(r"mcp|MCP|agno\b|pydantic_ai|claude_agent_sdk|Hint\b|only_hint|ToolAnnot"),
+    "decorated": re.compile(
+        r"@(?!staticmethod|classmethod|property|dataclass|abstractmethod)[\w(]"
+    ),
+    "registers": re.compile(r"Tool\(|\b(?:tools|on_call_tool|annotations) ?=|\.(?:add_)?tool\b"),
+}
+_WORD = re.compile(r"\w+")
+
+
+def _backwards(pattern: re.Pattern[str], text: str) -> list[str]:
+    return [name[::-1] for name in set(pattern.findall(text[::-1]))]
+
+
+def _bases(text: str) -> list[str]:
+    return _WORD.findall(" ".join(_CLASS_HEADER.findall(text)))
+
+
+def _written(text: str) -> list[str]:
+    stored = _STORED.findall(text) + _SET_BY_NAME.findall(text)
+    return stored + _backwards(_GROWN, text) + _backwards(_ITEM_STORED, text)
+
+
+_FINDERS: dict[str, Callable[[str], list[str]]] = {
+    "defines": _DEFINED.findall,
+    "extends": _bases,
+    "renames": lambda text: _backwards(_ALIASED, text) + _ASSIGNED_ALIAS.findall(text),
+    "writes": _written,
+    "pokes": lambda text: _written(text.replace("self.", "self")),
+    "globals": lambda text: _WORD.findall(" ".join(_GLOBAL.findall(text))),
+    "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
+    "marks": lambda text: [name for name, marker in _MARKERS.items() if marker.search(text)],
+    "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),
+}
+
+
+def normalised(text: str) -> str:
+    """`text` with identifiers as Python compares them."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
+def mentioned(way: str, text: str) -> list[str]:
+    """The names that `text` mentions in one way. To poke is to write, but not through `self`."""
+    return sorted(set(_FINDERS[way](normalised(text))))

@@ -1,0 +1,195 @@
+"""The project's files, and the questions that an analysis asks of them.
+
+Every answer can be asked for again and compared, which is how stale results are found.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+from flake8_effects.project.mentions import mentioned, normalised
+from flake8_effects.project.modules import ModuleFinder
+from flake8_effects.project.settings import Settings
+from flake8_effects.project.sources import OUTLINE, SourceFile
+from flake8_effects.project.store import Store, digest
+from flake8_effects.project.walk import python_files
+from flake8_effects.syntax import limits
+
+# ("unit", path, key)               the digest of a function, or of the outline
+# ("units", path, way, name)        the keys of the file's units that mention a name in that way
+# ("decorators", path, key)         the names of a function's decorators
+# ("files", way, name)              the files that mention a name in that way
+# ("top", importer, name, library)  where a top-level import leads
+# ("inside", folder, name)          where a submodule is
+# ("everything",)                   the digest of all the files
+Question = tuple[Any, ...]
+_ABOUT_ONE_FILE = ("unit", "units", "decorators")
+
+_TEST_PATH = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
+VENDOR_FOLDERS = frozenset({"_vendor", "vendor", "vendored", "_vendored", "third_party"})
+
+
+def _read(path: str) -> bytes | OSError:
+    try:
+        if not os.path.isfile(path):
+            os.stat(path)
+            return OSError("not a regular file")
+        with open(path, "rb") as handle:
+            return handle.read(limits.FILE_SIZE[0] + 1)
+    except OSError as error:
+        return error
+
+
+class Tree:
+    """One view of a project: `buffers` stand in for the files on disk."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        salt: str,
+        buffers: Mapping[str, str],
+        earlier: "Tree | None" = None,
+        given: Iterable[str] = (),
+    ) -> None:
+        self.settings = settings
+        self._store = store
+        self._salt = salt
+        self._buffers = dict(buffers)
+        self._earlier_sources = earlier._sources if earlier else {}
+        self._mentions: dict[str, dict[str, str]] = earlier._mentions if earlier else {}
+        self._unsaved_ways: set[str] = set()
+        self._sources: dict[str, SourceFile] = {}
+        self._indexes: dict[str, dict[str, list[str]]] = {}
+        self._answers: dict[Question, Any] = {}
+        self.given = frozenset(given)
+        self._held = {*python_files(settings.root, settings), *self._buffers, *self.given}
+        self.files = sorted(self._held)
+        self._finder = ModuleFinder(settings, self._buffers, self.files)
+
+    def including(self, paths: Iterable[str]) -> "Tree":
+        """This view, with files that walking the project leaves out."""
+        given = self.given | {path for path in paths if not self.holds(path)}
+        return Tree(self.settings, self._store, self._salt, self._buffers, self, given)
+
+    def holds(self, path: str) -> bool:
+        return path in self._held
+
+    def has_read(self, path: str) -> bool:
+        return path in self._sources
+
+    @cached_property
+    def has_unsaved(self) -> bool:
+        return any(
+            _read(path) != text.encode(errors="replace") for path, text in self._buffers.items()
+        )
+
+    def source(self, path: str) -> SourceFile:
+        if path not in self._sources:
+            content = self._buffers[path] if path in self._buffers else _read(path)
+            source = self._earlier_sources.get(path)
+            if source is None or source.content != content:
+                earlier, source = source, SourceFile(path, content, self._store, self._salt)
+                if earlier:
+                    source.inherit(earlier)
+            self._sources[path] = source
+        return self._sources[path]
+
+    @cached_property
+    def digest(self) -> str:
+        """Covers every file of the project, but not those that are only imported."""
+        return digest(*(part for path in self.files for part in (path, self.source(path).digest)))
+
+    def relative(self, path: str) -> str:
+        return path.removeprefix(self.settings.root + os.sep).replace(os.sep, "/")
+
+    def is_test(self, path: str) -> bool:
+        return bool(_TEST_PATH.search(self.relative(path)))
+
+    def is_vendored(self, path: str) -> bool:
+        return not VENDOR_FOLDERS.isdisjoint(self.relative(path).split("/"))
+
+    def ask(self, question: Question) -> Any:
+        if question not in self._answers:
+            self._answers[question] = self._answer(*question)
+        return self._answers[question]
+
+    def carries_over(self, question: Question, earlier: "Tree") -> bool:
+        """Whether an earlier view's answer still holds."""
+        answer, path = earlier.ask(question), self.file_of(question)
+        if path and self.source(path) is earlier.source(path):
+            self._answers[question] = answer
+        return bool(self.ask(question) == answer)
+
+    def remember(self, question: Question, answer: Any) -> None:
+        self._answers.setdefault(question, answer)
+
+    def asked(self) -> Iterable[Question]:
+        return self._answers
+
+    @staticmethod
+    def file_of(question: Question) -> str | None:
+        """The one file whose content settles the answer, if there is one."""
+        return question[1] if question[0] in _ABOUT_ONE_FILE else None
+
+    def _answer(self, kind: str, *terms: Any) -> Any:
+        if kind == "unit":
+            return self.source(terms[0]).unit_digest(terms[1])
+        if kind == "units":
+            return self._units_mentioning(self.source(terms[0]), terms[1], terms[2])
+        if kind == "decorators":
+            source = self.source(terms[0])
+            unit = None if source.error else source.layout["units"].get(terms[1])
+            return unit["decorators"] if unit else []
+        if kind == "files":
+            return self._index(terms[0]).get(terms[1], [])
+        if kind == "everything":
+            return self.digest
+        if kind == "top":
+            return self._finder.top_level(*terms)
+        return self._finder.inside(*terms)
+
+    def _units_mentioning(self, source: SourceFile, way: str, name: str) -> list[str]:
+        if source.error:
+            return []
+        units = source.layout["units"]
+        if way == "defines":
+            return [key for key in units if key.partition("#")[0].rpartition(".")[2] == name]
+        if way == "marks":
+            return [key for key in (OUTLINE, *units) if name in source.mentions(way, key)]
+        pattern = re.compile(rf"{re.escape(name)}\b(?<!\w{re.escape(name)})")
+        if not source.text.isascii():
+            texts = ((key, normalised(source.unit_text(key))) for key in (OUTLINE, *units))
+            keys = [key for key, text in texts if name in text and pattern.search(text)]
+        else:
+            keys = source.units_at(match.start() for match in pattern.finditer(source.text))
+        return [key for key in keys if name in source.mentions(way, key)]
+
+    def _index(self, way: str) -> dict[str, list[str]]:
+        if way not in self._indexes:
+            known = self._mentions.get(way) or self._store.get(self._mentions_key(way)) or {}
+            current: dict[str, str] = {}
+            index: dict[str, list[str]] = {}
+            for path in self.files:
+                source = self.source(path)
+                names = known.get(source.digest)
+                if names is None:
+                    names = " ".join(mentioned(way, source.text))
+                    self._unsaved_ways.add(way)
+                current[source.digest] = names
+                for name in names.split():
+                    index.setdefault(name, []).append(path)
+            self._mentions[way], self._indexes[way] = current, index
+        return self._indexes[way]
+
+    def _mentions_key(self, way: str) -> str:
+        return digest(self._salt, "mentions", way, self.settings.root)
+
+    def save(self) -> None:
+        for source in self._sources.values():
+            source.save()
+        while self._unsaved_ways:
+            way = self._unsaved_ways.pop()
+            self._store.put(self._mentions_key(way), self._mentions[way])

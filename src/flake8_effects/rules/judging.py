@@ -1,0 +1,197 @@
+"""Whether findings fit a claim."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from flake8_effects.results import Behaviour, Finding, Inference, Qualifier, Verdict
+from flake8_effects.taxonomy import Effect, SideEffectClass
+
+_MUTATING = (SideEffectClass.MUTATES_LOCAL, SideEffectClass.MUTATES_EXTERNAL)
+_MOST_CERTAIN_FIRST = (
+    *("SFX101", "SFX102", "SFX103", "SFX104", "SFX111", "SFX112", "SFX113", "SFX114"),
+    *("SFX201", "SFX203", "SFX202", "SFX105", "SFX904"),
+)
+_FITS = ""
+_QUIET = "unproven"
+Test = Callable[[Behaviour], str]  # gives a code, _QUIET or _FITS
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    code: str | None  # the one report that the claim gets
+    causes: tuple[Finding, ...]  # what breaks it, or else what keeps it unproven
+    blockers: tuple[Finding, ...]
+
+
+def _is_untold(behaviour: Behaviour) -> bool:
+    return behaviour.side_effect_class is SideEffectClass.INDETERMINATE
+
+
+def _doubt(behaviour: Behaviour, forbids_mutation: bool, needs_resolving: bool) -> str:
+    """The code for a behaviour that is not known well enough for a claim."""
+    qualifiers = behaviour.qualifiers
+    if qualifiers & Qualifier.RUNTIME:
+        return "SFX201"
+    is_unresolved = bool(qualifiers & Qualifier.UNRESOLVED) and needs_resolving
+    if qualifiers & Qualifier.MUTATING_NAME and forbids_mutation and not is_unresolved:
+        return "SFX203"
+    return "SFX202" if is_unresolved else _QUIET
+
+
+def _unless_housekeeping(behaviour: Behaviour, code: str) -> str:
+    return "SFX105" if behaviour.qualifiers & Qualifier.HOUSEKEEPING else code
+
+
+def _effect_test(ceiling: Effect) -> Test:
+    def test(behaviour: Behaviour) -> str:
+        if any(effect > ceiling for effect in behaviour.effects):
+            return _unless_housekeeping(behaviour, "SFX101")
+        is_read = ceiling is Effect.READ
+        may_write = is_read and _is_untold(behaviour) and behaviour.qualifiers & Qualifier.RUNTIME
+        if ceiling is Effect.DESTRUCTIVE or not (behaviour.open_ended or may_write):
+            return _FITS
+        return _QUIET if _is_command(behaviour) else _doubt(behaviour, is_read, is_read)
+
+    return test
+
+
+def _is_command(behaviour: Behaviour) -> bool:
+    return Effect.EXECUTE in behaviour.effects or Effect.SPAWN in behaviour.effects
+
+
+def _class_test(ceiling: SideEffectClass, code: str) -> Test:
+    def test(behaviour: Behaviour) -> str:
+        found = behaviour.side_effect_class
+        if ceiling in (SideEffectClass.MUTATES_EXTERNAL, SideEffectClass.INDETERMINATE):
+            return _FITS
+        if found in _MUTATING and found is not ceiling:
+            return _unless_housekeeping(behaviour, code)
+        varies = found is SideEffectClass.READ_ONLY or (_is_untold(behaviour) and behaviour.effects)
+        if ceiling is SideEffectClass.PURE and varies:
+            return "SFX104"
+        if not _is_untold(behaviour):
+            return _FITS
+        stays_local = not behaviour.open_ended and all(e <= Effect.WRITE for e in behaviour.effects)
+        if (
+            ceiling is SideEffectClass.MUTATES_LOCAL
+            and stays_local
+            and behaviour.qualifiers & Qualifier.RUNTIME
+        ):
+            return _FITS
+        return _doubt(behaviour, ceiling.is_speculatable(), ceiling.is_speculatable())
+
+    return test
+
+
+def _tolerated(behaviour: Behaviour) -> str | None:
+    """Hints allow housekeeping, and changes to arguments, which a tool gets as its own copy."""
+    if behaviour.qualifiers & Qualifier.GUESSED:
+        return _QUIET
+    return _FITS if behaviour.qualifiers & (Qualifier.HOUSEKEEPING | Qualifier.ARGUMENT) else None
+
+
+def _read_only(behaviour: Behaviour) -> str:
+    if behaviour.side_effect_class in _MUTATING:
+        tolerated = _tolerated(behaviour)
+        return "SFX111" if tolerated is None else tolerated
+    return _doubt(behaviour, True, False) if _is_untold(behaviour) else _FITS
+
+
+def _not_destructive(behaviour: Behaviour) -> str:
+    if Effect.DESTRUCTIVE in behaviour.effects:
+        tolerated = _tolerated(behaviour)
+        return "SFX112" if tolerated is None else tolerated
+    if behaviour.open_ended and behaviour.side_effect_class is not SideEffectClass.PURE:
+        return _QUIET if _is_command(behaviour) else _doubt(behaviour, False, False)
+    overwrites = Qualifier.OVERWRITES | Qualifier.CHOSEN_TARGET
+    is_risky = behaviour.qualifiers & overwrites == overwrites and _tolerated(behaviour) is None
+    return "SFX904" if is_risky else _FITS
+
+
+def _closed_world(behaviour: Behaviour) -> str:
+    if behaviour.qualifiers & Qualifier.CHOSEN_HOST:
+        return "SFX113"
+    return _QUIET if behaviour.open_ended and _is_untold(behaviour) else _FITS
+
+
+def _idempotent(behaviour: Behaviour) -> str:
+    if behaviour.side_effect_class not in _MUTATING:
+        return _QUIET if _is_untold(behaviour) else _FITS
+    if (tolerated := _tolerated(behaviour)) is not None:
+        return tolerated
+    is_destructive = Effect.DESTRUCTIVE in behaviour.effects
+    if behaviour.qualifiers & (Qualifier.APPENDS | Qualifier.RANDOM_TARGET) and not is_destructive:
+        return "SFX114"
+    return _FITS if is_destructive or behaviour.qualifiers & Qualifier.OVERWRITES else _QUIET
+
+
+# The value with which each hint restricts a tool, and its test.
+HINT_CLAIMS: dict[str, tuple[bool, Test]] = {
+    "readOnlyHint": (True, _read_only),
+    "destructiveHint": (False, _not_destructive),
+    "idempotentHint": (True, _idempotent),
+    "openWorldHint": (False, _closed_world),
+}
+
+
+def _test_for(claim: str, value: object) -> Test:
+    if claim == "effect":
+        return _effect_test(Effect(str(value)))
+    if claim == "side_effect_class":
+        return _class_test(SideEffectClass(str(value)), "SFX102")
+    if claim == "speculatable":
+        return _class_test(SideEffectClass.READ_ONLY, "SFX103")
+    return HINT_CLAIMS[claim][1]
+
+
+def judge(claim: str, value: object, inference: Inference) -> Judgement:
+    """`claim` is a key of `Declaration.stated`. A hint is judged at the value that restricts."""
+    test = _test_for(claim, value)
+    outcomes: dict[str, list[Finding]] = {}
+    for finding in inference.findings:
+        outcomes.setdefault(test(finding.behaviour), []).append(finding)
+    outcomes.pop(_FITS, None)
+    if not outcomes:
+        return Judgement(Verdict.VERIFIED, None, (), ())
+    code = next((code for code in _MOST_CERTAIN_FIRST if code in outcomes), None)
+    is_violated = any(each.startswith("SFX1") for each in outcomes)
+    blockers = tuple(
+        f for each, found in outcomes.items() if not each.startswith("SFX1") for f in found
+    )
+    causes = _worst_first(outcomes[code], claim) if code else blockers
+    return Judgement(Verdict.VIOLATED if is_violated else Verdict.UNPROVEN, code, causes, blockers)
+
+
+def _worst_first(findings: Iterable[Finding], claim: str) -> tuple[Finding, ...]:
+    """The message names the whole truth, so it shows the shortest chain to the worst finding."""
+    if claim == "effect":
+        return tuple(
+            sorted(
+                findings, key=lambda f: max(f.behaviour.effects, default=Effect.READ), reverse=True
+            )
+        )
+    return tuple(sorted(findings, key=_mildness))
+
+
+def _mildness(finding: Finding) -> tuple[bool, bool]:
+    is_external = finding.behaviour.side_effect_class is SideEffectClass.MUTATES_EXTERNAL
+    return not is_external, finding.has(Qualifier.IN_MEMORY)
+
+
+def inferred_hints(inference: Inference) -> dict[str, bool | None]:
+    """Each hint's true value, or None where it cannot be told."""
+    read_only = judge("readOnlyHint", True, inference)
+    gentle = judge("destructiveHint", False, inference)
+    closed = judge("openWorldHint", False, inference)
+    is_offline = closed.verdict is Verdict.VERIFIED and Effect.NETWORK not in inference.effects
+    return {
+        "readOnlyHint": True
+        if read_only.verdict is Verdict.VERIFIED
+        else False
+        if read_only.code
+        else None,
+        "destructiveHint": False
+        if gentle.verdict is Verdict.VERIFIED
+        else gentle.code == "SFX112" or None,
+        "openWorldHint": False if is_offline else closed.code == "SFX113" or None,
+    }
