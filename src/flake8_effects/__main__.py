@@ -1,0 +1,4 @@
+from flake8_effects.frontends.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""The JSON that `check` and `infer` print. Columns count from 1."""
+
+import json
+from typing import Any
+
+from flake8_effects.engine.workspace import Inferences, Report
+from flake8_effects.results import Checked, Diagnostic, FunctionRef, Inferred, Qualifier, Step
+from flake8_effects.rules.judging import inferred_hints
+from flake8_effects.rules.messages import ShowPath
+
+Json = dict[str, Any]
+_VERSION = 1
+
+
+def dumps(document: Json) -> str:
+    """ASCII, so that it is the same in any locale."""
+    return json.dumps(document, indent=2) + "\n"
+
+
+def check_document(report: Report, show: ShowPath) -> Json:
+    return {
+        "version": _VERSION,
+        "diagnostics": [_diagnostic(each, show) for each in report.diagnostics],
+        "declarations": [_declaration(each, show) for each in report.declarations],
+    }
+
+
+def infer_document(found: Inferences, show: ShowPath) -> Json:
+    return {
+        "version": _VERSION,
+        "functions": [_inferred(each, show) for each in found.functions],
+        "diagnostics": [_diagnostic(each, show) for each in found.diagnostics],
+    }
+
+
+def _diagnostic(diagnostic: Diagnostic, show: ShowPath) -> Json:
+    return {
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+        "path": show(diagnostic.path),
+        "line": diagnostic.line,
+        "column": diagnostic.column + 1,
+        "chain": [_step(step, show) for step in shown_chain(diagnostic, show)],
+        "function": _function(diagnostic.function, show),
+    }
+
+
+def shown_chain(diagnostic: Diagnostic, show: ShowPath) -> tuple[Step, ...]:
+    """The chain of an SFX001 ends in an absolute path, which no output may hold."""
+    chain = diagnostic.chain
+    if chain and diagnostic.causes[0].has(Qualifier.LIMIT):
+        return (*chain[:-1], chain[-1]._replace(call=show(chain[-1].call)))
+    return chain
+
+
+def _step(step: Step, show: ShowPath) -> Json:
+    return {"path": show(step.path), "line": step.line, "call": step.call}
+
+
+def _function(function: FunctionRef | None, show: ShowPath) -> Json | None:
+    if function is None:
+        return None
+    return {"path": show(function.path), "name": function.name, "line": function.line}
+
+
+def _declaration(checked: Checked, show: ShowPath) -> Json:
+    declaration = checked.declaration
+    return {
+        "path": show(declaration.path),
+        "line": declaration.line,
+        "name": declaration.name,
+        "tool": declaration.tool,
+        "function": _function(declaration.function, show),
+        "claims": checked.verdicts,
+    }
+
+
+def _inferred(inferred: Inferred, show: ShowPath) -> Json:
+    function, inference = inferred
+    return {
+        "path": show(function.path),
+        "name": function.name,
+        "line": function.line,
+        "effects": inference.effects,
+        "effect": inference.effect,
+        "side_effect_class": inference.side_effect_class,
+        "speculatable": inference.side_effect_class.is_speculatable(),
+        "hints": inferred_hints(inference),
+    }
