@@ -1,32 +1,48 @@
 """Checking and inferring over files of any number of projects."""
 
+import gc
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from flake8_effects.catalog.errors import ModelError
-from flake8_effects.engine.project import FileResult, Project, read_models
+from flake8_effects.engine import baseline
+from flake8_effects.engine.baseline import Baseline, Entry
+from flake8_effects.engine.project import Project, read_models
+from flake8_effects.engine.reporting import FileReport
 from flake8_effects.project.settings import Settings, SettingsError, find_root, load_settings
 from flake8_effects.project.store import Store, default_folder
 from flake8_effects.project.walk import python_files
 from flake8_effects.results import Checked, Diagnostic, Inferred, Step
-from flake8_effects.rules import checking
 from flake8_effects.rules.codes import TITLES, enabled_codes
 from flake8_effects.rules.messages import one_line
 from flake8_effects.syntax.limits import run_deep
 from flake8_effects.syntax.source import SourceError
 
 Progress = Callable[[int, int], None]  # files done, of how many
+_T = TypeVar("_T")
+_OBJECTS_PER_COLLECTION = 200_000
 
 
 class ConfigurationError(Exception):
-    """Settings or models are wrong. The text names the file and the cause."""
+    """Settings, models or the baseline are wrong. The text names the file and the cause."""
 
 
 class Report(NamedTuple):
-    diagnostics: list[Diagnostic]  # those that are on, in order of place
+    diagnostics: list[Diagnostic]  # those that are on and not hidden, in order of place
     declarations: list[Checked]
     idle_assumptions: list[Step]  # `assume` comments that change nothing
+    stale_entries: list[Entry]  # of the baseline: what they accept is gone
+    baselined: int = 0  # how many diagnostics the baseline hides
+
+
+class _Wishes(NamedTuple):
+    extend_select: Sequence[str]
+    ignore: Sequence[str]
+    report_unusable: bool = True
+    use_noqa: bool = True
 
 
 class Inferences(NamedTuple):
@@ -35,7 +51,7 @@ class Inferences(NamedTuple):
 
 
 class Workspace:
-    """Holds one view of the disk until `refresh`. Paths are absolute. Not for two threads at once."""
+    """One view of the disk, until `refresh`. Paths are absolute. Not for two threads at once."""
 
     def __init__(self, cwd: str, use_cache: bool = True) -> None:
         self.cwd = cwd
@@ -46,6 +62,7 @@ class Workspace:
         self._settings: dict[str, Settings] = {}
         self._projects: dict[str, Project] = {}
         self._fresh: set[str] = set()
+        self._baselines: dict[str, Baseline] = {}
 
     def refresh(self, buffers: Mapping[str, str] | None = None) -> None:
         """Notice changes to files and settings. `buffers` stand in for files on disk."""
@@ -53,6 +70,8 @@ class Workspace:
         self._roots.clear()
         self._settings.clear()
         self._fresh.clear()
+        self._baselines.clear()
+        self._given.clear()
 
     def show_path(self, path: str) -> str:
         try:
@@ -62,16 +81,21 @@ class Workspace:
 
     def settings(self, path: str) -> Settings:
         """The settings for a file or a folder. Raises ConfigurationError."""
-        folder = path if os.path.isdir(path) else os.path.dirname(path)
-        if folder not in self._roots:
-            self._roots[folder] = find_root(folder, self.cwd)
-        root = self._roots[folder]
+        root = self._root(path)
         if root not in self._settings:
             try:
                 self._settings[root] = _with_known_codes(load_settings(root))
             except SettingsError as error:
                 raise self._misconfigured(error) from error
         return self._settings[root]
+
+    def _root(self, path: str) -> str:
+        if path not in self._roots:
+            is_folder = os.path.isdir(path)
+            folder = path if is_folder else os.path.dirname(path)
+            self._roots[folder] = self._roots.get(folder) or find_root(folder, self.cwd)
+            self._roots[path] = self._roots[folder]
+        return self._roots[path]
 
     def _misconfigured(self, error: SettingsError | ModelError) -> ConfigurationError:
         if isinstance(error, SettingsError):
@@ -109,8 +133,9 @@ class Workspace:
         except (SettingsError, ModelError) as error:
             raise self._misconfigured(error) from error
         self._fresh.add(root)
-        if not project.tree.holds(path):  # it is ignored or excluded, but was asked for
-            project.include([p for p in {path, *self._given} if self.settings(p).root == root])
+        left_out = [p for p in {path, *self._given} if not project.tree.holds(p)]
+        if own := [p for p in left_out if self._root(p) == root]:
+            project.include(own)  # they are ignored or excluded, but were asked for
         return project
 
     def lines(self, path: str) -> list[str]:
@@ -120,6 +145,10 @@ class Workspace:
         ]
         return (holders[0] if holders else self.project(path)).tree.source(path).lines
 
+    def expect(self, files: Iterable[str]) -> None:
+        """Name all the files that will be asked for one by one, so that order cannot matter."""
+        self._given.update(files)
+
     def check(
         self,
         files: Sequence[str],
@@ -127,42 +156,86 @@ class Workspace:
         ignore: Sequence[str] = (),
         *,
         report_unusable: bool = True,
+        use_noqa: bool = True,
+        use_baseline: bool = True,
         progress: Progress | None = None,
     ) -> Report:
-        """`report_unusable` gives SFX001 for each of `files` that cannot be parsed, needed or not."""
-        self._given = set(files)
-        return run_deep(self._check, files, extend_select, ignore, report_unusable, progress)
+        """`report_unusable` gives SFX001 for each file that cannot be parsed, needed or not."""
+        baselines = {path: self._baseline(path) for path in files if use_baseline}
+        wishes = _Wishes(extend_select, ignore, report_unusable, use_noqa)
+        report, hidden = Report([], [], [], []), 0
+        for path, file in self._each(files, partial(self._file_report, wishes), progress):
+            accepted = baselines[path].of_file(path) if use_baseline else None
+            has_entries = bool(accepted)
+            diagnostics = file.diagnostics(accepted)
+            report.diagnostics.extend(diagnostics)
+            report.declarations.extend(file.declarations)
+            report.idle_assumptions.extend(file.idle_assumptions)
+            hidden += len(file.diagnostics()) - len(diagnostics) if has_entries else 0
+            if accepted and file.is_usable:
+                report.stale_entries.extend(accepted.elements())
+        for each in dict.fromkeys(baselines.values()):
+            report.stale_entries.extend(each.of_missing_files)
+        return report._replace(baselined=hidden)
 
-    def _check(
+    def baselines_accepting(
         self,
         files: Sequence[str],
-        extend_select: Sequence[str],
-        ignore: Sequence[str],
-        report_unusable: bool,
-        progress: Progress | None,
-    ) -> Report:
-        report = Report([], [], [])
-        projects = [self.project(path) for path in files]
-        for done, (path, project) in enumerate(zip(files, projects, strict=True)):
-            settings = project.settings
-            enabled = enabled_codes(
-                (*settings.extend_select, *extend_select), (*settings.ignore, *ignore)
-            )
-            diagnostics = self._file_errors(project, path, report_unusable)
-            result: FileResult = project.result(path)
-            for declaration in result.declarations:
-                checked, found = checking.check(declaration, self.show_path)
-                diagnostics += found
-                if declaration.tool or declaration.function:
-                    report.declarations.append(checked)
-            diagnostics.sort(key=lambda each: (each.line, each.column, each.code))
-            report.diagnostics.extend(each for each in diagnostics if each.code in enabled)
-            report.idle_assumptions.extend(result.idle_assumptions)
-            if progress:
-                progress(done + 1, len(files))
-        for project in dict.fromkeys(projects):
-            project.save()
-        return report
+        extend_select: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+        *,
+        target: str | None = None,
+        progress: Progress | None = None,
+    ) -> dict[str, list[Entry]]:
+        """What to write to each project's baseline, or to `target`, for `files` to be clean."""
+        places = {path: target or baseline.location(self.settings(path)) for path in files}
+        old = {place: self._read_baseline(place, required=False) for place in places.values()}
+        new: dict[str, dict[str, list[Entry]]] = {place: {} for place in old}
+        wishes = _Wishes(extend_select, ignore)
+        for path, file in self._each(files, partial(self._file_report, wishes), progress):
+            new[places[path]][path] = file.entries(old[places[path]].of_file(path))
+        return {place: old[place].replacing(new[place]) for place in old}
+
+    def _baseline(self, path: str) -> Baseline:
+        settings = self.settings(path)
+        return self._read_baseline(baseline.location(settings), required=bool(settings.baseline))
+
+    def _read_baseline(self, file: str, required: bool) -> Baseline:
+        if file not in self._baselines:
+            try:
+                self._baselines[file] = baseline.read(file, required=required)
+            except SettingsError as error:
+                raise self._misconfigured(error) from error
+        return self._baselines[file]
+
+    def _each(
+        self, files: Sequence[str], work: Callable[[Project, str], _T], progress: Progress | None
+    ) -> list[tuple[str, _T]]:
+        """All analysis goes through here."""
+
+        def run() -> list[tuple[str, _T]]:
+            projects = [self.project(path) for path in files]
+            results = []
+            for path, project in zip(files, projects, strict=True):
+                results.append((path, work(project, path)))
+                if progress:
+                    progress(len(results), len(files))
+            for project in dict.fromkeys(projects):
+                project.save()
+            return results
+
+        self.expect(files)
+        with _rare_collections():
+            return run_deep(run)
+
+    def _file_report(self, wishes: _Wishes, project: Project, path: str) -> FileReport:
+        settings = project.settings
+        enabled = enabled_codes(
+            (*settings.extend_select, *wishes.extend_select), (*settings.ignore, *wishes.ignore)
+        )
+        errors = self._file_errors(project, path, wishes.report_unusable)
+        source = project.tree.source(path) if wishes.use_noqa else None
+        return FileReport(project.result(path), errors, enabled, source, self.show_path)
 
     def _file_errors(self, project: Project, path: str, report_unusable: bool) -> list[Diagnostic]:
         errors = [(line, cause) for each, line, cause in project.index["abandoned"] if each == path]
@@ -178,24 +251,28 @@ class Workspace:
         self, files: Sequence[str], line: int | None = None, *, progress: Progress | None = None
     ) -> Inferences:
         """Every function of `files`. With `line`, only the outermost one there and those in it."""
-        self._given = set(files)
-        return run_deep(self._infer, files, line, progress)
-
-    def _infer(
-        self, files: Sequence[str], line: int | None, progress: Progress | None
-    ) -> Inferences:
         found = Inferences([], [])
-        projects = [self.project(path) for path in files]
-        for done, (path, project) in enumerate(zip(files, projects, strict=True)):
-            try:
-                found.functions.extend(project.functions(path, line))
-            except SourceError as error:
-                found.diagnostics.append(self._unusable(path, error.line, error.cause))
-            if progress:
-                progress(done + 1, len(files))
-        for project in dict.fromkeys(projects):
-            project.save()
+        for _, part in self._each(files, partial(self._infer, line), progress):
+            found.functions.extend(part.functions)
+            found.diagnostics.extend(part.diagnostics)
         return found
+
+    def _infer(self, line: int | None, project: Project, path: str) -> Inferences:
+        try:
+            return Inferences(project.functions(path, line), [])
+        except SourceError as error:
+            return Inferences([], [self._unusable(path, error.line, error.cause)])
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Analysis makes many objects and little garbage. Collecting still runs, to bound memory."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _with_known_codes(settings: Settings) -> Settings:

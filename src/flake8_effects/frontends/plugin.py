@@ -90,8 +90,11 @@ class _Run:
         buffers = {} if text == _text_on_disk(path) else {path: text}
         if buffers != self._buffers:
             workspace.refresh(buffers)
+            workspace.expect(self._files)
             self._buffers = buffers
-        return workspace.check([path], self._selected, report_unusable=False).diagnostics
+        # flake8 reports what it cannot parse, and applies `# noqa` unless it is told not to.
+        report = workspace.check([path], self._selected, report_unusable=False, use_noqa=False)
+        return report.diagnostics
 
     def _is_left_out(self, path: str) -> bool:
         """flake8 walks into what is excluded or ignored, virtual environments included."""

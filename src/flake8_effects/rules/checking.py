@@ -1,6 +1,6 @@
 """From one declaration to its verdicts and diagnostics."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from flake8_effects.results import (
     Checked,
@@ -30,8 +30,13 @@ def claims_of(declaration: Declaration) -> dict[str, object]:
     return claims
 
 
-def check(declaration: Declaration, show_path: ShowPath) -> tuple[Checked, list[Diagnostic]]:
-    """Gives the diagnostics of every code, SFX9xx included."""
+def check(
+    declaration: Declaration, show_path: ShowPath, excused: Collection[tuple[str, Finding]] = ()
+) -> tuple[Checked, list[Diagnostic]]:
+    """Gives the diagnostics of every code, SFX9xx included.
+
+    A finding that is `excused` for a claim counts in the verdict, but is not reported.
+    """
     claims = claims_of(declaration)
     judgements = {name: judge(name, value, declaration.inference) for name, value in claims.items()}
     verdicts = {name: judgement.verdict for name, judgement in judgements.items()}
@@ -41,6 +46,9 @@ def check(declaration: Declaration, show_path: ShowPath) -> tuple[Checked, list[
         verdicts["handler"] = Verdict.UNPROVEN
     unproven = [each for each in judgements.values() if each.verdict is Verdict.UNPROVEN]
     blockers = tuple(dict.fromkeys(finding for each in unproven for finding in each.blockers))
+    for name in {claim for claim, _ in excused}:
+        rest = (each for each in declaration.inference.findings if (name, each) not in excused)
+        judgements[name] = judge(name, claims[name], Inference(tuple(rest)))
     reporter = _Reporter(declaration, show_path)
     diagnostics = [
         *reporter.on_the_declaration(verdicts),

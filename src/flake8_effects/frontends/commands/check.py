@@ -1,24 +1,121 @@
-"""`check`: the findings that flake8 gives."""
+"""`check`: the findings that flake8 gives, with their evidence."""
 
 import argparse
+import os
 import sys
+from collections.abc import Iterable
+from typing import TextIO
 
-from flake8_effects.engine.workspace import Workspace
-from flake8_effects.frontends.output import documents
-from flake8_effects.frontends.paths import absolute_paths
+from flake8_effects.engine import baseline
+from flake8_effects.engine.workspace import Report, Workspace
+from flake8_effects.frontends.errors import UsageError
+from flake8_effects.frontends.output import documents, summary
+from flake8_effects.frontends.output.terminal import Paint, counted, printable, progress
+from flake8_effects.frontends.output.wording import concise_text
+from flake8_effects.frontends.paths import absolute, absolute_paths
+from flake8_effects.rules.codes import TITLES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: .)")
-    parser.add_argument("--format", choices=("concise", "json"), default="concise")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument(
+        "--format", choices=("text", "concise", "json", "sarif", "github"), help="default: text"
+    )
+    output.add_argument(
+        "--write-baseline",
+        nargs="?",
+        const="",
+        metavar="FILE",
+        help="accept the present findings, so that only new ones are reported "
+        f"(default: the `baseline` setting, or {baseline.DEFAULT_NAME} in the project's root)",
+    )
+    for flag, purpose in (("--extend-select", "turn on, such as SFX9"), ("--ignore", "turn off")):
+        parser.add_argument(
+            flag,
+            type=_prefixes,
+            action="extend",
+            default=[],
+            metavar="CODES",
+            help=f"comma-separated codes or prefixes to {purpose}",
+        )
+
+
+def _prefixes(text: str) -> list[str]:
+    prefixes = text.replace(",", " ").split()
+    for prefix in prefixes:
+        if not prefix.startswith("SFX") or not any(code.startswith(prefix) for code in TITLES):
+            raise argparse.ArgumentTypeError(
+                f"{prefix!r} is not a code or a prefix, such as SFX201 or SFX9"
+            )
+    return prefixes
 
 
 def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
-    report = workspace.check(absolute_paths(arguments.paths, workspace))
-    show = workspace.show_path
-    if arguments.format == "json":
-        sys.stdout.write(documents.dumps(documents.check_document(report, show)))
+    files = absolute_paths(arguments.paths, workspace)
+    if arguments.write_baseline is not None:
+        return _write_baseline(arguments, files, workspace)
+    with progress("Checking") as update:
+        report = workspace.check(files, arguments.extend_select, arguments.ignore, progress=update)
+    if arguments.format in (None, "text"):
+        _print_text(report, len(files), workspace)
     else:
-        for each in report.diagnostics:
-            print(f"{show(each.path)}:{each.line}:{each.column + 1}: {each.code} {each.message}")
+        sys.stdout.write(_for_programs(arguments.format, report, workspace))
+        sys.stdout.flush()
+        paint = Paint(sys.stderr)
+        _print(summary.notes(report, workspace.show_path, paint), sys.stderr)
+        _print(summary.closing(report, len(files), paint), sys.stderr)
     return 1 if report.diagnostics else 0
+
+
+def _print(lines: Iterable[str], stream: TextIO) -> None:
+    stream.write("".join(line + "\n" for line in lines))
+
+
+def _print_text(report: Report, file_count: int, workspace: Workspace) -> None:
+    from flake8_effects.frontends.output.text import TextReport
+
+    paint = Paint(sys.stdout)
+    text = TextReport(report, workspace, paint)
+    notes = summary.notes(report, workspace.show_path, paint)
+    closing = summary.closing(report, file_count, paint)
+    _print([*text.findings(), *text.blockers(), *notes, *closing], sys.stdout)
+
+
+def _for_programs(kind: str, report: Report, workspace: Workspace) -> str:
+    show = workspace.show_path
+    if kind == "json":
+        return documents.dumps(documents.check_document(report, show))
+    if kind == "sarif":
+        from flake8_effects.frontends.output.sarif import sarif_document
+
+        return documents.dumps(sarif_document(report.diagnostics, workspace))
+    from flake8_effects.frontends.output.github import annotation
+
+    line_for = annotation if kind == "github" else concise_text
+    return "".join(line_for(each, show) + "\n" for each in report.diagnostics)
+
+
+def _write_baseline(arguments: argparse.Namespace, files: list[str], workspace: Workspace) -> int:
+    name = arguments.write_baseline
+    target = absolute(name, workspace) if name else None
+    if target and (os.path.isdir(target) or target.endswith(".py")):
+        raise UsageError(f"{name} cannot be a baseline; put each PATH before --write-baseline")
+    if not files:
+        raise UsageError("there are no Python files to write a baseline for")
+    with progress("Checking") as update:
+        contents = workspace.baselines_accepting(
+            files, arguments.extend_select, arguments.ignore, target=target, progress=update
+        )
+    for file, entries in contents.items():
+        shown = printable(workspace.show_path(file))
+        try:
+            baseline.write(file, entries)
+        except OSError as error:
+            raise UsageError(f"{shown}: cannot be written: {error.strerror}") from None
+        print(f"Wrote {counted(len(entries), 'entry', 'entries')} to {shown}.")
+    settings = workspace.settings(files[0])
+    if target and target != baseline.location(settings):
+        value = printable(os.path.relpath(target, settings.root).replace(os.sep, "/"))
+        print(f'To use it, set baseline = "{value}" under [tool.flake8-effects] in pyproject.toml.')
+    return 0

@@ -4,7 +4,8 @@ import json
 from typing import Any
 
 from flake8_effects.engine.workspace import Inferences, Report
-from flake8_effects.results import Checked, Diagnostic, FunctionRef, Inferred, Qualifier, Step
+from flake8_effects.frontends.output.wording import shown_chain
+from flake8_effects.results import Checked, Diagnostic, FunctionRef, Inferred, Step
 from flake8_effects.rules.judging import inferred_hints
 from flake8_effects.rules.messages import ShowPath
 
@@ -34,23 +35,16 @@ def infer_document(found: Inferences, show: ShowPath) -> Json:
 
 
 def _diagnostic(diagnostic: Diagnostic, show: ShowPath) -> Json:
+    chain = shown_chain(diagnostic.causes[0], show) if diagnostic.causes else ()
     return {
         "code": diagnostic.code,
         "message": diagnostic.message,
         "path": show(diagnostic.path),
         "line": diagnostic.line,
         "column": diagnostic.column + 1,
-        "chain": [_step(step, show) for step in shown_chain(diagnostic, show)],
+        "chain": [_step(step, show) for step in chain],
         "function": _function(diagnostic.function, show),
     }
-
-
-def shown_chain(diagnostic: Diagnostic, show: ShowPath) -> tuple[Step, ...]:
-    """The chain of an SFX001 ends in an absolute path, which no output may hold."""
-    chain = diagnostic.chain
-    if chain and diagnostic.causes[0].has(Qualifier.LIMIT):
-        return (*chain[:-1], chain[-1]._replace(call=show(chain[-1].call)))
-    return chain
 
 
 def _step(step: Step, show: ShowPath) -> Json:

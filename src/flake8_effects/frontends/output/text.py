@@ -1,0 +1,88 @@
+"""The findings of `check`, for a person."""
+
+from collections.abc import Iterator
+
+from flake8_effects.engine.workspace import Report, Workspace
+from flake8_effects.frontends.output.advice import Adviser, blockers, grouped
+from flake8_effects.frontends.output.excerpts import excerpt
+from flake8_effects.frontends.output.terminal import Paint
+from flake8_effects.frontends.output.wording import place_text, shown_chain
+from flake8_effects.results import Diagnostic, Finding
+from flake8_effects.rules.messages import chain_text, one_line
+
+_MOST_OTHER_CAUSES = 3
+_MOST_BLOCKERS = 5
+_CODES_OF_DOUBT = ("SFX201", "SFX202", "SFX203")
+
+
+class TextReport:
+    def __init__(self, report: Report, workspace: Workspace, paint: Paint) -> None:
+        self._report = report
+        self._workspace = workspace
+        self._show = workspace.show_path
+        self._paint = paint
+        self._adviser = Adviser(report, workspace)
+
+    def findings(self) -> Iterator[str]:
+        for group in grouped(self._report.diagnostics):
+            first = group[0]
+            yield f"{self._paint('red', first.code)} {self._paint('bold', first.message)}"
+            yield from excerpt(first, self._workspace, self._paint)
+            yield from self._other_causes(first)
+            yield from self._others_affected(group[1:])
+            if len(group) > 1 or first.code in _CODES_OF_DOUBT:
+                yield from self._help(group)
+            yield ""
+
+    def _labelled(self, label: str, text: str) -> str:
+        return f"{self._paint('cyan', label)}: {text}"
+
+    def _other_causes(self, diagnostic: Diagnostic) -> Iterator[str]:
+        chains = (one_line(chain_text(each, self._show)) for each in diagnostic.causes)
+        others = list(dict.fromkeys(chains))[1:]
+        for chain in others[:_MOST_OTHER_CAUSES]:
+            yield self._labelled("also", chain)
+        if len(others) > _MOST_OTHER_CAUSES:
+            place = place_text(diagnostic.path, diagnostic.line, self._show)
+            more = len(others) - _MOST_OTHER_CAUSES
+            yield self._labelled("also", f"{more} more; see `flake8-effects explain {place}`")
+
+    def _others_affected(self, others: list[Diagnostic]) -> Iterator[str]:
+        if others:
+            yield self._labelled("note", f"the same call is behind {len(others)} more:")
+        for each in others:
+            name = each.tool or (each.function.name if each.function else "")
+            place = f"{place_text(each.path, each.line, self._show)}:{each.column + 1}"
+            yield f"  {place}: {self._paint('red', each.code)} `{one_line(name)}`"
+
+    def _help(self, group: list[Diagnostic]) -> Iterator[str]:
+        first = group[0]
+        if assumption := self._adviser.assumption(group):
+            comment, path, line, settles = assumption
+            share = f"all {settles}" if settles == len(group) else f"{settles} of the {len(group)}"
+            yield self._labelled(
+                "help",
+                f"if you can vouch for it, `{comment}` on {place_text(path, line, self._show)} "
+                f"settles {share if len(group) > 1 else 'this'}",
+            )
+        if self._adviser.wants_model(first.causes[0], first.path):
+            package = one_line(first.chain[-1].call.partition(".")[0])
+            text = f"a model of `{package}`, under the `models` setting, would settle every use"
+            yield self._labelled("help", text)
+
+    def blockers(self) -> Iterator[str]:
+        worst = blockers(self._report)[:_MOST_BLOCKERS]
+        if not worst:
+            return
+        yield self._paint("bold", "Unresolved calls that block the most proofs:")
+        width = len(str(worst[0].claims))
+        for finding, claims, _ in worst:
+            yield f"  {claims:>{width}}  {self._blocker(finding)}"
+        yield ""
+
+    def _blocker(self, finding: Finding) -> str:
+        last = shown_chain(finding, self._show)[-1]
+        where = self._paint("dim", f"({place_text(last.path, last.line, self._show)})")
+        declared_in = self._report.declarations[0].declaration.path
+        remedy = ", needs a model" if self._adviser.wants_model(finding, declared_in) else ""
+        return f"{one_line(last.call)} {where}{remedy}"
