@@ -1,0 +1,24 @@
+"""`flake8-effects server`: the language server, on stdio."""
+
+import argparse
+from importlib.util import find_spec
+
+from flake8_effects.engine.workspace import Workspace
+from flake8_effects.frontends.errors import UsageError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    # Some editors pass this to every server.
+    parser.add_argument("--stdio", action="store_true", help=argparse.SUPPRESS)
+
+
+def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
+    if find_spec("pygls") is None:
+        raise UsageError(
+            "the language server needs pygls: install the extra `lsp`, "
+            "as in `pip install 'flake8-effects[lsp]'`"
+        )
+    from flake8_effects.frontends.lsp.features import serve
+
+    # The editor names the working folder, once it has connected.
+    return serve(lambda cwd: Workspace(cwd, use_cache=not arguments.no_cache))
