@@ -60,7 +60,7 @@ class HintWriter:
         return code.calls(code.offset(declaration.line, declaration.column))
 
     def _literals(self, call: Call) -> list[Literal]:
-        found = []
+        found: list[Literal] = []
         for item in call.arguments.items if call.arguments else ():
             literal = self._literal(item)
             if literal and item.key == "metadata":
