@@ -17,6 +17,11 @@ def quick_fixes(
     if buffer.error or not buffer.parses:  # The edits would be for text that is not there.
         return []
     first, last = params.range.start.line + 1, params.range.end.line + 1
+    # Planning infers the whole file, which is too much for each place that the cursor passes.
+    is_passing = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    is_reported = any(each.source == SOURCE for each in params.context.diagnostics)
+    if is_passing and not is_reported and not buffer.positions.looks_like_def(first):
+        return []
     return [
         _action(session, path, fix, params.context.diagnostics, versioned)
         for fix in _fixes(session, path, range(first, min(last, len(buffer.positions.lines)) + 1))

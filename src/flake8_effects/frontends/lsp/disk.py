@@ -6,6 +6,7 @@ A stamp only says when to look again. What is found then depends on content alon
 import os
 from contextlib import suppress
 
+from flake8_effects.engine import baseline
 from flake8_effects.engine.workspace import ConfigurationError
 from flake8_effects.frontends.lsp.session import Session
 
@@ -30,7 +31,7 @@ def _inputs(session: Session, root: str, open_files: list[str]) -> set[str]:
     workspace = session.workspace
     with suppress(ConfigurationError):  # It is reported already; watch what can mend it.
         settings = workspace.settings(open_files[0])
-        paths.update(settings.models, filter(None, [settings.baseline]))
+        paths.update(settings.models, [baseline.location(settings)])
         paths.update(workspace.files([root]))
         if analysed := next(filter(session.is_analysed, open_files), None):
             # An import can lead to a file that the walk leaves out.

@@ -18,6 +18,7 @@ class Document(NamedTuple):
     path: str
     version: int
     text: str
+    opening: int  # A document that is closed and opened again needs its diagnostics again.
 
 
 class Buffer(NamedTuple):

@@ -1,13 +1,9 @@
 """Each function's inferred classes, at the end of its `def` line."""
 
-import re
-
 from lsprotocol import types
 
 from flake8_effects.frontends.lsp.hover import classes_text
 from flake8_effects.frontends.lsp.session import Session
-
-_DEF = re.compile(r"\s*(?:async\s+)?def\b")
 
 
 def candidate_lines(session: Session, path: str, visible: types.Range) -> list[int]:
@@ -18,14 +14,14 @@ def candidate_lines(session: Session, path: str, visible: types.Range) -> list[i
     return [
         line
         for line in range(first, last + 1)
-        if _DEF.match(positions.lines[line - 1]) and positions.is_shown(line)
+        if positions.looks_like_def(line) and positions.is_shown(line)
     ]
 
 
 def hints_on(session: Session, path: str, line: int) -> list[types.InlayHint]:
     position = session.positions(path).end_of(line)
     return [
-        types.InlayHint(position, classes_text(inference), padding_left=True)
+        types.InlayHint(position, f"⇒ {classes_text(inference)}", padding_left=True)
         for function, inference in session.functions(path, line)
         if function.line == line
     ][:1]  # The first is the `def`'s own; any other is a lambda in its signature.

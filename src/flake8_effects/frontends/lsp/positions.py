@@ -6,8 +6,9 @@ from functools import cached_property
 
 from lsprotocol import types
 
-NAME = r"[\w\x80-\U0010ffff]+"
-_SUBJECT = re.compile(rf"(?:async\s+)?(?:def|class)\s+{NAME}|{NAME}(?:\.{NAME})*")
+_NAME = r"[\w\x80-\U0010ffff]+"
+_SUBJECT = re.compile(rf"(?:async\s+)?(?:def|class)\s+{_NAME}|{_NAME}(?:\.{_NAME})*")
+_DEF = re.compile(r"\s*(?:async\s+)?def\b")
 _BOM = "\ufeff"
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _MOST_LINES_TO_MATCH = 1_000  # matching is quadratic
@@ -71,6 +72,9 @@ class Positions:
     def line_at(self, row: int) -> int:
         """The analysed line for one of the editor's."""
         return _across([(c, d, a, b) for a, b, c, d in self._blocks], row) + 1
+
+    def looks_like_def(self, line: int) -> bool:
+        return line <= len(self.lines) and bool(_DEF.match(self.lines[line - 1]))
 
     def is_shown(self, line: int) -> bool:
         """Whether an analysed line is still there, unchanged."""

@@ -33,6 +33,7 @@ class Server(LanguageServer):
         self._documents: dict[str, Document] = {}  # by URI
         self._published: dict[str, tuple[Document, list[types.Diagnostic]]] = {}
         self._disk_changes = 0
+        self._openings = 0
         self._unnamed = 0
         self._shown_failures: set[str] = set()
         self._has_news = asyncio.Event()
@@ -54,12 +55,13 @@ class Server(LanguageServer):
         self.was_shut_down = True
         for task in self._tasks:
             task.cancel()
-        self._worker.stop()
 
     def opened(self, item: types.TextDocumentItem) -> None:
         path = self._invent_path() if uris.is_unnamed(item.uri) else uris.path_of(item.uri)
         if path and is_own_source(path, item.language_id):
-            self._documents[item.uri] = Document(item.uri, path, item.version, item.text)
+            self._openings += 1
+            document = Document(item.uri, path, item.version, item.text, self._openings)
+            self._documents[item.uri] = document
             self._has_news.set()
 
     def _invent_path(self) -> str:

@@ -29,7 +29,7 @@ class Session:
         self._encoding = encoding
         self._snapshot = Snapshot({}, 0)
         self._changed: set[str] = set()
-        self._closed_positions: dict[str, Positions] = {}
+        self._closed_positions: dict[str, tuple[list[str], Positions]] = {}
         self._functions: dict[tuple[str, int], list[Inferred]] = {}
         self._fixes: dict[tuple[str, bool], list[fixing.Fix]] = {}
         self.workspace = new_workspace()
@@ -56,10 +56,10 @@ class Session:
     def start_again(self) -> None:
         """After an internal error, nothing that the engine holds can be trusted."""
         self.workspace = self._new_workspace()
+        self._changed.update(self.buffers)
         self._refresh()
 
     def _refresh(self) -> None:
-        self._closed_positions.clear()
         self._functions.clear()
         self._fixes.clear()
         self.workspace.refresh()  # so that `exclude` is read anew
@@ -110,10 +110,11 @@ class Session:
     def positions(self, path: str) -> Positions:
         if self.is_analysed(path):
             return self.buffers[path].positions
-        if path not in self._closed_positions:
-            text = "\n".join(self.workspace.lines(path))
-            self._closed_positions[path] = Positions(text, text, self._encoding)
-        return self._closed_positions[path]
+        lines, known = self.workspace.lines(path), self._closed_positions.get(path)
+        if known is None or known[0] is not lines:  # The engine keeps an unchanged file's list.
+            text = "\n".join(lines)
+            known = self._closed_positions[path] = lines, Positions(text, text, self._encoding)
+        return known[1]
 
     def location(self, step: Step) -> types.Location:
         buffer = self.buffers.get(step.path)

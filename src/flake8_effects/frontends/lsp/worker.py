@@ -50,6 +50,3 @@ class Worker:
 
     def use_pause(self) -> None:
         self._thread.submit(self._collector.use_pause)
-
-    def stop(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
