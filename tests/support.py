@@ -53,4 +53,4 @@ def command(cwd, *words, **options):
 
 def flake8(cwd, *words, **options):
     """`flake8 --select=SFX WORDS...`. A later `--select` wins."""
-    return run([sys.executable, "-m", "flake8", "--select=SFX", *words], cwd, **options)
+    return run([sys.executable, "-P", "-m", "flake8", "--select=SFX", *words], cwd, **options)

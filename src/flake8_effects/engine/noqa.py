@@ -28,6 +28,9 @@ class Noqa:
         """Lines that a backslash or a string joins share their comment."""
         if not 1 <= line <= len(self._lines):
             return ""
+        text, above = self._lines[line - 1], self._lines[max(line - 2, 0)]
+        if not (text.endswith("\\") or above.endswith("\\") or '"""' in text or "'''" in text):
+            return text  # the usual case, which is not worth tokenizing a file for
         first, last = self._spans.get(line, (line, line))
         return "\n".join(self._lines[first - 1 : last])
 

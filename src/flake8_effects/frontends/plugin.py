@@ -8,6 +8,7 @@ from contextlib import suppress
 from flake8_effects.engine.workspace import ConfigurationError, Workspace
 from flake8_effects.frontends.errors import internal_error_text
 from flake8_effects.frontends.paths import absolute
+from flake8_effects.project.paths import is_within
 from flake8_effects.results import Diagnostic
 from flake8_effects.rules.messages import one_line
 from flake8_effects.syntax.source import SourceError, decode
@@ -49,6 +50,7 @@ class _Run:
         self._seen: set[str] = set()
         self._workspace = workspace
         self._selected = [*(options.select or ()), *(options.extend_select or ())]
+        self._unwalked: dict[str, ConfigurationError] = {}
         self._files = self._files_asked_for()
         self._buffers: dict[str, str] | None = None
 
@@ -77,13 +79,18 @@ class _Run:
         files = set()
         for argument in self._arguments or ["."]:
             name = self._options.stdin_display_name if argument == "-" else argument
-            with suppress(ConfigurationError):  # each of its files will say so
-                files.update(self._workspace.files([absolute(name, self._workspace)]))
+            path = absolute(name, self._workspace)
+            try:
+                files.update(self._workspace.files([path]))
+            except ConfigurationError as error:
+                self._unwalked[path] = error
         return files
 
     def check(self, filename: str, lines: list[str]) -> list[Diagnostic]:
         workspace, path = self._workspace, absolute(filename, self._workspace)
-        workspace.settings(path)
+        for argument, error in self._unwalked.items():
+            if path not in self._files and is_within(path, argument):
+                raise error
         if self._is_left_out(path):
             return []
         text = "".join(lines).replace("\r\n", "\n").replace("\r", "\n")
@@ -92,7 +99,7 @@ class _Run:
             workspace.refresh(buffers)
             workspace.expect(self._files)
             self._buffers = buffers
-        # flake8 reports what it cannot parse, and applies `# noqa` unless it is told not to.
+        # flake8 reports what it cannot parse, and applies noqa comments unless told not to.
         report = workspace.check([path], self._selected, report_unusable=False, use_noqa=False)
         return report.diagnostics
 

@@ -20,6 +20,7 @@ from flake8_effects.rules.judging import judge
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _MANY = 3
+_NOT_RESOLVED = Qualifier.UNRESOLVED | Qualifier.MUTATING_NAME
 
 
 class Assumption(NamedTuple):
@@ -61,17 +62,14 @@ class Adviser:
         words = {_assumed_word(each, declaration) for each, declaration in members}
         if len(words) != 1 or None in words:
             return None
-        options = [
-            Assumption(
-                f"# effects: assume {next(iter(words))}",
-                path,
-                lines.start,
-                sum(_is_settled(*member, path, lines) for member in members),
-            )
-            for path, lines in self._places(group[0])
-        ]
-        best = max(options, key=lambda option: option.settles, default=None)
-        return best if best and best.settles else None
+        best = Assumption(f"# effects: assume {words.pop()}", "", 0, 0)
+        for path, lines in self._places(group[0]):
+            settles = sum(_is_settled(*member, path, lines) for member in members)
+            if settles > best.settles:
+                best = Assumption(best.comment, path, lines.start, settles)
+            if settles == len(group):
+                break
+        return best if best.settles else None
 
     def _declaration(self, diagnostic: Diagnostic) -> Declaration | None:
         key = (diagnostic.path, diagnostic.line, diagnostic.column, diagnostic.tool)
@@ -93,7 +91,7 @@ class Adviser:
     def wants_model(self, finding: Finding, path: str) -> bool:
         """Whether the call is into a library, as opposed to on a value of unknown type."""
         package, dot, _ = finding.chain[-1].call.partition(".")
-        if not dot or not finding.has(Qualifier.UNRESOLVED | Qualifier.MUTATING_NAME):
+        if not dot or not finding.has(_NOT_RESOLVED):
             return False
         tree = self._workspace.project(path).tree
         imported = re.compile(rf"(?:from|import) {re.escape(package)}\b")
@@ -131,11 +129,13 @@ def _is_settled(
 ) -> bool:
     if declaration is None or diagnostic.claim is None:
         return False
-    rest = tuple(
-        finding
-        for finding in declaration.inference.findings
-        if not any(step.path == path and step.line in lines for step in finding.chain)
-    )
+
+    def remains(finding: Finding) -> bool:
+        return not any(step.line in lines and step.path == path for step in finding.chain)
+
+    if any(map(remains, diagnostic.causes)):
+        return False
+    rest = tuple(filter(remains, declaration.inference.findings))
     judgement = judge(diagnostic.claim, declaration.stated[diagnostic.claim], Inference(rest))
     if diagnostic.code == "SFX901":
         return judgement.verdict is Verdict.VERIFIED
@@ -144,7 +144,7 @@ def _is_settled(
 
 def blockers(report: Report) -> list[Blocker]:
     """The calls that keep claims unproven, those that block the most first."""
-    found: dict[str, Blocker] = {}
+    found: dict[object, Blocker] = {}
     for checked in report.declarations:
         if checked.declaration.function and checked.blockers:
             for claim, verdict in checked.verdicts.items():
@@ -159,8 +159,14 @@ def _doubts(claim: str, declaration: Declaration, among: tuple[Finding, ...]) ->
     return list(judge(claim, declaration.stated[claim], Inference(among)).blockers)
 
 
-def _count(doubts: list[Finding], found: dict[str, Blocker]) -> None:
-    calls = {finding.chain[-1].call: finding for finding in reversed(doubts)}
+def _identity(finding: Finding) -> object:
+    """One model or annotation settles a dotted name everywhere. Other calls stand alone."""
+    last = finding.chain[-1]
+    return last.call if "." in last.call and finding.has(_NOT_RESOLVED) else last
+
+
+def _count(doubts: list[Finding], found: dict[object, Blocker]) -> None:
+    calls = {_identity(finding): finding for finding in reversed(doubts)}
     for call, finding in reversed(calls.items()):
         if finding.behaviour.side_effect_class is SideEffectClass.INDETERMINATE:
             first, claims, alone = found.get(call, Blocker(finding, 0, 0))

@@ -1,5 +1,6 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
+from flake8_effects.frontends.output.terminal import printable
 from flake8_effects.frontends.output.wording import place_text, shown_chain
 from flake8_effects.results import Diagnostic
 from flake8_effects.rules.messages import ShowPath, one_line
@@ -11,7 +12,7 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 def annotation(diagnostic: Diagnostic, show: ShowPath) -> str:
     properties = {
         "title": f"flake8-effects ({diagnostic.code})",
-        "file": show(diagnostic.path),
+        "file": printable(show(diagnostic.path)),
         "line": str(diagnostic.line),
         "col": str(diagnostic.column + 1),
     }

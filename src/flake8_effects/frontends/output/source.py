@@ -5,6 +5,7 @@ import re
 from flake8_effects.project.sources import SourceFile
 
 _DEF = re.compile(r"\s*(?:async\s+)?def\s+(\w+)")
+_OWNERS_BACKWARDS = re.compile(r"(?:\.\w+)+")
 _DOTTED = re.compile(r"(?:await\s+)?@?\w+(?:\.\w+)*")
 
 
@@ -17,7 +18,8 @@ def span(text: str, column: int) -> tuple[int, int]:
     if definition := _DEF.match(text, column):
         return definition.span(1)
     if name := _DOTTED.match(text, column):
-        return name.span()
+        owners = _OWNERS_BACKWARDS.match(text[:column][::-1])
+        return column - (owners.end() if owners else 0), name.end()
     return column, max(len(text.rstrip()), column + 1)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from flake8_effects.engine.workspace import Report, Workspace
 from flake8_effects.frontends.output.advice import Adviser, blockers, grouped
 from flake8_effects.frontends.output.excerpts import excerpt
-from flake8_effects.frontends.output.terminal import Paint
-from flake8_effects.frontends.output.wording import place_text, shown_chain
+from flake8_effects.frontends.output.terminal import Paint, counted
+from flake8_effects.frontends.output.wording import place_text
 from flake8_effects.results import Diagnostic, Finding
-from flake8_effects.rules.messages import chain_text, one_line
+from flake8_effects.rules.messages import call_text, chain_text, one_line
 
 _MOST_OTHER_CAUSES = 3
 _MOST_BLOCKERS = 5
@@ -75,14 +75,14 @@ class TextReport:
         if not worst:
             return
         yield self._paint("bold", "Unresolved calls that block the most proofs:")
-        width = len(str(worst[0].claims))
+        width = len(counted(worst[0].claims, "claim"))
         for finding, claims, _ in worst:
-            yield f"  {claims:>{width}}  {self._blocker(finding)}"
+            yield f"  {counted(claims, 'claim'):{width}}  {self._blocker(finding)}"
         yield ""
 
     def _blocker(self, finding: Finding) -> str:
-        last = shown_chain(finding, self._show)[-1]
+        last = finding.chain[-1]
         where = self._paint("dim", f"({place_text(last.path, last.line, self._show)})")
         declared_in = self._report.declarations[0].declaration.path
         remedy = ", needs a model" if self._adviser.wants_model(finding, declared_in) else ""
-        return f"{one_line(last.call)} {where}{remedy}"
+        return f"{one_line(call_text(finding, self._show))} {where}{remedy}"
