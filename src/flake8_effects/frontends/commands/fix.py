@@ -9,6 +9,7 @@ from typing import NamedTuple
 from flake8_effects.engine.workspace import Workspace
 from flake8_effects.frontends.fixing import Fix, Left, edits_of, files, plan
 from flake8_effects.frontends.fixing.edits import CannotFix
+from flake8_effects.frontends.output.terminal import counted, progress
 from flake8_effects.frontends.paths import absolute_paths
 from flake8_effects.results import Diagnostic
 from flake8_effects.rules.messages import one_line
@@ -29,10 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     paths = _each_file_once(absolute_paths(arguments.paths, workspace))
-    fixer = _Fixer(workspace, paths)
-    for path in paths:
-        fixer.prepare(path, arguments.add)
-    fixer.rehearse()
+    with progress("Checking") as update:
+        fixer = _Fixer(workspace, paths, workspace.check(paths, progress=update).diagnostics)
+        for path in paths:
+            fixer.prepare(path, arguments.add)
+        fixer.rehearse()
     if arguments.diff:
         fixer.show()
     else:
@@ -57,11 +59,11 @@ def _identity(diagnostic: Diagnostic) -> tuple[object, ...]:
 class _Fixer:
     """Everything is planned before anything is written."""
 
-    def __init__(self, workspace: Workspace, paths: list[str]) -> None:
+    def __init__(self, workspace: Workspace, paths: list[str], findings: list[Diagnostic]) -> None:
         self._workspace = workspace
         self._paths = paths
         self._left: dict[str, list[Left]] = {}
-        self.findings = workspace.check(paths).diagnostics
+        self.findings = findings
         self.changes: dict[str, _Change] = {}
         self.has_failed = False
 
@@ -121,11 +123,7 @@ class _Fixer:
         count = sum(len(each.fixes) for each in self.changes.values())
         left = sum(map(len, self._left.values()))
         verb = "Would write" if is_diff else "Wrote"
-        done = f"{verb} {_many(count, 'declaration')} in {_many(len(self.changes), 'file')}"
+        done = f"{verb} {counted(count, 'declaration')} in {counted(len(self.changes), 'file')}"
         lines.append((done if count else "Nothing to write") + (f"; left {left}." if left else "."))
         sys.stdout.flush()
         print("\n".join(map(one_line, lines)), file=sys.stderr if is_diff else sys.stdout)
-
-
-def _many(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

@@ -10,6 +10,7 @@ from flake8_effects.frontends.errors import UsageError
 from flake8_effects.frontends.manifests import collecting, comparing, reading
 from flake8_effects.frontends.manifests.entries import Key, ManifestError, entry_of
 from flake8_effects.frontends.manifests.writing import WRITERS
+from flake8_effects.frontends.output.terminal import progress
 from flake8_effects.frontends.paths import absolute, absolute_paths
 from flake8_effects.results import Declaration
 from flake8_effects.rules.messages import chain_text, one_line
@@ -29,7 +30,9 @@ def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     manifest = None if arguments.check is None else _read(arguments, workspace)
     form = manifest.format if manifest else arguments.format or "json"
     files = _files(arguments.paths, workspace)
-    found = collecting.collect(workspace, files, is_flat=form != "json")
+    with progress("Checking") as update:
+        checked = workspace.check(files, progress=update).declarations
+    found = collecting.collect(workspace, checked, is_flat=form != "json")
     if manifest:
         failed = _check(workspace, found, manifest, arguments.check)
     else:

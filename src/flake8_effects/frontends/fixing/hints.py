@@ -1,6 +1,7 @@
 """Editing a tool's hints where they are written for that tool alone."""
 
 import re
+import sys
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,15 +10,11 @@ from flake8_effects.frontends.fixing.code import DOTTED, Brackets, Call, Item
 from flake8_effects.frontends.fixing.edits import CannotFix, Edit
 from flake8_effects.frontends.fixing.origins import Origins
 from flake8_effects.frontends.fixing.sdks import CAMEL, HINT_OF, Keys, Sdk
+from flake8_effects.frontends.fixing.sharing import require_single_use
 from flake8_effects.frontends.fixing.truths import Hints
 from flake8_effects.results import Declaration
 
-_LOOP = re.compile(r"(?:async\s+)?(?:for|while)\b")
-_FOR = re.compile(r"\bfor\b")
-_OPENING = re.compile(r"[(\[{]")
-_NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
 _HINTS_ARGUMENT = re.compile(r"\bannotations[ \t]*=[ \t]*")
-_IDENTITIES = ("name", "fn", "func", "function", "handler", "name_or_fn")
 _MOST_SHOWN = 40
 
 
@@ -46,9 +43,9 @@ class HintWriter:
         holders = [(call, each) for call in calls for each in self._literals(call)]
         if not holders:
             call = self._registration(calls, declaration)
-            self._require_single_use(call)
+            require_single_use(self._code, call)
             return self._new_hints(call, added)
-        self._require_single_use(holders[0][0])
+        require_single_use(self._code, holders[0][0])
         literals = [literal for _, literal in holders]
         flips = [edit for hint in changed for edit in self._flip(literals, hint, changed[hint])]
         return flips + (self._extend(*holders[0], added) if added else [])
@@ -57,7 +54,10 @@ class HintWriter:
         code = self._code
         if header := code.header(declaration.line):
             return code.decorator_calls(header)
-        return code.calls(code.offset(declaration.line, declaration.column))
+        start = code.offset(declaration.line, declaration.column)
+        while start and (code.skeleton[start - 1] in "._" or code.skeleton[start - 1].isalnum()):
+            start -= 1  # a method's call stands at its name, after the receiver
+        return code.calls(start)
 
     def _literals(self, call: Call) -> list[Literal]:
         found: list[Literal] = []
@@ -100,32 +100,6 @@ class HintWriter:
     def _preset(self, start: int, end: int) -> CannotFix:
         shown = self._shown(start, end)
         return CannotFix(f"its hints come from {shown}, which other tools may share")
-
-    def _require_single_use(self, call: Call) -> None:
-        code = self._code
-        statement = code.statement_at(call.start)
-        blocks = [statement, *statement.parents]
-        if any(_LOOP.match(code.skeleton, b.start) for b in blocks) or self._is_repeated(call):
-            raise CannotFix("it is registered in a loop, whose hints other tools may share")
-        given = {p.lstrip("*") for b in blocks if code.is_def(b) for p in code.parameters(b)}
-        for index, item in enumerate(call.arguments.items if call.arguments else ()):
-            is_identity = item.key in _IDENTITIES if item.key else index == 0
-            names = set(_NAME.findall(code.skeleton, item.value, item.end))
-            if is_identity and names & given - {"self", "cls"}:
-                raise CannotFix("it is registered by a factory, whose hints other tools may share")
-
-    def _is_repeated(self, call: Call) -> bool:
-        """Whether a comprehension holds the call."""
-        code = self._code
-        statement = code.statement_at(call.start)
-        if not _FOR.search(code.skeleton, call.end, statement.end):
-            return False
-        openings = _OPENING.finditer(code.skeleton, statement.start, call.start)
-        return any(
-            item.start <= call.start and _FOR.search(code.skeleton, call.end, item.end)
-            for opening in openings
-            for item in code.brackets(opening.start()).items
-        )
 
     def _flip(self, literals: list[Literal], hint: str, value: bool) -> list[Edit]:
         code = self._code
@@ -196,9 +170,9 @@ class HintWriter:
 
     def _sdk(self, call: Call) -> Sdk | None:
         origins, path = self._origins, self._code.path
-        is_dotted = re.fullmatch(DOTTED, call.callee)
-        if is_dotted and (sdk := sdks.sdk_of(origins.of(path, call.callee) or "")):
-            return sdk
+        origin = origins.of(path, call.callee) if re.fullmatch(DOTTED, call.callee) else None
+        if origin and origin.partition(".")[0] not in sys.stdlib_module_names:  # not `Any`
+            return sdks.sdk_of(origin)
         if "." not in call.callee:
             return None
         # A server that is passed in: it is of the one SDK that is in use.

@@ -77,7 +77,7 @@ class Imports:
             return Spelling(existing)
         module, _, name = origin.rpartition(".")
         if re.search(rf"(?<![\w.]){name}\b", self.code.skeleton):
-            raise CannotFix(f"`{name}` cannot be imported from {module}: the name is in use")
+            raise CannotFix(f"`{name}` is not imported from {module} here, and the name is taken")
         top = [each for each in self.all if not each.statement.parent]
         # Every fix of a file must pick the same place, so it does not depend on the offset.
         top = [each for each in top if each.start < self._first_definition] or top[:1]

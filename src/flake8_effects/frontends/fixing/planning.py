@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+from flake8_effects.engine.noqa import Noqa
 from flake8_effects.engine.workspace import Workspace
 from flake8_effects.frontends.fixing import truths
 from flake8_effects.frontends.fixing.claims import ClaimWriter
@@ -56,6 +57,7 @@ class _Planner:
         origins = _origins(workspace.project(path).tree)
         self._workspace = workspace
         self._code = origins.file(path).code
+        self._noqa = Noqa(workspace.lines(path))
         self._declarations = declarations
         self._hints = HintWriter(origins, path)
         self._claims = ClaimWriter(origins, path, declarations)
@@ -93,7 +95,10 @@ class _Planner:
     ) -> Iterator[Fix | Left]:
         changed = truths.corrected_hints(declaration, violated)
         added: Hints = {}
-        if add and "hints" in declaration.stated:
+        if add and self._noqa.hides("SFX902", declaration.line):
+            if "readOnlyHint" not in declaration.stated:
+                yield _left(declaration, "a `noqa` comment excuses it from declaring")
+        elif add and "hints" in declaration.stated:
             yield _left(declaration, "its hints cannot be worked out")
         elif add and not declaration.problems:
             added = truths.missing_hints(declaration, changed)

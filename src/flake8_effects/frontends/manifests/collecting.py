@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from flake8_effects.engine.workspace import Workspace
 from flake8_effects.frontends.manifests.entries import FUNCTIONS, TOOLS, Key
-from flake8_effects.results import Declaration
+from flake8_effects.results import Checked, Declaration
 
 
 def unusable(workspace: Workspace, files: list[str]) -> Iterator[tuple[str, int, str]]:
@@ -17,9 +17,11 @@ def unusable(workspace: Workspace, files: list[str]) -> Iterator[tuple[str, int,
         yield from ((p, line, cause) for p, line, cause in project.index["abandoned"] if p == path)
 
 
-def collect(workspace: Workspace, files: list[str], is_flat: bool) -> dict[Key, list[Declaration]]:
+def collect(
+    workspace: Workspace, checked: list[Checked], is_flat: bool
+) -> dict[Key, list[Declaration]]:
     """In a flat format a declared function is a tool too, under its own name."""
-    declarations = [each.declaration for each in workspace.check(files).declarations]
+    declarations = [each.declaration for each in checked]
     handlers = {each.function for each in declarations if each.tool}
     ttls = {
         each.function: each.stated.get("freshness_ttl_s") for each in declarations if not each.tool
