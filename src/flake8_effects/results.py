@@ -59,7 +59,7 @@ class Finding(NamedTuple):
     chain: tuple[Step, ...]
 
     def has(self, qualifiers: Qualifier) -> bool:
-        return bool(self.behaviour.qualifiers & qualifiers)
+        return bool(int.__and__(self.behaviour.qualifiers, qualifiers))  # a flag's own `&` is slow
 
 
 class Inference(NamedTuple):

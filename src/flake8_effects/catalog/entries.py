@@ -24,7 +24,7 @@ _ROLES = (
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic")
 _SWITCHES = ("waits", "in-shell", "server")
-_TESTS = ("given", "truthy", "equals", "matches", "type")
+_TESTS = ("given", "truthy", "chosen", "equals", "matches", "type")
 _CALL_KEYS = frozenset(
     ("on", "names", "does", "returns", "when", "changes", "stores", "calls", "passing", "marks")
 ).union(_ROLES, _TEXT_OPTIONS, _SWITCHES)
@@ -33,7 +33,9 @@ _CONSTANTS = (str, bool, int, float)
 
 _behaviour = choice("behaviour", BEHAVIOURS)
 _behaviour_or_classifier = choice("behaviour", (*BEHAVIOURS, *_CLASSIFIERS))
-_mark = choice("mark", ("random", "temporary", "quoted", "read-only", "shared", "scratch", "fresh"))
+_mark = choice(
+    "mark", ("random", "temporary", "common", "quoted", "read-only", "shared", "scratch", "fresh")
+)
 
 
 def read_call(table: Table) -> Call:

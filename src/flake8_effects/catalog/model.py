@@ -23,7 +23,7 @@ class Shape(NamedTuple):
 
 class Condition(NamedTuple):
     argument: Argument
-    test: str  # "given", "truthy", "equals", "matches" or "type"
+    test: str  # "given", "truthy", "chosen", "equals", "matches" or "type"
     operand: object  # a bool, a bool, a tuple of constants, a regex's text, a tuple of type names
 
 

@@ -124,6 +124,28 @@ def is_token_refresh(name: str) -> bool:
     return _listed("before-refreshing").issuperset(words[:index])
 
 
+def is_signing_in(name: str) -> bool:
+    """Whether a function gets or refreshes the credentials that other calls need."""
+    words = split_words(name)
+    if is_token_refresh(name) or not words:
+        return bool(words)
+    if not with_pairs(words).isdisjoint(_listed("signing-in")):
+        return _words_say(words) != "destroys"
+    return words[0] in _listed("obtaining") and words[-1] in _listed("credentials")
+
+
+def is_tending(name: str) -> bool:
+    """Whether a function connects, reconnects, or clears out what has expired."""
+    words = split_words(name)
+    if words == ["connect"] or not _listed("connecting").isdisjoint(words):
+        return True
+    return (
+        bool(words)
+        and words[0] in _listed("tending")
+        and not _listed("tended").isdisjoint(words[1:])
+    )
+
+
 def is_logging_name(name: str) -> bool:
     """Whether a function, class or module records what happens. Any part of a dotted name may."""
     return any(_records(split_words(part)) for part in name.split("."))

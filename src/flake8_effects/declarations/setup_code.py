@@ -10,19 +10,13 @@ from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.graph import Node, Registration, reachable
 from flake8_effects.inference.roots import Evaluator
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
+from flake8_effects.inference.seeds import PLAIN_DECORATORS, REGISTERING_CALLS, seeds_in
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import calls_in_header, forms_in, last_name
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.forms import Form
 from flake8_effects.syntax.source import SourceError
 
-_REGISTERING_CALLS = frozenset(
-    ["tool", "tool_plain", "add_tool", "add_function", "from_function", "from_callable", "from_schema", "call_tool", "Tool", "FunctionTool", "SdkMcpTool", "Function", "effect", "side_effect", "speculatable"]
-)
-_REGISTERING_KEYWORDS = frozenset({"tools", "on_call_tool", "annotations"})
-_PLAIN_DECORATORS = frozenset(
-    ["staticmethod", "classmethod", "property", "setter", "deleter", "getter", "abstractmethod", "wraps", "overload", "override", "dataclass", "contextmanager", "asynccontextmanager", "cached_property", "lru_cache", "cache"]
-)
 _DECORATOR = re.compile(r"^[ \t]*@(?:\w+\.)*(\w*)", re.MULTILINE)
 _OVERRIDES = ("tool", "add_tool", "__init__", "decorator", "from_function")
 _MAX_CLIMB = 4
@@ -43,6 +37,7 @@ class SetupRunner:
         self._tree = evaluator.world.tree
         self._files = set(files)
         self._started: set[object] = set()
+        self._decorated: set[FunctionScope | None] = set()
         self.found: list[Found] = []
         self.abandoned: list[Scope] = []  # set-up code that passes the budget
 
@@ -63,7 +58,7 @@ class SetupRunner:
         if not has_tools and not self.marked("own"):
             return
         units = [unit for path in self.marked("decorated") for unit in self._decorated_units(path)]
-        for name in sorted(_REGISTERING_CALLS):
+        for name in sorted(REGISTERING_CALLS):
             units += self._units_calling(name)
         for path in self.marked("registers") if has_tools else ():
             units += [(path, key) for key in self._tree.ask(("units", path, "marks", "registers"))]
@@ -84,13 +79,13 @@ class SetupRunner:
                 continue
             own = self._tree.ask(("decorators", path, key))
             nested = _DECORATOR.findall(source.unit_text(key))[len(own) :]
-            if set(nested) - _PLAIN_DECORATORS or any(self._may_declare(path, key, d) for d in own):
+            if set(nested) - PLAIN_DECORATORS or any(self._may_declare(path, key, d) for d in own):
                 yield path, key
 
     def _may_declare(self, path: str, key: str, dotted: str) -> bool:
         """Judge a decorator by what its name refers to, so that the function need not be parsed."""
         head, *rest = dotted.split(".")
-        if [head, *rest][-1] in _PLAIN_DECORATORS:
+        if [head, *rest][-1] in PLAIN_DECORATORS:
             return False
         module = self.load(path, OUTLINE)
         if not dotted or not isinstance(module, ModuleScope):
@@ -111,7 +106,7 @@ class SetupRunner:
             owner, name = atom.tag
         else:
             return False
-        return name not in _REGISTERING_CALLS and not any(
+        return name not in REGISTERING_CALLS and not any(
             "intrinsic" in model.options for model in catalog.calls(owner, name)
         )
 
@@ -121,16 +116,13 @@ class SetupRunner:
                 self._evaluator.run_statement(*outer.module.stubs[outer.unit]), outer, None
             )
         for scope in outer.with_descendants():
-            seeds = [(i, s) for i, s in scope.statements if _may_register(s)]
+            seeds = seeds_in(scope)
             if isinstance(scope, FunctionScope) and seeds:
                 self._run_function(scope, 0)
-            decorated = (
-                {each.registration.setting.decorating for each in self.found} if seeds else ()
-            )
             for index, statement in seeds:
                 if not isinstance(scope, FunctionScope):
                     self._run_statement(scope, index, statement)
-                elif statement[0] == "def" and scope.function(statement[2]) not in decorated:
+                elif statement[0] == "def" and scope.function(statement[2]) not in self._decorated:
                     self._collect(
                         self._evaluator.run_statement(scope, index, statement), scope, scope
                     )
@@ -148,12 +140,13 @@ class SetupRunner:
         if scope in self._started:
             return
         self._started.add(scope)
-        node = self._evaluator.run_function(scope)
+        node = self._evaluator.run_function(scope, is_optional=height > 0)
         if node is None and height:
             return
         found = self._collect(node, scope, scope)
         takes_arguments = len(scope.parameters) > bool(scope.receiver)
-        if takes_arguments and height < _MAX_CLIMB and any(map(_is_vague, found)):
+        is_unsettled = any(map(_is_vague, found)) if found else _calls_a_registrar(scope)
+        if takes_arguments and height < _MAX_CLIMB and is_unsettled:
             self._run_callers(scope, height + 1)
             self._run_for_each_subclass(scope, found)
 
@@ -176,7 +169,9 @@ class SetupRunner:
 
     def _run_for_each_subclass(self, scope: FunctionScope, found: list[Found]) -> None:
         """Where the tool is a parameter's class, each concrete subclass is one tool."""
-        if any(v.only_text(each.registration.name) or not each.registration.name for each in found):
+        if not found or any(
+            v.only_text(each.registration.name) or not each.registration.name for each in found
+        ):
             return
         for name, _, annotation, _ in scope.form["params"]:
             if annotation is None:
@@ -195,6 +190,7 @@ class SetupRunner:
             return []
         found = _registrations(node, start)
         self.found += found
+        self._decorated.update(each.registration.setting.decorating for each in found)
         return found
 
 
@@ -210,18 +206,9 @@ def _concrete_instances(frame: Frame, scope: FunctionScope, annotation: Form) ->
     return tuple(v.make(v.OBJECT, (cls, ()), (), v.UNTRACKED | v.SHARED) for cls in leaves)
 
 
-def _may_register(statement: Form) -> bool:
-    if statement[0] == "def":
-        heads = [form[1] if form[0] == "call" else form for form in statement[2]["decorators"]]
-        return any(last_name(head) not in _PLAIN_DECORATORS for head in heads)
-    for _, callee, _, keywords, _ in calls_in_header(statement):
-        if last_name(callee) in _REGISTERING_CALLS or any(
-            k in _REGISTERING_KEYWORDS for k, _ in keywords
-        ):
-            return True
-        if callee[0] == "call" and last_name(callee[1]):  # a decorator applied by hand
-            return True
-    return False
+def _calls_a_registrar(scope: Scope) -> bool:
+    calls = (call for _, statement in seeds_in(scope) for call in calls_in_header(statement))
+    return any(last_name(call[1]) in REGISTERING_CALLS and call[2] for call in calls)
 
 
 def _has_unknown(value: Value, depth: int = 6) -> bool:

@@ -1,24 +1,32 @@
 """Evaluating one project: its declarations and its functions, as plain results."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import reduce
+from operator import or_
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.declarations import dispatch
 from flake8_effects.declarations.discovery import Discovery, Position, Subject, discover
-from flake8_effects.engine import records
-from flake8_effects.engine.records import Json
+from flake8_effects.engine.records import (
+    Evidence,
+    FileRecord,
+    FileResult,
+    Outcome,
+    Place,
+    RawFinding,
+)
 from flake8_effects.inference import values
 from flake8_effects.inference.graph import STEP_LIMIT, Node
 from flake8_effects.inference.roots import Entry, Evaluator
 from flake8_effects.inference.scopes import ClassScope, FunctionScope, Scope
-from flake8_effects.inference.summary import Place, summarise
+from flake8_effects.inference.summary import summarise
 from flake8_effects.inference.values import Atom
 from flake8_effects.inference.world import World
 from flake8_effects.project.store import digest
 from flake8_effects.project.tree import Question, Tree
 from flake8_effects.results import Declaration, Finding, FunctionRef, Inference, Inferred, Step
+from flake8_effects.rules.checking import claims_in
 from flake8_effects.syntax.forms import column_of
 
 # Past these, what was evaluated is dropped between functions, which costs only time.
@@ -28,17 +36,16 @@ _MOST_ATOMS = 1_500_000
 _NO_HANDLER = BEHAVIOURS["unknown"]
 
 
-class Outcome(NamedTuple):
-    """What a subject's code does, with positions that survive moved lines."""
-
-    findings: Json
-    function: Place | None
-    useful_assumptions: list[Place]
-    questions: list[Question]
-
-
 def _function_place(scope: Scope) -> Place:
     return scope.module.path, scope.unit, scope.at, scope.qualname
+
+
+def _unevaluated(subject: Subject, what: str) -> Outcome:
+    scope, at = subject.place
+    unknown = (_NO_HANDLER, ((scope.module.path, scope.unit, at or scope.at, what),))
+    return Outcome(
+        [unknown], _function_place(subject.function) if subject.function else None, [], 0
+    )
 
 
 class Analysis:
@@ -48,6 +55,7 @@ class Analysis:
         self._evaluator = Evaluator(self._world)
         self._discovery: Discovery | None = None
         self._fingerprints: dict[Atom, str] = {}
+        self._steps: dict[Place, Step] = {}
 
     @property
     def _tree(self) -> Tree:
@@ -56,6 +64,7 @@ class Analysis:
     def move_to(self, tree: Tree) -> None:
         self._evaluator.forget(self._world.move_to(tree))
         self._discovery = None
+        self._steps = {}
 
     @property
     def is_outdated(self) -> bool:
@@ -82,9 +91,9 @@ class Analysis:
             self._evaluator = Evaluator(self._world)
             self._world.forget_questions()
 
-    def fingerprint(self, subject: Subject) -> str:
+    def _key(self, subject: Subject) -> str:
         """Stands for everything that a subject's outcome depends on, but the project's answers."""
-        parts = [subject.tool or "", *subject.siblings, repr(subject.place[0])]
+        parts = [subject.tool or "", *subject.siblings, repr(subject.place)]
         for scope, handler, _ in subject.entries + subject.dispatchers:
             parts += [repr(scope), *map(self._fingerprint, handler)]
         return digest(*parts, repr([each.takes_params for each in subject.dispatchers]))
@@ -95,7 +104,62 @@ class Analysis:
             self._fingerprints[atom] = digest(ascii((atom.kind, atom.tag, atom.marks)), *parts)
         return self._fingerprints[atom]
 
-    def outcome(self, subject: Subject) -> Outcome:
+    def record(
+        self,
+        path: str,
+        discovery: Discovery,
+        earlier: FileRecord | None,
+        token: str,
+        thorough: bool,
+    ) -> FileRecord:
+        """A file's results. What no change to the project touches is taken from `earlier`."""
+        questions, known, resolved = self._reusable(earlier)
+        outcomes: dict[str, Outcome] = {}
+        rows = []
+        for subject in discovery.subjects.get(path, ()):
+            key = self._key(subject)
+            is_wanted = (
+                thorough
+                or claims_in(subject.stated)
+                or not subject.function
+                or isinstance(subject.place[0], ClassScope)
+            )
+            if key not in known and not is_wanted:
+                key = "unevaluated " + key
+                known[key] = _unevaluated(subject, "its code, which no claim needs")
+            elif key not in known:
+                known[key] = self._outcome(subject, questions)
+            outcomes[key] = known[key]
+            inference = resolved.get(key) or self._inference(known[key].findings)
+            rows.append((self._declaration(subject, known[key], inference), key))
+        rows.sort(key=lambda row: (row[0].line, row[0].column, row[0].tool or "", row[0].name))
+        useful = {place for each in outcomes.values() for place in each.useful_assumptions}
+        idle = list(self._idle_assumptions(discovery.assumptions.get(path, []), useful, questions))
+        result = FileResult([declaration for declaration, _ in rows], idle)
+        evidence = Evidence.of(self._tree, questions)
+        return FileRecord(token, thorough, evidence, outcomes, [key for _, key in rows], result)
+
+    def _reusable(
+        self, earlier: FileRecord | None
+    ) -> tuple[dict[Question, int], dict[str, Outcome], dict[str, Inference]]:
+        """A record's questions, the outcomes that still hold, and those whose lines do too."""
+        if earlier is None:
+            return {}, {}, {}
+        stale, answers = earlier.evidence.stale(self._tree), earlier.evidence.answers
+        known = {key: each for key, each in earlier.outcomes.items() if not each.depends_on & stale}
+        used = reduce(or_, (each.depends_on for each in earlier.outcomes.values()), 0)
+        if not known or used.bit_count() * 2 < len(answers):  # mostly questions of the past
+            return {}, {}, {}
+        changed = earlier.evidence.changed_files(self._tree)
+        moved = sum(1 << n for n, (each, _) in enumerate(answers) if Tree.file_of(each) in changed)
+        resolved = {
+            key: declaration.inference
+            for key, declaration in zip(earlier.keys, earlier.result.declarations, strict=True)
+            if key in known and known[key].depends_on and not known[key].depends_on & moved
+        }
+        return {question: n for n, (question, _) in enumerate(answers)}, known, resolved
+
+    def _outcome(self, subject: Subject, questions: dict[Question, int]) -> Outcome:
         self._tidy()
         function, others = subject.function, []
         roots = [self._evaluator.call(entry) for entry in subject.entries]
@@ -107,47 +171,48 @@ class Analysis:
         summaries = [summarise(root, start or root.scope) for root in roots]
         findings = list(dict.fromkeys(each for summary in summaries for each in summary.findings))
         if subject.tool and not roots:
-            scope, at = subject.place
-            findings = [(_NO_HANDLER, ((scope.module.path, scope.unit, at, "its handler"),))]
+            findings = _unevaluated(subject, "its handler").findings
         return Outcome(
             findings,
             _function_place(function) if function else None,
             [each for summary in summaries for each in summary.useful_assumptions],
-            self._questions(roots + others, subject.place[0]),
+            self._depends_on(roots + others, subject.place[0], questions),
         )
 
-    def _questions(self, roots: list[Node], home: Scope) -> list[Question]:
-        mask = self._world.bits_of(home)
-        for root in roots:
-            mask |= root.mask
-        if not all(root.done for root in roots):  # it passed the budget, wherever it had got to
-            return [*self._world.questions(mask), ("everything",)]
-        return self._world.questions(mask)
+    def _depends_on(self, roots: list[Node], home: Scope, questions: dict[Question, int]) -> int:
+        """Add what `roots` asked to `questions`, and give their bits there."""
+        asked = self._world.questions(
+            reduce(or_, (r.mask for r in roots), self._world.bits_of(home))
+        )
+        if not all(root.is_precise for root in roots):  # what passed the budget left no trace
+            asked.append(("everything",))
+        digits = bytearray(b"0") * (len(questions) + len(asked))
+        for question in asked:
+            digits[questions.setdefault(question, len(questions))] = ord("1")
+        return int(digits[::-1], 2)
 
     def step(self, place: Place) -> Step:
-        path, unit, at, call = place
-        return Step(path, self._tree.source(path).line(unit, at), column_of(at), call)
+        step = self._steps.get(place)
+        if step is None:
+            path, unit, at, call = place
+            line = self._tree.source(path).line(unit, at)
+            step = self._steps[place] = Step(path, line, column_of(at), call)
+        return step
 
     def _reference(self, place: Place) -> FunctionRef:
         path, line, column, name = self.step(place)
         return FunctionRef(path, name, line, column)
 
-    def _inference(self, findings: Json) -> Inference:
-        return Inference(
-            tuple(
-                Finding(records.behaviour_from(b), tuple(map(self.step, chain)))
-                for b, chain in findings
-            )
-        )
+    def _inference(self, findings: list[RawFinding]) -> Inference:
+        return Inference(tuple([Finding(b, tuple(map(self.step, chain))) for b, chain in findings]))
 
-    def declaration(self, subject: Subject, outcome: Outcome) -> Declaration:
+    def _declaration(self, subject: Subject, outcome: Outcome, inference: Inference) -> Declaration:
         scope, at = subject.place
         function = self._reference(outcome.function) if outcome.function else None
         path, line, column, _ = self.step((scope.module.path, scope.unit, at or scope.at, ""))
         if function and isinstance(scope, ClassScope) and at == scope.at and function.path == path:
             line, column = function.line, function.column
         name = function.name if function else subject.tool or scope.qualname
-        inference = self._inference(outcome.findings)
         return Declaration(
             path,
             line,
@@ -160,23 +225,30 @@ class Analysis:
             inference,
         )
 
-    def idle_assumptions(self, positions: list[Position], useful: set[Place]) -> Iterator[Step]:
+    def _idle_assumptions(
+        self, positions: list[Position], useful: set[Place], questions: dict[Question, int]
+    ) -> Iterator[Step]:
         """The `assume` comments that change nothing, for the claims seen or for their function."""
         for scope, at in positions:
             place = (scope.module.path, scope.unit, at, "")
             if place not in useful and isinstance(scope, FunctionScope):
                 self._tidy()
-                useful = useful | set(
-                    summarise(self._evaluator.call(Entry(scope)), scope).useful_assumptions
-                )
+                root = self._evaluator.call(Entry(scope))
+                self._depends_on([root], scope, questions)
+                useful = useful | set(summarise(root, scope).useful_assumptions)
             if place not in useful:
                 yield self.step(place)
 
-    def functions(self, path: str, key: str) -> Iterator[Inferred]:
+    def functions(self, path: str, key: str, subjects: list[Subject]) -> Iterator[Inferred]:
         """An outermost function and those inside it. Raises SourceError."""
         outer = self._world.function(self._world.module(path), key)
+        # A nested tool has the closure that it was registered with.
+        tools = {
+            s.function: s.entries for s in subjects if s.tool and s.function and s.function.captured
+        }
         for scope in outer.with_descendants():
             if isinstance(scope, FunctionScope):
                 self._tidy()
-                findings = summarise(self._evaluator.call(Entry(scope)), scope).findings
+                roots = map(self._evaluator.call, tools.get(scope) or (Entry(scope),))
+                findings = [each for root in roots for each in summarise(root, scope).findings]
                 yield Inferred(self._reference(_function_place(scope)), self._inference(findings))

@@ -3,27 +3,23 @@
 import os
 import sys
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from flake8_effects.engine import records
-from flake8_effects.engine.records import Json
+from flake8_effects.engine.records import Evidence, FileRecord, FileResult, Json
 from flake8_effects.project.settings import Settings, SettingsError, find_root
 from flake8_effects.project.store import Store, digest
-from flake8_effects.project.tree import Question, Tree
-from flake8_effects.results import Declaration, Inferred, Step
+from flake8_effects.project.tree import Tree
+from flake8_effects.results import Inferred
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
     from flake8_effects.catalog.library import Catalog
-    from flake8_effects.engine.analysis import Analysis, Outcome
+    from flake8_effects.declarations.discovery import Discovery
+    from flake8_effects.engine.analysis import Analysis
 
 _MARKERS = ("comment", "own", "sdk")
-
-
-class FileResult(NamedTuple):
-    declarations: list[Declaration]
-    idle_assumptions: list[Step]
 
 
 @cache
@@ -61,7 +57,7 @@ class Project:
         self.tree = Tree(settings, store, product_digest(), buffers)
         self._analysis: Analysis | None = None
         self._index: Json = None
-        self._entries: dict[str, Json] = {}
+        self._records: dict[str, FileRecord | None] = {}
         if self.models:
             _ = self._catalog  # a bad model is an error even where nothing uses it
 
@@ -79,7 +75,7 @@ class Project:
         self._move_to(self.tree.including(paths))
 
     def save(self) -> None:
-        if not self.tree.has_unsaved:
+        if self._is_worth_keeping:
             self.tree.save()
 
     def _move_to(self, tree: Tree) -> None:
@@ -112,101 +108,65 @@ class Project:
             key = digest(self._salt, "index")
             with self._store.lock(key):
                 index = self._store.get(key) if self._analysis is None else None
-                if not index or not records.is_current(self.tree, index["evidence"]):
+                if not index or not Evidence.from_json(index["evidence"]).is_current(self.tree):
                     index = self._discover()
-                    self._keep(key, index)
+                    if self._is_worth_keeping:
+                        self._store.put(
+                            key, {**index, "evidence": Evidence.of(self.tree, self.tree.asked())}
+                        )
+                        self.tree.save()
             self._index = index
         return self._index
 
     def _discover(self) -> Json:
         files = self._own_files()
         discovery = self.analysis.discovery(files)
-        evidence = records.evidence(self.tree, self.tree.asked())
         return {
-            "evidence": evidence,
             "files": sorted({*discovery.subjects, *discovery.assumptions}),
             "abandoned": self.analysis.abandoned(files),
             "token": os.urandom(8).hex(),
         }
 
-    def _keep(self, key: str, value: Json) -> None:
-        # What is typed but not saved is of no use to any other process.
-        if not self.tree.has_unsaved:
-            self._store.put(key, value)
-            self.tree.save()
+    @property
+    def _is_worth_keeping(self) -> bool:
+        """What is typed but not saved is of no use to any other process."""
+        return bool(self._store.folder) and not self.tree.has_unsaved
 
-    def stored_result(self, path: str) -> FileResult | None:
+    def _record(self, path: str) -> FileRecord | None:
+        if path not in self._records:
+            stored = self._store.get(digest(self._salt, "file", path))
+            self._records[path] = records.from_json(stored) if stored else None
+        return self._records[path]
+
+    def stored_result(self, path: str, thorough: bool) -> FileResult | None:
         """A file's declarations, if no evaluation is needed for them."""
         if path not in self.index["files"]:
             return FileResult([], [])
-        entry = self._entry(path)
-        if (
-            entry
-            and entry["token"] == self.index["token"]
-            and records.is_current(self.tree, entry["evidence"])
-        ):
-            declarations = list(map(records.declaration_from, entry["declarations"]))
-            return FileResult(declarations, [Step(*step) for step in entry["idle"]])
-        return None
+        record = self._record(path)
+        is_usable = (
+            record and record.token == self.index["token"] and record.is_thorough >= thorough
+        )
+        return (
+            record.result
+            if record and is_usable and record.evidence.is_current(self.tree)
+            else None
+        )
 
-    def _entry(self, path: str) -> Json:
-        return self._entries.get(path) or self._store.get(digest(self._salt, "file", path))
-
-    def result(self, path: str) -> FileResult:
-        stored = self.stored_result(path)
+    def result(self, path: str, thorough: bool = True) -> FileResult:
+        """Unless `thorough`, a tool that claims nothing may be left unevaluated."""
+        stored = self.stored_result(path, thorough)
         if stored is not None:
             return stored
-        # Workers take turns, so that each finds the forms that the last one has parsed.
-        with self._store.lock(digest(self._salt, "evaluating", str(self.lane))):
-            return self._evaluate(path)
-
-    lane = 0
-
-    def _evaluate(self, path: str) -> FileResult:
         analysis = self.analysis
-        discovery = analysis.discovery(self._own_files() if analysis.needs_discovery else [])
-        known = self._outcomes(self._entry(path))
-        outcomes: dict[str, Outcome] = {}
-        declarations = []
-        for subject in discovery.subjects.get(path, ()):
-            key = analysis.fingerprint(subject)
-            outcomes[key] = outcomes.get(key) or known.get(key) or analysis.outcome(subject)
-            declarations.append(analysis.declaration(subject, outcomes[key]))
-        declarations.sort(key=lambda each: (each.line, each.column, each.tool or "", each.name))
-        useful = {tuple(place) for each in outcomes.values() for place in each.useful_assumptions}
-        positions = discovery.assumptions.get(path, [])
-        result = FileResult(declarations, list(analysis.idle_assumptions(positions, useful)))  # type: ignore[arg-type]
-        self._entries[path] = entry = self._entry_for(outcomes, result)
-        self._keep(digest(self._salt, "file", path), entry)
-        return result
+        discovery = self._discovery(analysis)
+        record = analysis.record(path, discovery, self._record(path), self.index["token"], thorough)
+        self._records[path] = record
+        if self._is_worth_keeping:
+            self._store.put(digest(self._salt, "file", path), records.to_json(record))
+        return record.result
 
-    def _outcomes(self, entry: Json) -> "dict[str, Outcome]":
-        """The outcomes in a cache entry that no change to the project touches."""
-        from flake8_effects.engine.analysis import Outcome
-
-        if not entry:
-            return {}
-        stale = records.stale_answers(self.tree, entry["evidence"])
-        questions = [tuple(question) for question, _ in entry["evidence"]["answers"]]
-        return {
-            key: Outcome(findings, function, useful, [questions[index] for index in indexes])
-            for key, (findings, function, useful, indexes) in entry["outcomes"].items()
-            if stale.isdisjoint(indexes)
-        }
-
-    def _entry_for(self, outcomes: "dict[str, Outcome]", result: FileResult) -> Json:
-        indexes: dict[Question, int] = {}
-        packed = {
-            key: [*outcome[:3], [indexes.setdefault(q, len(indexes)) for q in outcome.questions]]
-            for key, outcome in outcomes.items()
-        }
-        return {
-            "token": self.index["token"],
-            "evidence": records.evidence(self.tree, indexes),
-            "outcomes": packed,
-            "declarations": result.declarations,
-            "idle": result.idle_assumptions,
-        }
+    def _discovery(self, analysis: "Analysis") -> "Discovery":
+        return analysis.discovery(self._own_files() if analysis.needs_discovery else [])
 
     def functions(self, path: str, line: int | None = None) -> list[Inferred]:
         """Every function of a file, or those around a line. Raises SourceError."""
@@ -216,4 +176,7 @@ class Project:
             for key, unit in units.items()
             if line is None or unit["first"] <= line <= unit["last"]
         ]
-        return [each for key in keys for each in self.analysis.functions(path, key)]
+        is_declaring = bool(keys) and path in self.index["files"]
+        analysis = self.analysis
+        subjects = self._discovery(analysis).subjects.get(path, []) if is_declaring else []
+        return [each for key in keys for each in analysis.functions(path, key, subjects)]

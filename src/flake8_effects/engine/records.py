@@ -1,7 +1,7 @@
-"""Results as JSON, with the evidence that says whether they still hold."""
+"""What is kept of one file's results, with the evidence that says whether they still hold."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from flake8_effects.project.tree import Question, Tree
 from flake8_effects.results import (
@@ -16,81 +16,128 @@ from flake8_effects.results import (
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 Json = Any
-_behaviours: dict[tuple[Any, ...], Behaviour] = {}
+Place = tuple[str, str, int, str]  # path, unit key, position in the unit, what is called there
+RawFinding = tuple[Behaviour, tuple[Place, ...]]
+_Key = TypeVar("_Key")
 
 
-def evidence(tree: Tree, questions: Iterable[Question]) -> Json:
-    asked = list(questions)
-    paths = dict.fromkeys(filter(None, map(tree.file_of, asked)))
+class Evidence(NamedTuple):
+    tree: str
+    files: dict[str, str]
+    answers: list[tuple[Question, Any]]
+
+    @classmethod
+    def of(cls, tree: Tree, questions: Iterable[Question]) -> "Evidence":
+        answers = [(question, tree.ask(question)) for question in list(questions)]
+        paths = dict.fromkeys(tree.file_of(question) for question, _ in answers)
+        return cls(tree.digest, {path: tree.source(path).digest for path in paths if path}, answers)
+
+    @classmethod
+    def from_json(cls, data: Json) -> "Evidence":
+        return cls(data[0], data[1], [(tuple(question), answer) for question, answer in data[2]])
+
+    def changed_files(self, tree: Tree) -> set[str]:
+        return {path for path, digest in self.files.items() if tree.source(path).digest != digest}
+
+    def stale(self, tree: Tree) -> int:
+        """A bit for each answer that the project no longer gives."""
+        changed, is_same_tree = self.changed_files(tree), self.tree == tree.digest
+        bits = 0
+        for index, (question, answer) in enumerate(self.answers):
+            path = tree.file_of(question)
+            if (path and path not in changed) or (question[0] == "files" and is_same_tree):
+                tree.remember(question, answer)
+            elif tree.ask(question) != answer:
+                bits |= 1 << index
+        return bits
+
+    def is_current(self, tree: Tree) -> bool:
+        """Whether nothing at all has changed, line numbers included."""
+        return self.tree == tree.digest and not self.changed_files(tree) and not self.stale(tree)
+
+
+class Outcome(NamedTuple):
+    """What a subject's code does, in positions that survive moved lines."""
+
+    findings: list[RawFinding]
+    function: Place | None
+    useful_assumptions: list[Place]
+    depends_on: int  # a bit for each answer in its record's evidence
+
+
+class FileResult(NamedTuple):
+    declarations: list[Declaration]
+    idle_assumptions: list[Step]
+
+
+class FileRecord(NamedTuple):
+    token: str  # of the discovery that it belongs to
+    is_thorough: bool
+    evidence: Evidence
+    outcomes: dict[str, Outcome]
+    keys: list[str]  # each declaration's outcome
+    result: FileResult
+
+
+def _number(table: dict[_Key, int], key: _Key) -> int:
+    return table.setdefault(key, len(table))
+
+
+def to_json(record: FileRecord) -> Json:
+    """Chains share most of their steps, so each is written once."""
+    behaviours: dict[Behaviour, int] = {}
+    steps: dict[tuple[Place, Step], int] = {}
+    outcomes = {}
+    for key, declaration in zip(record.keys, record.result.declarations, strict=True):
+        raw, function, useful, depends_on = record.outcomes[key]
+        findings = [
+            [_number(behaviours, behaviour), *[_number(steps, each) for each in zip(places, chain)]]  # noqa: B905
+            for (behaviour, places), (_, chain) in zip(
+                raw, declaration.inference.findings, strict=True
+            )
+        ]
+        outcomes[key] = [findings, function, useful, hex(depends_on)]
+    paths: dict[str, int] = {}
     return {
-        "tree": tree.digest,
-        "files": {path: tree.source(path).digest for path in paths},
-        "answers": [[question, tree.ask(question)] for question in asked],
+        "head": record[:3],
+        "behaviours": list(behaviours),
+        "steps": [[_number(paths, place[0]), *place[1:], *step[1:3]] for place, step in steps],
+        "paths": list(paths),
+        "outcomes": outcomes,
+        "keys": record.keys,
+        "declarations": [declaration[:-1] for declaration in record.result.declarations],
+        "idle": record.result.idle_assumptions,
     }
 
 
-def changed_files(tree: Tree, record: Json) -> set[str]:
-    return {path for path, digest in record["files"].items() if tree.source(path).digest != digest}
-
-
-def stale_answers(tree: Tree, record: Json) -> set[int]:
-    """The indexes of the answers that the project no longer gives."""
-    changed, is_same_tree = changed_files(tree, record), record["tree"] == tree.digest
-    stale = set()
-    for index, (terms, answer) in enumerate(record["answers"]):
-        question = tuple(terms)
-        path = tree.file_of(question)
-        if (path and path not in changed) or (question[0] == "files" and is_same_tree):
-            tree.remember(question, answer)
-        elif tree.ask(question) != answer:
-            stale.add(index)
-    return stale
-
-
-def is_current(tree: Tree, record: Json) -> bool:
-    """Whether nothing at all has changed, line numbers included."""
-    return (
-        record["tree"] == tree.digest
-        and not changed_files(tree, record)
-        and not stale_answers(tree, record)
-    )
-
-
-def behaviour_from(data: Json) -> Behaviour:
-    key = (*data[0], *data[1:])
-    if key not in _behaviours:
-        effects, kind, qualifiers, open_ended, detail = data
-        _behaviours[key] = Behaviour(
-            tuple(map(Effect, effects)),
-            SideEffectClass(kind),
-            Qualifier(qualifiers),
-            open_ended,
-            detail,
+def from_json(data: Json) -> FileRecord:
+    behaviours = [
+        Behaviour(tuple(map(Effect, effects)), SideEffectClass(kind), Qualifier(flags), *rest)
+        for effects, kind, flags, *rest in data["behaviours"]
+    ]
+    paths = data["paths"]
+    places = [(paths[path], unit, at, call) for path, unit, at, call, _, _ in data["steps"]]
+    steps = [
+        Step(paths[path], line, column, call) for path, _, _, call, line, column in data["steps"]
+    ]
+    outcomes, inferences = {}, {}
+    for key, (findings, function, useful, depends_on) in data["outcomes"].items():
+        raw = [(behaviours[f[0]], tuple([places[n] for n in f[1:]])) for f in findings]
+        outcomes[key] = Outcome(
+            raw, function and tuple(function), list(map(tuple, useful)), int(depends_on, 16)
+        )  # type: ignore[arg-type]
+        chains = (Finding(behaviours[f[0]], tuple([steps[n] for n in f[1:]])) for f in findings)
+        inferences[key] = Inference(tuple(chains))
+    declarations = [
+        Declaration(
+            *head, function and FunctionRef(*function), stated, tuple(problems), inferences[key]
         )
-    return _behaviours[key]
-
-
-def inference_from(data: Json) -> Inference:
-    (findings,) = data
-    return Inference(
-        tuple(
-            Finding(behaviour_from(b), tuple(Step(*step) for step in chain))
-            for b, chain in findings
+        for key, (*head, function, stated, problems) in zip(
+            data["keys"], data["declarations"], strict=True
         )
-    )
-
-
-def declaration_from(data: Json) -> Declaration:
-    path, line, column, name, tool, function, stated, problems, inference = data
-    reference = FunctionRef(*function) if function else None
-    return Declaration(
-        path,
-        line,
-        column,
-        name,
-        tool,
-        reference,
-        stated,
-        tuple(problems),
-        inference_from(inference),
+    ]
+    token, is_thorough, evidence = data["head"]
+    result = FileResult(declarations, [Step(*step) for step in data["idle"]])
+    return FileRecord(
+        token, is_thorough, Evidence.from_json(evidence), outcomes, data["keys"], result
     )

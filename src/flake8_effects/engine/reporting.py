@@ -7,7 +7,7 @@ from functools import cached_property
 from flake8_effects.engine import baseline
 from flake8_effects.engine.baseline import Entry
 from flake8_effects.engine.noqa import Noqa
-from flake8_effects.engine.project import FileResult
+from flake8_effects.engine.records import FileResult
 from flake8_effects.project.sources import SourceFile
 from flake8_effects.results import Checked, Diagnostic, Finding
 from flake8_effects.rules import checking

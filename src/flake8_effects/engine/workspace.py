@@ -43,6 +43,7 @@ class _Wishes(NamedTuple):
     ignore: Sequence[str]
     report_unusable: bool = True
     use_noqa: bool = True
+    thorough: bool = False
 
 
 class Inferences(NamedTuple):
@@ -158,11 +159,15 @@ class Workspace:
         report_unusable: bool = True,
         use_noqa: bool = True,
         use_baseline: bool = True,
+        thorough: bool = True,
         progress: Progress | None = None,
     ) -> Report:
-        """`report_unusable` gives SFX001 for each file that cannot be parsed, needed or not."""
+        """`report_unusable` gives SFX001 for each file that cannot be parsed, needed or not.
+
+        Unless `thorough`, a tool's code is evaluated only where a diagnostic could depend on it.
+        """
         baselines = {path: self._baseline(path) for path in files if use_baseline}
-        wishes = _Wishes(extend_select, ignore, report_unusable, use_noqa)
+        wishes = _Wishes(extend_select, ignore, report_unusable, use_noqa, thorough)
         report, hidden = Report([], [], [], []), 0
         for path, file in self._each(files, partial(self._file_report, wishes), progress):
             accepted = baselines[path].of_file(path) if use_baseline else None
@@ -235,7 +240,8 @@ class Workspace:
         )
         errors = self._file_errors(project, path, wishes.report_unusable)
         source = project.tree.source(path) if wishes.use_noqa else None
-        return FileReport(project.result(path), errors, enabled, source, self.show_path)
+        result = project.result(path, wishes.thorough or "SFX903" in enabled)
+        return FileReport(result, errors, enabled, source, self.show_path)
 
     def _file_errors(self, project: Project, path: str, report_unusable: bool) -> list[Diagnostic]:
         errors = [(line, cause) for each, line, cause in project.index["abandoned"] if each == path]

@@ -94,7 +94,7 @@ def _narrow_atom(atom: Atom, kinds: Value) -> Value:
             return (atom,)
         if kind == v.FOREIGN and any(each.kind == v.FOREIGN for each in kinds):
             return (v.with_marks(atom, atom.marks | v.marks_within(kinds) & v.REMOTE),)
-        return v.marked(kinds, atom.marks & v.INHERITED)
+        return join_all(v.marked((each,), _passed_on(atom, each)) for each in kinds)
     alike = [each for each in kinds if each.kind == kind]
     if not alike or kind not in _IMPROVABLE:
         return (atom,)
@@ -113,6 +113,13 @@ def _narrow_atom(atom: Atom, kinds: Value) -> Value:
         return (v.with_parts(atom, tuple(map(narrow, atom.parts, shape))),)
     held = join_all(elements_of(each.parts) for each in alike)
     return (v.with_parts(atom, tuple(_narrow_item(item, held) for item in atom.parts)),)
+
+
+def _passed_on(vague: Atom, kind: Atom) -> int:
+    """A request's context is handed over by the SDK, and is no input of the caller's."""
+    if kind.kind == v.LIBRARY and kind.tag.endswith("Context") and vague.marks & v.INPUT:
+        return v.SHARED
+    return vague.marks & v.INHERITED
 
 
 def _narrow_item(item: Value, kinds: Value) -> Value:
@@ -201,7 +208,7 @@ def instance_of(frame: Frame, cls: Atom, *held: Value) -> Value:
     if cls.kind == v.CLASS:
         if "typing.TypedDict" in classes.library_bases(frame, cls.tag):
             return classes.typed_dict(frame, cls.tag)
-        return v.one(v.OBJECT, (cls.tag, ()), (), v.INEXACT | v.UNTRACKED)
+        return v.one(v.OBJECT, (cls.tag, ()), (), classes.inexact(frame, cls.tag) | v.UNTRACKED)
     if cls.kind == v.BROKEN:
         return (cls,)
     if cls.kind != v.REF:

@@ -1,5 +1,7 @@
 """Reading and assigning attributes."""
 
+from fnmatch import fnmatchcase
+
 from flake8_effects.catalog.names import is_housekeeping_name
 from flake8_effects.inference import (
     annotations,
@@ -19,9 +21,11 @@ from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.joins import join, join_all, normalise
 from flake8_effects.inference.scopes import ClassScope
 from flake8_effects.inference.values import Atom, Value
+from flake8_effects.project.mentions import GROWERS
 from flake8_effects.syntax.forms import Form
 
 _CALLABLE = (v.FUNCTION, v.WRAPPED, v.BOUND, v.PARTIAL, v.NATIVE)
+_REQUEST_SLOTS = {"method": 0, "get_method": 0, "data": 1, "body": 1}  # see the `request` intrinsic
 _TEXT_DUNDERS = frozenset({"__name__", "__qualname__", "__doc__", "__module__", "__file__"})
 
 
@@ -34,6 +38,8 @@ def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
 
 def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
     kind = atom.kind
+    if name == "__dict__":
+        mutation.forget_contents(frame, ((atom,),))
     if name[:2] == "__" and (special := _special(atom, name)):
         return special
     if kind in (v.OBJECT, v.CLASS):
@@ -148,7 +154,7 @@ def _seen_from(frame: Frame, owner: Atom, definer: ClassScope) -> Atom:
     if not owner.marks & v.INEXACT or definer in classes.ancestors(frame, cls):
         return owner
     tag = definer if owner.kind == v.CLASS else (definer, ())
-    return v.make(owner.kind, tag, (), owner.marks)
+    return v.make(owner.kind, tag, (), owner.marks & ~v.INEXACT | classes.inexact(frame, definer))
 
 
 def _bound(frame: Frame, member: Atom, owner: Atom, at: int) -> Value:
@@ -175,6 +181,7 @@ def _from_outside(frame: Frame, atom: Atom, line: tuple[Atom, ...], name: str, a
             return library.member_of_object(frame, base.tag, atom, name, at)
         if base.kind == v.REF and (plain := instances.as_builtin(frame, atom, base.tag)):
             if builtin_types.has_method(plain[0], name):
+                _run_item_hooks(frame, atom, name, at)
                 return read(frame, plain, name, at)
     if atom.kind == v.OBJECT and name != "__getattr__":
         if name in ("name", "value") and "enum.Enum" in classes.library_bases(frame, atom.tag[0]):
@@ -189,6 +196,24 @@ def _from_outside(frame: Frame, atom: Atom, line: tuple[Atom, ...], name: str, a
         if base.kind == v.REF and not catalog.is_owner(base.tag):
             return v.one(v.FOREIGN, f"{base.tag}.{name}", (), marks | v.REMOTE)
     return v.one(v.FOREIGN, name, (), marks | v.UNTYPED)
+
+
+def _run_item_hooks(frame: Frame, atom: Atom, method: str, at: int) -> None:
+    """A container's inherited methods work through the special methods that a subclass defines."""
+    hooks = ["__getitem__", "__iter__", "__len__"]
+    hooks += ["__setitem__", "__delitem__", "insert"] if method in GROWERS else []
+    for hook in hooks if atom.kind == v.OBJECT and frame.scope.name not in hooks else ():
+        call_special(frame, atom, hook, (v.ANYTHING, v.ANYTHING), at)
+
+
+def run_overrides(frame: Frame, instance: Value, pattern: str, at: int) -> None:
+    """Run the methods of a project subclass that its library base class calls."""
+    for atom in (each for each in instance if each.kind == v.OBJECT):
+        family = classes.family(frame, atom.tag[0], bool(atom.marks & v.INEXACT))
+        for name in dict.fromkeys(name for cls in family for name in cls.bindings):
+            if fnmatchcase(name, pattern) and name != frame.scope.name:
+                methods = tuple(a for a in read(frame, (atom,), name, at) if a.kind == v.BOUND)
+                calls.call_if_given(frame, methods, calls.ANY_ARGUMENTS, at)
 
 
 def _past(frame: Frame, proxy: Atom, name: str, at: int) -> Value:
@@ -273,9 +298,18 @@ def store(
         mutation.note_change(frame, mutation.marks_of(atom), target, at, value, how)
     elif atom.kind == v.OBJECT and not atom.marks & v.UNTRACKED:
         return instances.with_field(atom, name, value)
+    elif atom.kind == v.LIBRARY and name in _REQUEST_SLOTS and atom.parts[0]:
+        held = [
+            v.with_parts(a, _with_part(a.parts, _REQUEST_SLOTS[name], value)) for a in atom.parts[0]
+        ]
+        return v.with_parts(atom, (tuple(held), atom.parts[1]))
     elif atom.kind == v.MAP and atom.marks & v.RECORD:
         return c.with_entry(atom, builtin_types.record_key(atom, name) or v.constant(name), value)
     return atom
+
+
+def _with_part(parts: tuple[Value, ...], index: int, value: Value) -> tuple[Value, ...]:
+    return tuple(value if n == index else part for n, part in enumerate(parts))
 
 
 def _assign_by_hook(

@@ -11,7 +11,15 @@ from flake8_effects.inference import (
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
-from flake8_effects.inference.joins import choice, elements_of, join, join_all, repeat
+from flake8_effects.inference.joins import (
+    choice,
+    elements_of,
+    folded,
+    is_bulk,
+    join,
+    join_all,
+    repeat,
+)
 from flake8_effects.inference.values import Atom, Value
 
 _TEXT = frozenset(dir(str)) | frozenset(dir(bytes))
@@ -31,8 +39,34 @@ _METHODS = {
 _AMBIGUOUS = {"replace", "index", "count", "find", "join", "format", "translate", "hex", "center"}
 ONLY_ON_TEXT = frozenset(name for name in _TEXT - _AMBIGUOUS if not name.startswith("_"))
 _CHANGING = frozenset(
-    ["append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault", "pop", "popleft", "popitem", "remove", "discard", "clear", "sort", "reverse", "rotate", "move_to_end", "subtract", "difference_update", "intersection_update", "symmetric_difference_update", "__setitem__", "__delitem__"]
+    [
+        "append",
+        "appendleft",
+        "extend",
+        "extendleft",
+        "insert",
+        "add",
+        "update",
+        "setdefault",
+        "pop",
+        "popleft",
+        "popitem",
+        "remove",
+        "discard",
+        "clear",
+        "sort",
+        "reverse",
+        "rotate",
+        "move_to_end",
+        "subtract",
+        "difference_update",
+        "intersection_update",
+        "symmetric_difference_update",
+        "__setitem__",
+        "__delitem__",
+    ]
 )
+_REMOVING = frozenset({"pop", "remove", "discard"})
 _COUNTING = frozenset({"index", "count", "total", "__len__"})
 _TESTING = frozenset({"isdisjoint", "issubset", "issuperset", "__contains__"})
 
@@ -68,8 +102,15 @@ def _change(frame: Frame, before: Value, after: list[Atom], name: str, args: Arg
     for index, atom in enumerate(before):
         if atom.marks & v.OWNED:
             after[index] = atom
-            mutation.note_change(frame, atom.marks, target, at, how=name)
-            if frame.solver is frame.solver.setup and atom.kind in (v.SEQ, v.MAP):
+            mutation.note_change(
+                frame,
+                atom.marks,
+                target,
+                at,
+                how=name,
+                given=args if name not in _REMOVING else None,
+            )
+            if frame.solver.is_setup and atom.kind in (v.SEQ, v.MAP):
                 empty = c.mapping({}) if atom.kind == v.MAP else c.sequence("list", ())[0]
                 mutation.note_addition(frame, target, _call(frame, empty, name, args, at)[1])
     is_whole = form and form[0] == "name" and len(frame.env.get(form[1], ())) == len(before)
@@ -122,7 +163,11 @@ def _on_sequence(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> tu
     held = elements_of(items)
     result = v.NOTHING
     if name in ("append", "add"):
-        items = (*items, args.get(0))
+        added = (args.get(0),)
+        is_gathering = not c.is_fixed(items[-1:]) and not frame.solver.is_discovering
+        items = (
+            folded(items, added) if is_gathering and is_bulk(items[-1:] + added) else items + added
+        )
     elif name in ("extend", "update"):
         items += tuple(each for given in args.items for each in expressions.items(frame, given, at))
     elif name == "appendleft":

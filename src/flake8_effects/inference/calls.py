@@ -4,6 +4,8 @@ from flake8_effects.inference import (
     annotations,
     attributes,
     builtin_types,
+    classes,
+    control,
     instances,
     library,
     mutation,
@@ -17,12 +19,15 @@ from flake8_effects.inference import (
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame, join_envs, open_args
-from flake8_effects.inference.graph import Edge, Node, Solver
+from flake8_effects.inference.graph import MAX_COARSENESS, Edge, Node, Solver
 from flake8_effects.inference.joins import blur, elements_of, is_run, join, join_all, normalise
 from flake8_effects.inference.scopes import FunctionScope
+from flake8_effects.inference.seeds import seeds_in
+from flake8_effects.inference.simplifying import simplified
 from flake8_effects.inference.values import Atom, Value
 
 _SHORT_TEXT = 24
+_LOOK_UPS = ("global", "field", "lifespan")
 ANY_ARGUMENTS = open_args(v.ANYTHING)
 
 
@@ -96,14 +101,37 @@ def _call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
 def _call_function(frame: Frame, function: Atom, args: Args, at: int) -> Value:
     scope: FunctionScope = function.tag
     solver = frame.solver
+    if solver.is_discovering and _is_beside_set_up(scope):
+        return annotations.narrowed(frame, v.ANYTHING, scope.form["returns"], scope, header=True)
+    if not frame.node.own and (typed := _declared_instances(frame, scope, args)):
+        return typed
     given = _bind(frame, function, args)
-    if frame.scope is scope and frame.given:
+    if not solver.is_discovering:
+        given = tuple(map(simplified, given))
+    caller = frame.node
+    is_direct = frame.scope is scope and bool(frame.given)
+    if is_direct:
         given = tuple(map(_recursing, frame.given.values(), given))
-    if solver.coarseness:
-        given = tuple(_coarse(value, solver.coarseness) for value in given)
+        running: Atom = caller.key[0]  # type: ignore[index]
+        if len(running.parts) == len(function.parts):
+            function = v.with_parts(function, tuple(map(_recursing, running.parts, function.parts)))
+    precise, active = given, caller.active | caller.own
+    given = _coarse(given, solver.coarseness)
+    own = solver.bit(_identity(function, given)) if solver.coarseness < MAX_COARSENESS else 0
+    caller.functions |= own
+    if own & active and not is_direct and not _is_running(solver, (function, given)):
+        # Recursion through other functions, with new arguments: they might never settle.
+        solver, active, caller.was_diverted = solver.coarser, 0, True
+        function = v.with_parts(function, _coarse(function.parts, 1))
+        given = _coarse(given, solver.coarseness)
+        own = solver.bit(_identity(function, given)) if solver.coarseness < MAX_COARSENESS else 0
     frame.spend(1)
-    node = solver.solve(frame.node, (function, given), scope, _run)
-    frame.node.edges[Edge(node, at, frame.setting)] = None
+    node = solver.solve(caller, (function, given), scope, _run, active, own)
+    caller.edges[Edge(node, at, frame.setting)] = None
+    if solver is frame.solver:
+        caller.functions |= node.functions
+    if given is not precise and node.weight > 2:
+        mutation.forget_contents(frame, precise)
     if node.done:
         if node.changes:
             mutation.take_over(frame, node, args)
@@ -128,15 +156,55 @@ def _recursing(before: Value, now: Value) -> Value:
     return blur(now, 1)
 
 
-def _coarse(value: Value, coarseness: int) -> Value:
+def _declared_instances(frame: Frame, scope: FunctionScope, args: Args) -> Value:
+    """Where only a value is wanted, a factory's annotation saves running all that it sets up."""
+    returns = scope.form["returns"]
+    is_look_up = isinstance(frame.node.key, tuple) and frame.node.key[0] in _LOOK_UPS
+    if not returns or not is_look_up or (len(args.items) > 1 and not scope.form["is_async"]):
+        return ()
+    kinds = annotations.declared(frame, returns, scope, header=True)
+    is_service = all(
+        a.kind == v.NONE or (a.kind == v.OBJECT and a.tag[0].has_methods) for a in kinds
+    )
+    return kinds if is_service and kinds != v.NOTHING and not frame.solver.is_discovering else ()
+
+
+def _is_beside_set_up(scope: FunctionScope) -> bool:
+    """Tools are registered before a server runs, so its coroutines' other work is skipped."""
+    return scope.form["is_async"] and not seeds_in(scope)
+
+
+def _identity(function: Atom, given: tuple[Value, ...]) -> tuple[object, ...]:
+    """What makes two calls recursion: a wrapper that wraps another function is another function."""
+    identity: list[object] = [function.tag]
+    for value in function.parts + given:
+        for atom in value:
+            if atom.kind >= v.FUNCTION:
+                identity.append(classes.function_in(atom))
+    if given and given[0] and function.tag.receiver and given[0][0].kind in (v.OBJECT, v.CLASS):
+        identity.append(given[0][0].tag if given[0][0].kind == v.CLASS else given[0][0].tag[0])
+    return tuple(identity)
+
+
+def _is_running(solver: Solver, key: tuple[Atom, tuple[Value, ...]]) -> bool:
+    node = solver.memo.get(key)
+    return node is not None and not node.done
+
+
+def _coarse(given: tuple[Value, ...], coarseness: int) -> tuple[Value, ...]:
+    return tuple([_coarse_value(value, coarseness) for value in given]) if coarseness else given
+
+
+def _coarse_value(value: Value, coarseness: int) -> Value:
     if coarseness == 1 and all(_is_word(atom) for atom in value):
         return value
-    marks = v.marks_within(value) & v.OWNED
-    blurred = blur(value, 2 - coarseness)
+    blurred = blur(value, MAX_COARSENESS - coarseness)
     if coarseness == 1:
         return normalise(v.make(a.kind, a.tag, a.parts, a.marks) for a in blurred)
     return normalise(
-        v.unknown(marks)[0] if atom.parts else v.with_marks(atom, atom.marks & ~v.DERIVED)
+        v.unknown(atom.inner & v.OWNED)[0]
+        if atom.depth > 3
+        else v.with_marks(atom, atom.marks & ~v.RANDOM)
         for atom in blurred
     )
 
@@ -182,7 +250,7 @@ def _typed(
     frame: Frame, scope: FunctionScope, name: str, value: Value, annotation: list[object] | None
 ) -> Value:
     if name == scope.receiver and any(atom.kind == v.UNKNOWN for atom in value):
-        return annotations.narrow(value, names.receiver_of(scope))
+        return annotations.narrow(value, names.receiver_of(frame, scope))
     if annotation is None:
         return value
     return annotations.narrowed(frame, value, annotation, scope, header=True)
@@ -204,8 +272,12 @@ def _run(solver: Solver, node: Node) -> Value:
     exit_env = join_envs(frame.exits) if frame.exits else frame.env
     mutation.hand_back(frame, inputs, exit_env)
     result = c.many("iterator", frame.yielded) if scope.form["is_generator"] else frame.returned
+    if scope.form["is_generator"] and control.catches_at_yield(scope):
+        result = v.marked(result, v.SWALLOWS)
     if frame.exits:
         processes.leave(frame, exit_env, result)
+    if not solver.is_discovering:
+        result = simplified(result)
     return annotations.narrowed(frame, result, scope.form["returns"], scope, header=True)
 
 

@@ -89,6 +89,11 @@ def subclasses(frame: Frame, cls: ClassScope) -> tuple[Atom, ...]:
     return _cached(frame, ("subclasses", cls), cls, make) or ()
 
 
+def inexact(frame: Frame, cls: ClassScope) -> int:
+    """The mark for "this class or a subclass", which a class with none can do without."""
+    return v.INEXACT if subclasses(frame, cls) else 0
+
+
 def _classes_in(frame: Frame, path: str, way: str, name: str) -> list[ClassScope] | Value:
     module = imports.load_module(frame, path)
     if not isinstance(module, ModuleScope):

@@ -93,6 +93,11 @@ def _on_target(call: Invocation, behaviour: Behaviour) -> Iterator[Behaviour]:
             if target.marks & v.OWNED:
                 form = call.form_of(call.entry.arguments["target"]) or ["name", "a buffer"]
                 mutation.note_change(call.frame, target.marks, form, call.at, how="write")
+        elif target.marks & v.COMMON and Effect.DESTRUCTIVE in behaviour.effects:
+            # Other programs keep their files there too, so only a name says that it is ours.
+            is_named = all(v.is_exact_text(text[-1:]) for text in _texts((target,)))
+            is_ours = target.marks & v.RANDOM or is_named
+            yield _with(_HOUSEKEEPING, Qualifier.GUESSED) if is_ours else behaviour
         elif target.marks & (v.TEMPORARY | v.SCRATCH) and not _moves_a_real_file(call):
             yield _HOUSEKEEPING
         elif not target.marks & v.OPENED or target.marks & v.OWNED:
@@ -178,7 +183,13 @@ def _http(call: Invocation) -> Iterator[Behaviour]:
         if verb == "GET":
             yield classify_http(verb, "", None)
             continue
-        for url in _urls(call):
+        urls = _urls(call)
+        if TEXT in urls and len(urls) > 1:  # a setting, whose default says what it is for
+            urls.remove(TEXT)
+            yield BEHAVIOURS["probably-fetch"]
+        if verb == "POST" and urls == [TEXT] and names.name_says(call.frame.scope.name) == "reads":
+            urls = ["/query"]  # the function's name is all that there is to go by
+        for url in urls:
             for each in bodies(sent) or [None]:
                 yield classify_http(plain(verb), plain(url), each)
 
@@ -205,8 +216,13 @@ def _statements(call: Invocation) -> Iterator[Behaviour]:
     read_only = "read-only" in call.entry.marks or bool(receiver and receiver.marks & v.READ_ONLY)
     given = [elements_of(a.parts) if a.kind == v.SEQ else (a,) for a in call.given("statement")]
     for text in _texts(join_all(given)):
-        yield from classify(
+        found = classify(
             plain(text), server=bool(call.entry.options.get("server")), read_only=read_only
+        )
+        is_own = receiver and receiver.marks & (v.TEMPORARY | v.OWNED) == v.TEMPORARY
+        yield from (
+            _HOUSEKEEPING if is_own and each.side_effect_class in _MUTATING else each
+            for each in found
         )
 
 
@@ -228,7 +244,21 @@ def _command(call: Invocation) -> Iterator[Behaviour]:
                 chosen |= each.qualifiers & _CHOSEN
         for each in found:
             each = each._replace(qualifiers=each.qualifiers & ~_CHOSEN | each.qualifiers & chosen)
+            if each.side_effect_class is SideEffectClass.MUTATES_LOCAL and _ends_in_temporary(call):
+                each = _with(each, Qualifier.HOUSEKEEPING | Qualifier.GUESSED)
             yield _remote(each) if call.entry.options.get("server") else each
+
+
+def _ends_in_temporary(call: Invocation) -> bool:
+    """Where a command's last operand is a temporary place, that is likely what it writes."""
+    lasts = [
+        atom.parts[-1] if atom.kind == v.SEQ and atom.parts else ()
+        for atom in call.given("command")
+    ]
+    return bool(lasts) and all(
+        last and all(a.marks & (v.TEMPORARY | v.COMMON) == v.TEMPORARY for a in last)
+        for last in lasts
+    )
 
 
 def _remote(behaviour: Behaviour) -> Behaviour:

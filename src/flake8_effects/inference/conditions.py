@@ -147,6 +147,12 @@ def _compare(frame: Frame, left: Atom, operator: str, right: Atom) -> bool | Non
         ran = attributes.call_special(frame, left, _ORDER_METHODS[operator], ((right,),), 0)
         if ran is not None:
             return None
+    if operator == "==" and v.STR in (left.kind, right.kind):
+        member = left if right.kind == v.STR else right
+        if instances.is_member(member) and "builtins.str" in classes.library_bases(
+            frame, member.tag[0]
+        ):
+            return equals(c.as_key((left,))[0], c.as_key((right,))[0])
     if operator in ("==", "is"):
         return equals(left, right)
     if left.kind == v.NUMBER == right.kind and left.tag is not None and right.tag is not None:
@@ -162,6 +168,12 @@ def equals(left: Atom, right: Atom) -> bool | None:
             and left.parts[1] == right.parts[1]
             and (left.parts[0] == right.parts[0] or None)
         )
+    if v.OBJECT in (left.kind, right.kind) and v.NONE not in (left.kind, right.kind):
+        (left, *more), (right, *others) = c.as_key((left,)), c.as_key((right,))
+        if more or others or v.OBJECT in (left.kind, right.kind):
+            return None
+        # Only some enums equal their values.
+        return False if equals(left, right) is False else None
     if v.is_constant(left) and v.is_constant(right):
         return bool(left.tag == right.tag)
     if left.kind == v.NONE or right.kind == v.NONE:

@@ -103,11 +103,22 @@ def entry_items(atom: Atom, pick: Any) -> Items:
     return tuple(items)
 
 
+def as_key(key: Value) -> Value:
+    """An enum's member stands for its value."""
+    for atom in key:
+        if atom.kind == v.OBJECT:
+            return join_all(
+                a.parts[1] if a.kind == v.OBJECT and a.tag[1][:1] == ("_name_",) else (a,)
+                for a in key
+            )
+    return key
+
+
 def look_up(atom: Atom, key: Value) -> Value:
     """A MAP's value for `key`, with ABSENT where there may be none."""
     atom = opened(atom)
     found: Value = ()
-    for each in key or v.ANYTHING:
+    for each in as_key(key) or v.ANYTHING:
         if not v.is_constant(each):
             found = join_all([found, *atom.parts[:-2], atom.parts[-1], v.MISSING])
         elif each.tag in atom.tag:
@@ -120,7 +131,7 @@ def look_up(atom: Atom, key: Value) -> Value:
 def with_entry(atom: Atom, key: Value, value: Value, surely: bool = True) -> Atom:
     entries = entries_of(atom)
     other_keys, other_values = atom.parts[-2:]
-    for each in key:
+    for each in as_key(key):
         if not v.is_constant(each):
             # A key that is not known may be any of those that are.
             entries = {name: join(held, value) for name, held in entries.items()}

@@ -17,11 +17,13 @@ from flake8_effects.inference import values as v
 from flake8_effects.inference.containers import is_fixed
 from flake8_effects.inference.frame import Env, Frame, join_envs
 from flake8_effects.inference.joins import blur, elements_of, is_run, join, join_all, widen
+from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import forms_in
 from flake8_effects.project.mentions import GROWERS
 from flake8_effects.syntax.forms import Form
 
+_ANY_ERROR = join(v.NOTHING, v.ANYTHING)
 _FEW = 4
 _ROUNDS_BEFORE_BLURRING = 2
 _MAX_ROUNDS = 5
@@ -261,10 +263,33 @@ def _enter(frame: Frame, atom: Atom, at: int) -> Value:
     return (atom,)
 
 
-def leave(frame: Frame, manager: Value, at: int) -> None:
+def leave(frame: Frame, manager: Value, at: int) -> bool:
+    """Whether the manager may swallow an exception."""
+    swallows = False
     for atom in manager:
+        swallows = swallows or (atom.kind == v.SEQ and bool(atom.marks & v.SWALLOWS))
         for name in _names(atom, "exit"):
-            attributes.call_special(frame, atom, name, (join(v.NOTHING, v.ANYTHING),) * 3, at)
+            result = attributes.call_special(frame, atom, name, (_ANY_ERROR,) * 3, at) or ()
+            swallows = swallows or any(
+                each.kind == v.BOOL and each.tag is not False for each in result
+            )
+    return swallows
+
+
+def catches_at_yield(scope: FunctionScope) -> bool:
+    """Whether a generator has a handler around its `yield` that need not raise again."""
+    if "catches" not in scope.notes:
+        guarded = (s for _, s in scope.statements if s[0] in ("try", "with"))
+        scope.notes["catches"] = any(
+            any(forms_in(s[2] if s[0] == "try" else s[3], "yield"))
+            and (
+                any(not h[2] or h[2][-1][0] != "raise" for h in s[3])
+                if s[0] == "try"
+                else "suppress" in repr(s[2])
+            )
+            for s in guarded
+        )
+    return bool(scope.notes["catches"])
 
 
 def _names(atom: Atom, action: str) -> tuple[str, ...]:
@@ -280,24 +305,21 @@ def run_with(frame: Frame, form: Form) -> bool:
         entered = enter(frame, frame.env[slot], at)
         if target:
             statements.assign(frame, target, entered or v.ANYTHING, at)
-    managers = [frame.env[slot] for slot in slots]
-    for atom in (atom for manager in managers for atom in manager if atom.kind == v.LIBRARY):
-        leave(frame, (atom,), at)
-    if all(atom.kind == v.LIBRARY and "suppress" not in atom.tag for m in managers for atom in m):
-        alive = statements.run(frame, body)
+    # A library's manager does the same whatever the block does, and a wait covers every way out.
+    swallows = any(
+        [leave(frame, _of_kinds(frame.env[slot], v.LIBRARY, v.SEQ), at) for slot in slots]
+    )
+    if swallows or any(_of_kinds(frame.env[slot], v.OBJECT) for slot in slots):
+        alive, anywhere = _run_interruptibly(frame, body)
+        normal, frame.env = frame.env, anywhere
+        swallows |= any([leave(frame, _of_kinds(anywhere[slot], v.OBJECT), at) for slot in slots])
+        frame.env = frame.env if swallows else normal
     else:
-        alive = _run_suppressibly(frame, body, slots, at)
-    for slot in slots if alive else ():
+        alive = statements.run(frame, body)
+    for slot in slots if alive or swallows else ():
         frame.env.pop(slot, None)
-    return alive
+    return alive or swallows
 
 
-def _run_suppressibly(frame: Frame, body: list[Form], slots: list[str], at: int) -> bool:
-    """Run a block whose manager runs project code on the way out, and may swallow an exception."""
-    alive, anywhere = _run_interruptibly(frame, body)
-    normal, frame.env = frame.env, anywhere
-    for slot in reversed(slots):
-        leave(frame, tuple(atom for atom in anywhere[slot] if atom.kind == v.OBJECT), at)
-    if alive:
-        frame.env = normal
-    return alive or not body or body[-1][0] not in ("return", "continue", "break")
+def _of_kinds(value: Value, *kinds: int) -> Value:
+    return tuple(atom for atom in value if atom.kind in kinds)

@@ -6,6 +6,7 @@ from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.joins import join, normalise
 from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.values import Atom, Value
+from flake8_effects.inference.walking import forms_in
 from flake8_effects.syntax.forms import Form
 
 _CALLABLE = (v.FUNCTION, v.WRAPPED, v.PARTIAL, v.BOUND)
@@ -57,7 +58,10 @@ def decorated(frame: Frame, scope: FunctionScope) -> Value:
     for form in reversed(scope.form["decorators"]):
         decorator = expressions.evaluate(frame, form)
         result = calls.call(frame, decorator, Args((value,)), scope.at) or value
-        value = normalise(_standing_for(scope, atom, value) for atom in result)
+        is_wraps = any(atom.kind == v.NATIVE and atom.tag == "wraps" for atom in decorator)
+        value = (
+            result if is_wraps else normalise(_standing_for(scope, atom, value) for atom in result)
+        )
     frame.setting = before
     return value
 
@@ -77,6 +81,11 @@ def _standing_for(scope: FunctionScope, atom: Atom, inner: Value) -> Atom:
 
 def define_class(frame: Frame, form: Form) -> bool:
     cls = v.one(v.CLASS, frame.scope.class_(form))
+    if frame.statement is None:  # in a function, a class's body runs at each call
+        for statement in (each for each in form[6] if each[0] in ("expr", "assign")):
+            expression = statement[2 if statement[0] == "expr" else 3]
+            if expression and any(forms_in(expression, "call")):
+                expressions.evaluate(frame, expression)
     if frame.solver.is_discovering:
         for decorator in form[5]:
             calls.call(frame, expressions.evaluate(frame, decorator), Args((cls,)), form[1])

@@ -19,6 +19,7 @@ from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame, join_envs
 from flake8_effects.inference.joins import blur, choice, elements_of, join, join_all, repeat
+from flake8_effects.inference.simplifying import any_prose, is_prose, literal
 from flake8_effects.inference.texts import concatenate, text_of
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import forms_in
@@ -231,6 +232,7 @@ def _object_text(frame: Frame, atom: Atom, at: int) -> Value:
 
 def _formatted(frame: Frame, form: Form) -> Value:
     pieces = []
+    is_message = bool(form[1]) and form[1][0][0] == "const" and is_prose(form[1][0][1] + "x")
     for part in form[1]:
         if part[0] == "const":
             pieces.append(v.constant(part[1]))
@@ -239,6 +241,8 @@ def _formatted(frame: Frame, form: Form) -> Value:
         if part[3]:
             evaluate(frame, part[3])
         pieces.append(as_text(frame, value if part[2] else blur(value)))
+    if is_message:
+        return any_prose(v.marks_within(tuple([atom for piece in pieces for atom in piece])))
     return concatenate(pieces)
 
 
@@ -316,7 +320,7 @@ _EVALUATORS: dict[str, Callable[[Frame, Form], Value]] = {
     "call": _call,
     "comp": _comprehension,
     "compare": _comparison,
-    "const": lambda _, form: v.constant(form[1]),
+    "const": lambda _, form: literal(form[1]),
     "dict": _dict,
     "fstr": _formatted,
     "ifexp": _conditional,

@@ -18,7 +18,7 @@ from flake8_effects.inference.joins import elements_of, is_run, join, join_all
 from flake8_effects.inference.scopes import Scope
 from flake8_effects.inference.values import Atom, Site, Value
 from flake8_effects.project.tree import Question
-from flake8_effects.results import Behaviour
+from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.forms import Form
 
 Env = dict[str, Value]
@@ -95,6 +95,9 @@ class Frame:
         return node.value if node.done or node is self.node else v.unknown(v.SHARED)
 
     def note(self, behaviour: Behaviour, label: str, at: int, state: str = "") -> None:
+        if self.solver.coarseness and behaviour.qualifiers & Qualifier.RUNTIME:
+            # It may only be unknown because this solver forgets arguments.
+            behaviour = behaviour._replace(qualifiers=Qualifier.PROBABLY_READS, open_ended=True)
         self.node.facts[Fact(behaviour, label, at, self.setting, state)] = None
 
     def site(self, at: int) -> frozenset[Site]:

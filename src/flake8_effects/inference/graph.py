@@ -5,6 +5,7 @@ makes answers the same for any order of files, any number of jobs and any state 
 """
 
 from collections.abc import Callable, Hashable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from flake8_effects.inference.joins import blur, widen
@@ -14,7 +15,8 @@ from flake8_effects.inference.vocabulary import Words
 from flake8_effects.inference.world import World
 from flake8_effects.results import Behaviour
 
-STEP_LIMIT = 250_000
+STEP_LIMIT = 150_000
+MAX_COARSENESS = 2
 _ROUNDS_BEFORE_BLURRING = 2
 _MAX_ROUNDS = 6
 
@@ -65,6 +67,7 @@ class Registration(NamedTuple):
 
 class Node:
     __slots__ = (
+        "active",
         "changes",
         "cost",
         "done",
@@ -73,26 +76,33 @@ class Node:
         "facts",
         "fills",
         "finals",
+        "functions",
         "index",
+        "is_precise",
         "key",
         "low",
         "mask",
+        "own",
         "recursive",
         "registers",
         "registrations",
         "scope",
+        "slot",
         "stores",
         "uses",
         "value",
         "variables",
+        "was_diverted",
         "weight",
     )
 
-    def __init__(self, key: Hashable, scope: Scope, index: int) -> None:
-        self.key = key
+    def __init__(self, key: Hashable, scope: Scope, active: int = 0, own: int = 0) -> None:
+        self.key = self.slot = key
         self.scope = scope
-        self.index = self.low = index
-        self.done = self.recursive = self.registers = False
+        self.index = self.low = 0
+        self.active = active  # the functions above it
+        self.own = self.functions = own  # itself, and with those that it calls
+        self.done = self.recursive = self.registers = self.was_diverted = self.is_precise = False
         self.value: Value = ()
         self.extra: Any = None
         self.fills: frozenset[str] | None = None  # the state that it and its callees set up
@@ -122,25 +132,63 @@ class Solver:
         world: World,
         coarseness: int = 0,
         is_discovering: bool = False,
-        parent: "Solver | None" = None,
+        main: "Solver | None" = None,
+        is_setup: bool = False,
     ) -> None:
         self.world = world
         self.catalog = world.catalog
         self.coarseness = coarseness
         self.is_discovering = is_discovering
+        self.is_setup = is_setup
         self.memo: dict[Hashable, Node] = {}
+        self._stack: list[Node] = []
+        self._identities: dict[Hashable, int] = {}
+        # The first of a family keeps the accounts for all.
+        self.main: Solver = main or self
+        self.family: list[Solver] = main.family if main else []
+        self.family.append(self)
         self.total_cost = 0
         self.spent = 0
-        self._stack: list[Node] = []
-        self.main: Solver = parent or self
-        # Runs decorators to see what they put in registries, so it must not see the outcome.
-        self.setup: Solver = self if parent else Solver(world, coarseness, True, self)
 
-    def solve(self, caller: Node, key: Hashable, scope: Scope, compute: Compute) -> Node:
-        """The node for `key`. Within a cycle it is not `done`, and only itself may use its value."""
-        node = self.memo.get(key)
+    @cached_property
+    def coarser(self) -> "Solver":
+        return Solver(
+            self.world, self.coarseness + 1, self.is_discovering, self.main, self.is_setup
+        )
+
+    @cached_property
+    def setup(self) -> "Solver":
+        """Runs decorators to see what they put in registries, so it must not see the outcome."""
+        return Solver(self.world, self.coarseness, True, self.main, is_setup=True)
+
+    def bit(self, identity: Hashable) -> int:
+        """Stands for a function in `Node.active` and `Node.functions`."""
+        bit = self._identities.get(identity)
+        if bit is None:
+            bit = self._identities[identity] = 1 << len(self._identities)
+        return bit
+
+    def solve(
+        self,
+        caller: Node,
+        key: Hashable,
+        scope: Scope,
+        compute: Compute,
+        active: int = 0,
+        own: int = 0,
+    ) -> Node:
+        """The node for `key`. Within a cycle it is not `done`, and only itself may use its value.
+
+        A function's node also depends on which of the functions under it are already `active`.
+        """
+        slot, variant = key, 0
+        node = self.memo.get(slot)
+        while node is not None and node.done and (node.active ^ active) & node.functions:
+            variant += 1
+            slot = (variant, key)
+            node = self.memo.get(slot)
         if node is None:
-            node = self._evaluate(key, scope, compute)
+            node = self._evaluate(slot, Node(key, scope, active, own), compute)
         if node is caller:
             node.recursive = True
             return node
@@ -151,9 +199,10 @@ class Solver:
             caller.low = node.low
         return node
 
-    def _evaluate(self, key: Hashable, scope: Scope, compute: Compute) -> Node:
-        node = self.memo[key] = Node(key, scope, len(self._stack))
-        node.mask = self.world.bits_of(scope)
+    def _evaluate(self, slot: Hashable, node: Node, compute: Compute) -> Node:
+        self.memo[slot] = node
+        node.slot, node.index = slot, len(self._stack)
+        node.low, node.mask = node.index, self.world.bits_of(node.scope)
         self._stack.append(node)
         value = compute(self, node)
         for round_ in range(_MAX_ROUNDS if node.recursive else 0):
@@ -174,36 +223,41 @@ class Solver:
     def _finish(self, head: Node) -> None:
         members = self._stack[head.index :]
         del self._stack[head.index :]
-        mask, weight, registers = 0, 0, False
+        mask, functions, weight, registers = 0, 0, 0, False
         for member in members:
             mask |= member.mask
+            functions |= member.functions
             weight += member.cost + sum([each.weight for each in member.uses if each.done])
             registers = registers or bool(member.registrations or member.stores)
             registers = registers or any([edge.node.registers for edge in member.edges])
+        depends_on_entry = any([member.was_diverted for member in members])
         for member in members:
             member.done, member.mask, member.registers = True, mask, registers
+            member.functions, member.active = functions, head.active
             member.weight = min(weight, STEP_LIMIT + 1)
+            if depends_on_entry and member is not head:
+                del self.memo[member.slot]
 
-    def root(self, key: Hashable, scope: Scope, compute: Compute) -> Node:
+    def root(self, key: Hashable, scope: Scope, compute: Compute, limit: int = STEP_LIMIT) -> Node:
         """Evaluate from outside. Raises OverBudget whether or not earlier work was reused."""
-        self.spent = 0
+        self.main.spent = STEP_LIMIT - limit
         try:
-            node = self.memo.get(key) or self._evaluate(key, scope, compute)
+            node = self.memo.get(key) or self._evaluate(key, Node(key, scope), compute)
         finally:
-            self._abandon()
-            self.setup._abandon()
-        if min(self.total_cost, node.weight) > STEP_LIMIT and _cost_of(node) > STEP_LIMIT:
+            for solver in self.family:
+                solver._abandon()
+        if min(self.main.total_cost, node.weight) > limit and _cost_of(node) > limit:
             raise OverBudget
         return node
 
     def _abandon(self) -> None:
         for node in self._stack:
-            del self.memo[node.key]
+            del self.memo[node.slot]
         self._stack.clear()
 
     def forget(self, changed: int) -> None:
         """Drop what depends on any of these questions."""
-        for solver in (self, self.setup):
+        for solver in self.family if changed else ():
             solver.memo = {key: n for key, n in solver.memo.items() if not n.mask & changed}
 
 

@@ -12,6 +12,7 @@ from flake8_effects.syntax.forms import Form
 FOLDER = "<folder>"  # stands among the missing state where a path was found not to exist
 COUNTING = "+="
 _EXISTENCE_TESTS = frozenset({"exists", "isdir", "is_dir"})
+_EVICTING = ("popitem", "pop", "del", "clear")
 _ABSENCE = {"is": True, "==": True, "is not": False, "!=": False}
 
 
@@ -93,11 +94,21 @@ def _uses_entry(scope: Scope, name: str) -> bool:
     return bool(scope.notes["entries", name])
 
 
+def _fills(scope: Scope, name: str) -> bool:
+    return any(write.how == "setitem" for write in scope.writes.get(name, ()))
+
+
 def is_upkeep(frame: Frame, target: Form, value: Value | None, how: str) -> bool:
     """Whether an assignment to shared state counts, or fills what was found to be missing."""
-    if how == COUNTING:
+    if how in (COUNTING, "move_to_end"):
         return True
     name = last_name(target)
+    if how in _EVICTING:  # making room in the cache that this function fills
+        return (
+            name in frame.setting.missing
+            and _uses_entry(frame.scope, name)
+            and _fills(frame.scope, name)
+        )
     if value is None or name not in frame.setting.missing:
         return False
     if target[0] != "index":

@@ -5,6 +5,7 @@ from flake8_effects.inference import (
     attributes,
     calls,
     classes,
+    expressions,
     library,
     names,
     unresolved,
@@ -19,8 +20,18 @@ from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import last_name
 
 OBJECT_METHODS = frozenset(
-    {"__init__", "__new__", "__setattr__", "__init_subclass__", "__post_init__", "__repr__"}
+    {
+        "__init__",
+        "__new__",
+        "__setattr__",
+        "__init_subclass__",
+        "__post_init__",
+        "__repr__",
+        "__call__",
+    }
 )
+_MOST_FIELDS = 7
+_MOST_SIZE = 40
 _UNDER_CONSTRUCTION = "$instance"
 _AFTER_INIT = ("__post_init__", "__attrs_post_init__", "model_post_init")
 
@@ -109,14 +120,13 @@ def declared_field(frame: Frame, cls: ClassScope, name: str) -> Value:
 
 
 def construct(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
-    if not atom.marks & v.INEXACT:
-        return _construct(frame, atom.tag, args, at)
+    if not atom.marks & v.INEXACT or not classes.subclasses(frame, atom.tag):
+        return tuple(
+            _kept_small(frame, each, args) for each in _construct(frame, atom.tag, args, at)
+        )
     # One of many subclasses: run each distinct constructor, and keep only the type.
     for definer in classes.definers(frame, atom.tag, True, "__init__"):
         _construct(frame, definer.tag if definer.kind == v.CLASS else atom.tag, args, at)
-    made = _construct(frame, atom.tag, args, at)
-    if not classes.subclasses(frame, atom.tag):
-        return made
     return v.marked(annotations.instance_of(frame, atom), args.derived())
 
 
@@ -128,6 +138,8 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
         return calls.call(frame, v.one(v.REF, "builtins.dict"), args, at)
     line = classes.lineage(frame, cls)
     made: Value = (v.make(v.OBJECT, (cls, ()), (), 0, frame.site(at)),)
+    for hook, receiver in _hooks(frame, cls):
+        calls.call(frame, hook, args.after(receiver), at)
     new = classes.first_definer(frame, line, "__new__")
     if new.kind == v.CLASS:
         method = classes.own_member(frame, new.tag, "__new__")
@@ -142,6 +154,36 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
     if init.kind != v.CLASS or (init.tag is not cls and cls.decorators and cls.annotations):
         return initialise(frame, made[0], line, args, at)
     return _run_on(frame, made, classes.own_member(frame, init.tag, "__init__"), args, at)
+
+
+def _kept_small(frame: Frame, atom: Atom, args: Args) -> Atom:
+    """Each state of a large object would be one more context for all that it is passed to."""
+    if atom.kind != v.OBJECT or (len(atom.parts) <= _MOST_FIELDS and atom.size <= _MOST_SIZE):
+        return atom
+    is_record = _is_record(frame, atom.tag[0])
+    given = v.marks_within(args.everything())
+    if given & v.HOLDS_CODE or (is_record and frame.solver.is_discovering):
+        return atom
+    marks = atom.marks & v.OWNERSHIP | (given & v.INPUT if is_record else 0)
+    return v.make(v.OBJECT, (atom.tag[0], ()), (), v.UNTRACKED | marks)
+
+
+def _hooks(frame: Frame, cls: ClassScope) -> list[tuple[Value, Value]]:
+    """What runs for each instance besides its constructor: a metaclass's `__call__`, and `__del__`."""
+    hooks = []
+    for each in classes.ancestors(frame, cls):
+        if "__del__" in each.assigned:
+            instance = v.one(v.OBJECT, (cls, ()), (), v.UNTRACKED)
+            hooks.append((classes.own_member(frame, each, "__del__"), instance))
+        for form in (form for keyword, form in each.keywords if keyword == "metaclass"):
+            assert each.parent is not None
+            for meta in expressions.evaluate(
+                frame.lazy(each.parent, each.parent.index_of(each.at)), form
+            ):
+                if meta.kind == v.CLASS and "__call__" in meta.tag.assigned:
+                    receiver = v.one(v.OBJECT, (meta.tag, ()), (), v.UNTRACKED | v.SHARED)
+                    hooks.append((classes.own_member(frame, meta.tag, "__call__"), receiver))
+    return hooks
 
 
 def _run_on(frame: Frame, instance: Value, method: Value, args: Args, at: int) -> Value:
@@ -169,8 +211,12 @@ def initialise(frame: Frame, atom: Atom, line: tuple[Atom, ...], args: Args, at:
         if not _is_record(frame, cls):
             return (atom,)
     if not atom.marks & v.UNTRACKED:
+        fields = dict(zip(atom.tag[1], atom.parts, strict=True))
         for position, (name, home) in enumerate(_record_fields(frame, cls).items()):
-            atom = with_field(atom, name, _argument(frame, home, name, args.at(position, name), at))
+            fields[name] = _argument(frame, home, name, args.at(position, name), at)
+        atom = v.make(
+            v.OBJECT, (cls, tuple(fields)), tuple(fields.values()), atom.marks, atom.sites
+        )
     return _validate(frame, (atom,), at)
 
 

@@ -31,6 +31,8 @@ _FUNCTIONS = (v.FUNCTION, v.WRAPPED, v.DESCRIPTOR, v.BOUND, v.CLASS)
 
 def run(name: str, call: Invocation) -> Value | None:
     """None leaves the result to the model's `returns`."""
+    if name.startswith("runs:") and call.receiver:
+        attributes.run_overrides(call.frame, (call.receiver,), name.removeprefix("runs:"), call.at)
     handler = _HANDLERS.get(name) or reflection.HANDLERS.get(name) or registering.HANDLERS.get(name)
     return handler(call) if handler else None
 
@@ -48,6 +50,8 @@ def transparent_decorator(call: Invocation) -> Value:
 def _collection(tag: str) -> Callable[[Invocation], Value]:
     def build(call: Invocation) -> Value:
         given = call.args.get(0, "iterable")
+        if tag == "iterator" and len(call.args.items) == 2:  # iter(function, sentinel)
+            return c.many(tag, calls.call(call.frame, given, Args(), call.at))
         items = expressions.items(call.frame, given, call.at) if given else ()
         return c.sequence(tag, items, call.frame.site(call.at))
 
@@ -161,7 +165,11 @@ def _join_command(call: Invocation) -> Value:
 
 
 def _join_path(call: Invocation) -> Value:
-    return text_methods.joined(v.constant("/"), call.args.items)
+    items = call.args.items
+    absolute = [
+        n for n, item in enumerate(items) if any(a.kind == v.STR and a.tag[:1] == "/" for a in item)
+    ]
+    return text_methods.joined(v.constant("/"), items[absolute[-1] if absolute else 0 :])
 
 
 def _join_url(call: Invocation) -> Value:

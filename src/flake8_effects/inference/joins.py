@@ -13,10 +13,12 @@ _MAX_TEXTS = 48
 _MAX_NUMBERS = 4
 _MAX_CHAINS = 8
 _MAX_CHOICES = 16
+_MAX_CHOICE_SIZE = 300
 
 _joined: dict[tuple[Value, Value], Value] = {}
 _elements: dict[tuple[Value, ...], Value] = {}
-v.memos.extend((_joined, _elements))
+_blurred: dict[tuple[Value, int], Value] = {}
+v.memos.extend((_joined, _elements, _blurred))
 
 
 def join(left: Value, right: Value) -> Value:
@@ -31,7 +33,11 @@ def join(left: Value, right: Value) -> Value:
 
 
 def join_all(values: Iterable[Value]) -> Value:
-    return normalise([atom for value in values for atom in value])
+    result: Value = ()
+    for value in values:
+        if value is not result and value:
+            result = (_joined.get((result, value)) or join(result, value)) if result else value
+    return result
 
 
 def normalise(atoms: Iterable[Atom]) -> Value:
@@ -144,7 +150,7 @@ def choice(runs: Iterable[tuple[Value, ...]]) -> tuple[Value, ...]:
     flat = [option[0].parts if option[0].kind == v.SEQ else (repeat(option),) for option in options]
     if len(flat) == 1:
         return flat[0]
-    if len(flat) > _MAX_CHOICES:
+    if len(flat) > _MAX_CHOICES or sum([each[0].size for each in options]) > _MAX_CHOICE_SIZE:
         return (repeat(join_all(map(elements_of, flat))),)
     return (v.one(v.CHOICE, None, tuple(options)),)
 
@@ -162,9 +168,24 @@ def _merge_items(
         middle = (join(ours[0], theirs[0]),)
     elif all(len(run) == 0 or (len(run) == 1 and _repeats_one(run[0])) for run in (ours, theirs)):
         middle = (repeat(elements_of(ours + theirs)),) if ours or theirs else ()
+    elif is_bulk(ours + theirs):
+        return folded(left[:start], ours + theirs) + left[len(left) - end :]
     else:
         middle = choice((ours, theirs))
     return left[:start] + middle + left[len(left) - end :]
+
+
+def is_bulk(items: tuple[Value, ...]) -> bool:
+    """Whether items are results being gathered, whose order and number decide nothing."""
+    held = v.marks_within(elements_of(items))
+    return held & (v.HOLDS_RECORDS | v.HOLDS_CODE) == v.HOLDS_RECORDS
+
+
+def folded(start: tuple[Value, ...], more: tuple[Value, ...]) -> tuple[Value, ...]:
+    """`start`, then any number of the elements of `more`."""
+    if start and _repeats_one(start[-1]):
+        start, more = start[:-1], (start[-1], *more)
+    return (*start, repeat(elements_of(more)))
 
 
 def _repeats_one(item: Value) -> bool:
@@ -250,7 +271,10 @@ def _widen_items(old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value,
 
 def blur(value: Value, depth: int = 2) -> Value:
     """Forget constants and lengths; keep types and ownership."""
-    return normalise([_blur_atom(atom, depth) for atom in value])
+    result = _blurred.get((value, depth))
+    if result is None:
+        result = _blurred[value, depth] = normalise([_blur_atom(atom, depth) for atom in value])
+    return result
 
 
 def _blur_atom(atom: Atom, depth: int) -> Atom:
@@ -264,7 +288,10 @@ def _blur_atom(atom: Atom, depth: int) -> Atom:
     if kind not in (v.SEQ, v.MAP):
         return atom
     if not depth:
-        return make(v.UNKNOWN, marks=marks & v.INHERITED | atom.inner & v.DERIVED)
+        is_data = not atom.inner & (v.HOLDS_UNKNOWN | v.HOLDS_OBJECTS)
+        return make(
+            v.DATA if is_data else v.UNKNOWN, marks=marks & v.INHERITED | atom.inner & v.DERIVED
+        )
     if kind == v.SEQ:
         elements = blur(elements_of(atom.parts), depth - 1)
         return v.with_parts(atom, (repeat(elements),) if elements else ())

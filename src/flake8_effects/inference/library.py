@@ -67,9 +67,11 @@ def _attribute_value(
         if name != "pure":
             frame.note(BEHAVIOURS[name], label, at)
     if attribute.value is not None:
-        return v.constant(attribute.value)
+        return v.marked(v.constant(attribute.value), shapes.marks_named(attribute.marks, 0))
     marks = owner.marks & (v.INHERITED | v.READ_ONLY) if owner else v.SHARED
     value = shapes.of_attribute(frame, attribute.type, owner, at)
+    if owner and any(atom.tag == owner.tag for atom in value):
+        marks &= ~v.TEMPORARY  # a temporary folder's parent is not temporary
     return v.marked(value, shapes.marks_named(attribute.marks, marks))
 
 
@@ -132,6 +134,8 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
     if test == "given":
         # An argument that is written but not understood is taken to be there.
         return is_absent is not operand
+    if test == "chosen":
+        return bool(atom.inner & v.INPUT) is operand
     if test == "truthy":
         answer = False if is_absent else conditions.truth(frame, atom)
         return None if answer is None else answer is operand
@@ -204,6 +208,12 @@ def _call_back(invocation: Invocation, argument: Argument) -> None:
             keywords = {k: held for k, held in rest.keywords.items() if k not in argument.keywords}
             args = Args(fixed + rest.items, keywords, rest.more)
     result = calls.call_if_given(invocation.frame, callee, args, invocation.at)
+    for cls in (atom for atom in callee if atom.kind == v.CLASS):
+        if any(
+            base.partition(".")[0] == invocation.label.partition(".")[0]
+            for base in classes.library_bases(invocation.frame, cls.tag)
+        ):
+            attributes.run_overrides(invocation.frame, result, "[!_]*", invocation.at)
     invocation.called = join(invocation.called, result)
 
 
@@ -222,6 +232,7 @@ def _change(invocation: Invocation, argument: Argument) -> None:
                 form or ["name", invocation.label.rpartition(".")[0]],
                 invocation.at,
                 how=how,
+                given=invocation.args,
             )
         elif atom.kind == v.LIBRARY and stored:
             atom = v.with_parts(atom, (join(atom.parts[0], stored), atom.parts[1]))

@@ -22,7 +22,13 @@ def marks_of(atom: Atom) -> int:
 
 
 def note_change(
-    frame: Frame, marks: int, target: Form, at: int, value: Value | None = None, how: str = ""
+    frame: Frame,
+    marks: int,
+    target: Form,
+    at: int,
+    value: Value | None = None,
+    how: str = "",
+    given: Args | None = None,
 ) -> None:
     """Record a change to what outlives the call: an assignment of `value`, or the method `how`."""
     name = last_name(target)
@@ -33,6 +39,8 @@ def note_change(
         qualifiers |= Qualifier.HOUSEKEEPING
     elif marks & v.SHARED and (marks & v.CACHE_NAMED or is_housekeeping_name(name)):
         qualifiers |= _GUESSED
+    if (v.marks_within(value or ()) | (given.derived() if given else 0)) & v.INPUT:
+        qualifiers |= Qualifier.CHOSEN_TARGET
     label = describe(target) + (f".{how}" if how.isidentifier() else f" {how or '='} ...")
     behaviour = Behaviour((Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers)
     fills = value is not None and target[0] != "index" and not v.marks_within(value) & v.INPUT
@@ -41,7 +49,7 @@ def note_change(
 
 def note_addition(frame: Frame, target: Form, addition: Atom) -> None:
     """Record what was put in a shared container, for those who read it elsewhere."""
-    if frame.solver is frame.solver.setup:
+    if frame.solver.is_setup:
         frame.node.stores += ((last_name(target), addition),)
 
 
@@ -147,7 +155,9 @@ def forget_contents(frame: Frame, given: tuple[Value, ...]) -> None:
         for atom in value:
             if atom.marks & v.OWNED or not atom.sites:
                 continue
-            if atom.kind == v.MAP:
+            if atom.kind == v.OBJECT:
+                _spread(frame, v.make(v.OBJECT, (atom.tag[0], ()), (), v.UNTRACKED, atom.sites))
+            elif atom.kind == v.MAP:
                 _spread(frame, c.with_entry(atom, v.ANY_TEXT, v.ANYTHING))
             elif atom.kind == v.SEQ and atom.tag != "tuple":
                 if atom.parts[-1:] != (repeat(v.ANYTHING),):

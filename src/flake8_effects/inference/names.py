@@ -2,7 +2,7 @@
 
 import builtins
 
-from flake8_effects.inference import annotations, imports, state, statements
+from flake8_effects.inference import annotations, classes, imports, state, statements
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.graph import Node, Solver
@@ -71,7 +71,7 @@ def global_value(frame: Frame, module: ModuleScope, name: str) -> Value:
         last = module.bindings[name][-1] if name in module.bindings else -1
         value = imports.from_stars(inner, module, name, last)
         if name in module.bindings:
-            value = join(variable(inner, module, name, len(module.body)) or (), value)
+            value = join(_replay(inner, module, name, tuple(module.bindings[name]), False), value)
         return state.settled_global(inner, module, name, value)
 
     return frame.solve(("global", module, name), module, compute)
@@ -138,18 +138,19 @@ def _surely_binds(scope: Scope, index: int, name: str) -> bool:
     return not blocks_of(statement) and name in bound_names(statement)
 
 
-def receiver_of(scope: FunctionScope) -> Value:
+def receiver_of(frame: Frame, scope: FunctionScope) -> Value:
     """Any `self` or `cls` that a method may be called on."""
     assert isinstance(scope.parent, ClassScope)
+    inexact = classes.inexact(frame, scope.parent)
     if "classmethod" in scope.decorator_names or scope.name in ("__new__", "__init_subclass__"):
-        return v.one(v.CLASS, scope.parent, (), v.INEXACT)
-    return v.one(v.OBJECT, (scope.parent, ()), (), v.INEXACT | v.UNTRACKED | v.SHARED)
+        return v.one(v.CLASS, scope.parent, (), inexact)
+    return v.one(v.OBJECT, (scope.parent, ()), (), inexact | v.UNTRACKED | v.SHARED)
 
 
 def any_argument(frame: Frame, scope: FunctionScope, name: str) -> Value:
     """Whatever any caller may pass for a parameter."""
     if name == scope.receiver:
-        return receiver_of(scope)
+        return receiver_of(frame, scope)
     _, kind, annotation, default = scope.form["params"][scope.parameters.index(name)]
     if kind in ("star", "stars"):
         return annotations.any_container("tuple" if kind == "star" else "dict")

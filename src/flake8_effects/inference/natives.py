@@ -110,4 +110,4 @@ def _object_method(frame: Frame, method: Atom, args: Args, at: int) -> Value:
     if method.tag == "object.__setattr__":
         name = v.only_text(args.get(0)) or "*"
         attributes.store(frame, owner, ["attr", ["name", "self"], name, at], name, args.get(1), at)
-    return v.ANY_TEXT if method.tag == "object.__repr__" else v.NOTHING
+    return v.NOTHING if "init" in method.tag else v.ANYTHING

@@ -118,6 +118,8 @@ def _pair(frame: Frame, left: Atom, operator: str, right: Atom, at: int) -> Valu
 
 def _with_joined_path(result: Value, left: Atom, right: Atom) -> Value:
     text = concatenate([text_of((left,)), v.constant("/"), text_of((right,))])
+    if right.kind == v.STR and right.tag.startswith("/"):
+        text, result = (right,), tuple(v.with_marks(a, a.marks & ~v.TEMPORARY) for a in result)
     return tuple(v.with_parts(a, (a.parts[0], text)) if a.kind == v.LIBRARY else a for a in result)
 
 
@@ -228,6 +230,7 @@ def _item(frame: Frame, atom: Atom, index: Value, at: int) -> Value:
     result = attributes.call_special(frame, atom, "__getitem__", (index,), at)
     if result is not None:
         return result
+    attributes.call_special(frame, atom, "__missing__", (index,), at)
     if kind == v.OBJECT and (fields := instances.record_items(frame, atom, at)) is not None:
         return c.item_at(c.sequence("tuple", fields)[0], index)
     return unresolved.part(atom)

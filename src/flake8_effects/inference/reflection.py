@@ -72,6 +72,20 @@ def _get_attribute(call: Invocation) -> Value:
     return unresolved.as_value(frame, join_all(results)) or v.ANYTHING
 
 
+def _has_attribute(call: Invocation) -> Value:
+    if name := v.only_text(call.args.get(1)):  # a property runs
+        instances = tuple(atom for atom in call.args.get(0) if atom.kind == v.OBJECT)
+        attributes.read(call.frame, instances, name, call.at)
+    return v.ANY_BOOL
+
+
+def _is_callable(call: Invocation) -> Value:
+    kinds = [atom.kind for atom in call.args.get(0)]
+    return conditions.as_bool(
+        [True if k >= v.FUNCTION else False if k <= v.STR else None for k in kinds]
+    )
+
+
 def _set_attribute(call: Invocation) -> Value:
     owner, name = call.args.get(0), v.only_text(call.args.get(1))
     written = call.args.form[2][0] if call.args.form and call.args.form[2] else ["name", "(...)"]
@@ -149,6 +163,7 @@ def _import_by_name(call: Invocation) -> Value:
 
 def _variables(call: Invocation) -> Value:
     owner = call.args.get(0)
+    mutation.forget_contents(call.frame, (owner,))
     marks = (
         v.marks_within(owner) & v.INHERITED if owner else v.SHARED * call.label.endswith("globals")
     )
@@ -157,6 +172,8 @@ def _variables(call: Invocation) -> Value:
 
 HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "bool": _truth,
+    "callable": _is_callable,
+    "hasattr": _has_attribute,
     "getattr": _get_attribute,
     "import": _import_by_name,
     "isinstance": _is_instance,

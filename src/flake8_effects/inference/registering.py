@@ -1,16 +1,17 @@
 """The calls by which SDKs register tools, recorded for the stage that finds declarations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from flake8_effects.inference import calls, classes, expressions, state
+from flake8_effects.inference import classes, expressions, instances, state
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.graph import Node, Registration, Solver
 from flake8_effects.inference.invocation import Invocation
-from flake8_effects.inference.joins import elements_of, join
+from flake8_effects.inference.joins import elements_of, join_all
+from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.values import Atom, Value
-from flake8_effects.inference.walking import calls_in_header
+from flake8_effects.inference.walking import calls_in_header, forms_in, headers_of
 
 _FUNCTIONS = (v.FUNCTION, v.WRAPPED, v.BOUND, v.PARTIAL, v.DESCRIPTOR, v.OBJECT, v.BROKEN)
 _SHORT_HINTS = {"read_only", "destructive", "idempotent", "open_world"}
@@ -18,13 +19,15 @@ _SHORT_HINTS = {"read_only", "destructive", "idempotent", "open_world"}
 
 def _record(frame: Frame, kind: str, handler: Value, name: Value, hints: Value, at: int) -> None:
     if frame.solver.is_discovering:
-        frame.node.registrations += (Registration(kind, handler, name, hints, at, frame.setting),)
+        frame.node.registrations += (
+            Registration(kind, handler, c.as_key(name), hints, at, frame.setting),
+        )
 
 
 def _hints(args: Args, given: Value = v.MISSING) -> Value:
     """The hints among a registration's arguments: ABSENT for none, and vague where not known."""
     hints = args.at(None, "annotations") if given == v.MISSING else given
-    if args.more and "annotations" not in args.keywords and given == v.MISSING:
+    if args.more and "annotations" not in args.keywords:
         hints = v.ANYTHING
     for metadata in args.get(None, "metadata"):
         entries = c.entries_of(metadata) if metadata.kind == v.MAP else {}
@@ -38,7 +41,11 @@ def _hints(args: Args, given: Value = v.MISSING) -> Value:
 
 
 def _names(value: Value) -> Value:
-    return tuple(atom for atom in value if atom.kind not in (*_FUNCTIONS, v.NONE, v.ABSENT))
+    return tuple(
+        atom
+        for atom in value
+        if atom.kind not in (*_FUNCTIONS, v.NONE, v.ABSENT) or instances.is_member(atom)
+    )
 
 
 def _tool(frame: Frame, function: Value, name: Value, hints: Value, at: int) -> Value:
@@ -135,26 +142,38 @@ def lifespan_state(frame: Frame) -> Value:
 
     def compute(solver: Solver, node: Node) -> Value:
         inner = Frame(solver, node, node.scope, 0)
-        found: Value = ()
-        paths = state.files_that(inner, "passes", "lifespan", node.scope)
-        for outer in state.scopes_that(inner, "passes", "lifespan", paths):
-            for scope in outer.with_descendants():
-                for index, statement in scope.statements:
-                    for form in (
-                        f
-                        for call in calls_in_header(statement)
-                        for k, f in call[3]
-                        if k == "lifespan"
-                    ):
-                        place = inner.lazy(scope, index)
-                        manager = calls.call(
-                            place, expressions.evaluate(place, form), calls.ANY_ARGUMENTS, 0
-                        )
-                        found = join(found, expressions.elements(place, manager, 0))
+        found = join_all(_yielded(inner, function) for function in _lifespans(inner))
         return v.marked(found or v.ANYTHING, v.SHARED)
 
     module = frame.scope.module
     return frame.solve(("lifespan", module), module, compute)
+
+
+def _lifespans(frame: Frame) -> Iterator[FunctionScope | None]:
+    paths = state.files_that(frame, "passes", "lifespan", frame.scope)
+    for outer in state.scopes_that(frame, "passes", "lifespan", paths):
+        for scope in outer.with_descendants():
+            for index, statement in scope.statements:
+                given = (
+                    form
+                    for call in calls_in_header(statement)
+                    for key, form in call[3]
+                    if key == "lifespan"
+                )
+                for form in given:
+                    yield from map(
+                        classes.function_in, expressions.evaluate(frame.lazy(scope, index), form)
+                    )
+
+
+def _yielded(frame: Frame, function: FunctionScope | None) -> Value:
+    if function is None:
+        return v.ANYTHING
+    return join_all(
+        expressions.evaluate(frame.lazy(function, index), form[1]) if form[1] else v.NOTHING
+        for index, statement in function.statements
+        for form in forms_in(headers_of(statement), "yield")
+    )
 
 
 HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {

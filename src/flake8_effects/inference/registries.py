@@ -21,7 +21,7 @@ def additions(frame: Frame, name: str, write: Write) -> list[Atom] | None:
         assert function.parent is not None
         function = function.parent
     solver = frame.solver
-    if not isinstance(function, FunctionScope) or solver is solver.setup:
+    if not isinstance(function, FunctionScope) or solver.is_setup:
         return None
     if not _stores_a_parameter(write) or not (uses := _uses(frame, function)):
         return None
@@ -65,15 +65,29 @@ def _uses(frame: Frame, function: FunctionScope) -> list[Use]:
         for key in frame.ask("units", path, "calls", name)
         if (path, key) != (function.module.path, function.unit)
     ]
-    if any(key and name not in _decorators(frame, path, key) for path, key in units):
+    decorated = [
+        (path, key) for path, key in units if key and name in _decorators(frame, path, key)
+    ]
+    if not decorated and all(key for _, key in units):
         return []
     uses: list[Use] = []
     for path, key in units:
         module = imports.load_module(frame, path)
         if not isinstance(module, ModuleScope):
             return []
-        uses += _import_time_uses(module, name) if key == OUTLINE else [module.stubs[key]]
+        if key == OUTLINE or (path, key) in decorated:
+            uses += _import_time_uses(module, name) if key == OUTLINE else [module.stubs[key]]
+        elif _is_called_in(imports.load_function(frame, module, key), name):
+            return []
     return uses
+
+
+def _is_called_in(function: FunctionScope | Value, name: str) -> bool:
+    if not isinstance(function, FunctionScope):
+        return True
+    return any(form[1] == name for form in forms_in(function.body, "name")) or any(
+        form[2:3] == [name] for form in forms_in(function.body, "attr")
+    )
 
 
 def _decorators(frame: Frame, path: str, key: str) -> list[str]:

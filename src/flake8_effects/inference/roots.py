@@ -23,13 +23,13 @@ from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.forms import Form
 from flake8_effects.taxonomy import SideEffectClass
 
+_OPTIONAL_STEPS = 20_000
 CALLER_INPUT = v.unknown(v.INPUT | v.ARGUMENT)
 _UNTOLD = SideEffectClass.INDETERMINATE
 _WIDENED = Behaviour((), _UNTOLD, Qualifier.PROBABLY_READS, True, "too many calling contexts")
 _TOO_BIG = Behaviour(
     (), _UNTOLD, Qualifier.LIMIT, True, f"passes the limit of {STEP_LIMIT:,} steps for one function"
 )
-_MAX_COARSENESS = 2
 
 
 class Entry(NamedTuple):
@@ -45,11 +45,12 @@ class Evaluator:
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self.solvers = [Solver(world, level) for level in range(_MAX_COARSENESS + 1)]
+        precise = Solver(world)
+        self.solvers = [precise, precise.coarser, precise.coarser.coarser]
         self.discovery = Solver(world, is_discovering=True)
 
     def forget(self, changed: int) -> None:
-        for solver in (*self.solvers, self.discovery):
+        for solver in (self.solvers[0], self.discovery):
             solver.forget(changed)
 
     @property
@@ -60,22 +61,29 @@ class Evaluator:
         """Evaluate as precisely as the budget allows."""
         for solver in self.solvers:
             try:
-                return solver.root(entry, entry.scope, _enter)
+                node = solver.root(entry, entry.scope, _enter)
             except (OverBudget, RecursionError):
                 continue
-        node = Node(entry, entry.scope, 0)
+            node.is_precise = not solver.coarseness
+            return node
+        node = Node(entry, entry.scope)
         Frame(self.solvers[-1], node, entry.scope).note(
             _TOO_BIG, entry.scope.module.path, entry.scope.at
         )
         return node
 
     def discover(
-        self, key: Hashable, scope: Scope, index: int, work: Callable[[Frame], Value]
+        self,
+        key: Hashable,
+        scope: Scope,
+        index: int,
+        work: Callable[[Frame], Value],
+        limit: int = STEP_LIMIT,
     ) -> Node | None:
         """Run `work` as of one of a scope's statements. None where it passes the budget."""
         try:
             return self.discovery.root(
-                key, scope, lambda solver, node: work(Frame(solver, node, scope, index))
+                key, scope, lambda solver, node: work(Frame(solver, node, scope, index)), limit
             )
         except (OverBudget, RecursionError):
             return None
@@ -88,7 +96,10 @@ class Evaluator:
         return self.discover(("statement", scope, id(statement)), scope, index, work)
 
     def run_function(
-        self, scope: FunctionScope, given: tuple[tuple[str, Value], ...] = ()
+        self,
+        scope: FunctionScope,
+        given: tuple[tuple[str, Value], ...] = (),
+        is_optional: bool = False,
     ) -> Node | None:
         """Run set-up code, undecorated, for any arguments but those that are `given`."""
 
@@ -98,7 +109,8 @@ class Evaluator:
             function = definitions.closure(_defining_frame(frame, scope), scope)
             return calls.call(frame, function, args, scope.at)
 
-        return self.discover(("function", scope, given), scope, 0, work)
+        limit = _OPTIONAL_STEPS if is_optional else STEP_LIMIT
+        return self.discover(("function", scope, given), scope, 0, work, limit)
 
 
 def _defining_frame(frame: Frame, scope: FunctionScope) -> Frame:
@@ -113,7 +125,7 @@ def _defining_frame(frame: Frame, scope: FunctionScope) -> Frame:
 
 def _as_defined(frame: Frame, scope: FunctionScope) -> Value:
     if classes.is_abstract(scope):  # its claims are about what implements it
-        return attributes.read(frame, names.receiver_of(scope), scope.name, scope.at)
+        return attributes.read(frame, names.receiver_of(frame, scope), scope.name, scope.at)
 
     def compute(solver: Solver, node: Node) -> Value:
         return definitions.decorated(_defining_frame(Frame(solver, node, scope), scope), scope)
@@ -143,21 +155,21 @@ def _enter(solver: Solver, node: Node) -> Value:
             return handler
     args = open_args(CALLER_INPUT) if entry.arguments is None else Args(entry.arguments)
     for atom in v.marked(handler, v.SHARED):
-        calls.call(frame, (atom,), _with_receiver(atom, args), scope.at)
+        calls.call(frame, (atom,), _with_receiver(frame, atom, args), scope.at)
     processes.leave(frame, frame.env, ())
     if solver.coarseness:
         frame.note(_WIDENED, "too many calling contexts", scope.at)
     return ()
 
 
-def _with_receiver(atom: Atom, args: Args) -> Args:
+def _with_receiver(frame: Frame, atom: Atom, args: Args) -> Args:
     function = classes.function_in(atom)
     if function is None or function.receiver is None or _is_bound(atom):
         return args
     assert isinstance(function.parent, ClassScope)
     if function.name == "__init__":  # the instance is the call's own
         return args.after(v.one(v.OBJECT, (function.parent, ()), (), v.UNTRACKED | v.INEXACT))
-    return args.after(names.receiver_of(function))
+    return args.after(names.receiver_of(frame, function))
 
 
 def _is_bound(atom: Atom) -> bool:

@@ -14,6 +14,7 @@ from flake8_effects.inference.values import Atom, Value
 _MARKS = {
     "random": v.RANDOM,
     "temporary": v.TEMPORARY,
+    "common": v.COMMON,
     "read-only": v.READ_ONLY,
     "shared": v.SHARED,
     "scratch": v.SCRATCH,
@@ -67,6 +68,7 @@ def _inherited(call: Invocation) -> int:
     marks = v.TEMPORARY | v.READ_ONLY if first else 0
     for atom in first:
         marks &= atom.marks
+    marks |= v.marks_within(first) & v.COMMON
     if entry.does == ("pure",) or entry.does[0] in _OPENERS or entry.returns.name == "self":
         marks |= call.args.derived() | (receiver.inner & v.DERIVED if receiver else 0)
     if receiver:

@@ -147,7 +147,8 @@ def field(frame: Frame, owner: Atom, name: str, known: Value) -> Value:
             if not (built and known and write.scope.name in _CONSTRUCTORS)
         ]
         value = _settle(inner, name, known, writes)
-        if not value or any(map(_may_be_replaced, value)):
+        is_open = any(atom.kind == v.UNKNOWN for atom in value)
+        if not value or (not is_open and any(map(_may_be_replaced, value))):
             pokes = _writes(inner, "pokes", name, files_that(inner, "pokes", name, cls))
             pokes = [write for write in pokes if _pokes(inner, write, family, bool(value))]
             value = _settle(inner, name, value, pokes)

@@ -11,13 +11,14 @@ from flake8_effects.inference import (
     expressions,
     guards,
     imports,
+    instances,
     mutation,
     operators,
     state,
 )
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
-from flake8_effects.inference.frame import Frame
+from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.graph import Assumption
 from flake8_effects.inference.joins import elements_of, join, join_all
 from flake8_effects.inference.scopes import FunctionScope
@@ -148,7 +149,9 @@ def _return(frame: Frame, form: Form) -> bool:
 
 def _raise(frame: Frame, form: Form) -> bool:
     for expression in filter(None, form[2:]):
-        expressions.evaluate(frame, expression)
+        for atom in expressions.evaluate(frame, expression):
+            if atom.kind == v.CLASS:
+                instances.construct(frame, atom, Args(), form[1])
     return False
 
 

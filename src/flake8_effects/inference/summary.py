@@ -2,20 +2,26 @@
 
 import os
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
-from flake8_effects.catalog.names import is_logging_name, is_token_refresh
+from flake8_effects.catalog.names import is_logging_name, is_signing_in, is_tending
 from flake8_effects.inference.graph import Assumption, Fact, Node, Setting
 from flake8_effects.inference.scopes import ClassScope, Scope
 from flake8_effects.results import Behaviour, Qualifier
-from flake8_effects.taxonomy import SideEffectClass
+from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _MUTATING = (SideEffectClass.MUTATES_LOCAL, SideEffectClass.MUTATES_EXTERNAL)
 _ACCUSING = Qualifier.RUNTIME | Qualifier.MUTATING_NAME
 _GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 _WHY_UNKNOWN = _ACCUSING | Qualifier.UNRESOLVED | Qualifier.PROBABLY_READS | Qualifier.LIMIT
-_MOST_HARMLESS = 6
-_MOST_OTHERS = 60
+# How much a guess from a name or a shape excuses.
+_SETTING_UP = 1  # a constructor, or code that keeps time: state in memory that holds no input
+_ON_THE_SIDE = 2  # logging, connecting, filling a singleton: all but a file that the caller picks
+_SIGNING_IN = 3  # signing in, or a token refresh: everything
+_MOST_HARMLESS = 3
+_MOST_UNKNOWN = 12
+_MOST_OTHERS = 200
 
 # Positions stay relative to their unit, so that moving a function does not change them.
 Place = tuple[str, str, int, str]  # path, unit key, position, what is called there
@@ -31,7 +37,7 @@ class _Mood(NamedTuple):
     """What the calls above a node say about it."""
 
     assumptions: tuple[Assumption, ...] = ()
-    is_upkeep: bool = False  # logging, a token refresh, or setting up a singleton
+    upkeep: int = 0
     filling: frozenset[str] = frozenset()
 
 
@@ -40,7 +46,8 @@ _Visit = tuple[Node, _Mood, "_Visit | None", int]  # with the caller's visit, an
 
 def summarise(root: Node, subject: Scope) -> Summary:
     """`subject` is the function that chains start from."""
-    heeds_names = not _is_named_upkeep(subject)
+    # What a function is named for is its work, and not upkeep.
+    own_work = _named_upkeep(subject)
     visits: list[_Visit] = [(root, _Mood(), None, 0)]
     seen = {(root, _Mood())}
     kept: dict[tuple[Behaviour, str, Scope | None], RawFinding] = {}
@@ -48,28 +55,23 @@ def summarise(root: Node, subject: Scope) -> Summary:
     useful: dict[Assumption, None] = {}
     for visit in visits:
         node, mood, _, _ = visit
+        if node.scope is not subject and not mood.upkeep and _keeps_time(node):
+            mood = mood._replace(upkeep=_SETTING_UP)
         for fact in node.facts:
             behaviour = _judged(fact, _within(node, mood, fact.setting, subject), useful)
             if behaviour is None:
                 continue
-            is_harmless = _is_harmless(behaviour)
-            key = (behaviour, fact.label, None if is_harmless else node.scope)
-            if key not in kept and counts[behaviour] < (
-                _MOST_HARMLESS if is_harmless else _MOST_OTHERS
-            ):
+            most = _most_kept(behaviour)
+            key = (behaviour, fact.label, None if most == _MOST_HARMLESS else node.scope)
+            if counts[behaviour] < most and key not in kept:
                 counts[behaviour] += 1
                 kept[key] = behaviour, _chain(visit, fact, subject)
         for callee, at, setting in node.edges:
-            inner = _within(node, mood, setting, subject)
-            if (
-                heeds_names
-                and not inner.is_upkeep
-                and _is_named_upkeep(callee.scope)
-                and node is not root
-            ):
-                inner = inner._replace(is_upkeep=True)
-            if callee.scope is subject and inner.is_upkeep:  # a logging decorator's own function
+            inner = _within(node, visit[1], setting, subject)
+            if callee.scope is subject:  # perhaps under a decorator that logs
                 inner = _Mood(inner.assumptions)
+            elif own_work != (named := _named_upkeep(callee.scope)) > inner.upkeep:
+                inner = inner._replace(upkeep=named)
             if (callee, inner) not in seen:
                 seen.add((callee, inner))
                 visits.append((callee, inner, visit, at))
@@ -77,21 +79,42 @@ def summarise(root: Node, subject: Scope) -> Summary:
     return Summary(findings, [_place(each.scope, each.at, "") for each in useful])
 
 
-def _is_harmless(behaviour: Behaviour) -> bool:
-    if behaviour.qualifiers & Qualifier.GUESSED:
-        return False
-    return behaviour.side_effect_class.is_speculatable() or bool(
-        behaviour.qualifiers & Qualifier.HOUSEKEEPING
+@cache
+def _most_kept(behaviour: Behaviour) -> int:
+    """How many findings of one behaviour are worth showing. All that accuse are, for baselines."""
+    if behaviour.qualifiers & (Qualifier.UNRESOLVED | Qualifier.PROBABLY_READS | Qualifier.GUESSED):
+        return _MOST_UNKNOWN
+    is_harmless = behaviour.side_effect_class.is_speculatable() and behaviour.effects <= (
+        Effect.READ,
+    )
+    return (
+        _MOST_HARMLESS
+        if is_harmless or behaviour.qualifiers & Qualifier.HOUSEKEEPING
+        else _MOST_OTHERS
     )
 
 
-def _is_named_upkeep(scope: Scope) -> bool:
-    if "upkeep" not in scope.notes:
+def _named_upkeep(scope: Scope) -> int:
+    level: int | None = scope.notes.get("upkeep")
+    if level is None:
         owner = scope.parent.name if isinstance(scope.parent, ClassScope) else ""
         module = os.path.basename(scope.module.path).removesuffix(".py")
-        named = any(map(is_logging_name, filter(None, (scope.name, owner, module))))
-        scope.notes["upkeep"] = named or is_token_refresh(scope.name)
-    return bool(scope.notes["upkeep"])
+        logs = is_tending(scope.name) or any(
+            map(is_logging_name, filter(None, (scope.name, owner, module)))
+        )
+        level = (
+            _SIGNING_IN
+            if is_signing_in(scope.name)
+            else _ON_THE_SIDE
+            if logs
+            else _SETTING_UP * (scope.name == "__init__")
+        )
+        scope.notes["upkeep"] = level
+    return level
+
+
+def _keeps_time(node: Node) -> bool:
+    return any([fact.label.startswith("time.") for fact in node.facts])
 
 
 def _fills(node: Node) -> frozenset[str]:
@@ -110,7 +133,8 @@ def _within(node: Node, mood: _Mood, setting: Setting, subject: Scope) -> _Mood:
         and not mood.filling
         and (filled := _fills(node).intersection(setting.missing))
     ):
-        mood = _Mood(mood.assumptions, mood.is_upkeep or node.scope is not subject, filled)
+        upkeep = _SETTING_UP if node.scope is subject else _ON_THE_SIDE
+        mood = _Mood(mood.assumptions, max(mood.upkeep, upkeep), filled)
     return mood
 
 
@@ -126,8 +150,8 @@ def _judged(fact: Fact, mood: _Mood, useful: dict[Assumption, None]) -> Behaviou
     if fact.state and fact.state in mood.filling:
         qualifiers = behaviour.qualifiers & ~Qualifier.GUESSED | Qualifier.HOUSEKEEPING
         behaviour = behaviour._replace(qualifiers=qualifiers)
-    elif mood.is_upkeep or (mood.filling and fact.state):
-        behaviour = _as_upkeep(behaviour)
+    elif mood.upkeep and not mood.assumptions:
+        behaviour = _as_upkeep(behaviour, mood.upkeep)
     for assumption in mood.assumptions:
         if _goes_beyond(behaviour, assumption):
             useful[assumption] = None
@@ -136,19 +160,20 @@ def _judged(fact: Fact, mood: _Mood, useful: dict[Assumption, None]) -> Behaviou
     return None if is_nothing and not behaviour.open_ended else behaviour
 
 
-def _as_upkeep(behaviour: Behaviour) -> Behaviour:
+@cache
+def _as_upkeep(behaviour: Behaviour, level: int) -> Behaviour:
     """A guess from a name or a shape: it keeps quiet, and never verifies."""
     qualifiers = behaviour.qualifiers
-    is_chosen_file = (
-        behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
-        and qualifiers & Qualifier.CHOSEN_TARGET
-    )
-    if (
-        behaviour.side_effect_class in _MUTATING
-        and not qualifiers & Qualifier.HOUSEKEEPING
-        and not is_chosen_file
-    ):
-        return behaviour._replace(qualifiers=qualifiers | _GUESSED)
+    if level == _SETTING_UP:
+        is_excused = qualifiers == Qualifier.IN_MEMORY
+        return behaviour._replace(qualifiers=qualifiers | _GUESSED) if is_excused else behaviour
+    if behaviour.side_effect_class in _MUTATING and not qualifiers & Qualifier.HOUSEKEEPING:
+        is_file = (
+            behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
+            and not qualifiers & Qualifier.IN_MEMORY
+        )
+        if level == _SIGNING_IN or not (is_file and qualifiers & Qualifier.CHOSEN_TARGET):
+            return behaviour._replace(qualifiers=qualifiers | _GUESSED)
     if qualifiers & _ACCUSING:
         return behaviour._replace(qualifiers=qualifiers & ~_ACCUSING | Qualifier.UNRESOLVED)
     return behaviour

@@ -4,7 +4,7 @@ import re
 import string
 
 from flake8_effects.catalog.holes import TEXT
-from flake8_effects.inference import conditions, expressions
+from flake8_effects.inference import attributes, conditions, expressions
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
@@ -14,11 +14,24 @@ from flake8_effects.inference.values import Atom, Value
 
 # These give the right text with the holes left in.
 _PIECEWISE = frozenset(
-    ["lower", "upper", "casefold", "strip", "lstrip", "rstrip", "title", "capitalize", "replace", "removeprefix", "removesuffix"]
+    [
+        "lower",
+        "upper",
+        "casefold",
+        "strip",
+        "lstrip",
+        "rstrip",
+        "title",
+        "capitalize",
+        "replace",
+        "removeprefix",
+        "removesuffix",
+    ]
 )
 _SPLITTING = frozenset({"split", "rsplit", "splitlines", "partition", "rpartition"})
 _SEARCHING = frozenset({"find", "rfind", "index", "rindex", "count"})
 _FIELD_HEAD = re.compile(r"[^.\[]*")
+_FIELD_ATTRIBUTE = re.compile(r"\.(\w+)")
 _MAX_JOINED = 80
 
 
@@ -132,6 +145,8 @@ def _formatted(frame: Frame, atom: Atom, args: Args) -> Value:
         else:
             value = args.get(None, head) if head else args.get(position)
             position += not head
+        for name in _FIELD_ATTRIBUTE.findall(field):
+            value = attributes.read(frame, value, name, 0) if value else value
         is_plain = head == field and not spec and not conversion
         pieces.append(expressions.as_text(frame, value) if is_plain else v.any_text(args.derived()))
     return concatenate(pieces)

@@ -62,8 +62,8 @@ def _chain(head: str, name: str) -> str:
 
 def member(frame: Frame, owner: Atom, name: str) -> Value:
     marks = owner.marks & (v.INHERITED | v.REMOTE | v.UNTYPED)
-    if owner.kind == v.DATA:
-        return v.one(v.FOREIGN, name, (), marks | v.UNTYPED)
+    if owner.kind == v.DATA and owner.marks & v.RECORD:
+        return (owner,)
     if owner.kind in (v.FOREIGN, v.LIBRARY) and not owner.marks & v.UNTYPED:
         is_library = owner.kind == v.LIBRARY
         return v.one(v.FOREIGN, _chain(owner.tag, name), (), marks | v.REMOTE * is_library)

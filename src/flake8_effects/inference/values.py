@@ -46,6 +46,8 @@ UNTRACKED: Final = 32  # an instance whose construction was not seen
 REMOTE: Final = 64  # an unmodelled object that looks like a client
 BYTES: Final = 128
 UNTYPED: Final = 256  # a member of an unknown value, not of a library
+COMMON: Final = 512  # in the temporary folder that all programs share
+SWALLOWS: Final = REMOTE  # on a generator: as a context manager, it may swallow an exception
 # Marks that hold only if they must.
 TEMPORARY: Final = 1 << 10
 READ_ONLY: Final = 1 << 11
@@ -57,13 +59,31 @@ RECORD: Final = 1 << 15  # a MAP whose keys are read as attributes
 MAY: Final = (1 << 10) - 1
 OWNED: Final = SHARED | ARGUMENT
 OWNERSHIP: Final = OWNED | SCRATCH | CACHE_NAMED
-INHERITED: Final = OWNERSHIP | INPUT | RANDOM | TEMPORARY
-DERIVED: Final = INPUT | RANDOM
+INHERITED: Final = OWNERSHIP | INPUT | RANDOM | TEMPORARY | COMMON
+DERIVED: Final = INPUT | RANDOM | COMMON
 
 CHOSEN: Final = "\ufdd3"  # a TEXT hole that the caller's input fills
 
+# In `Atom.inner` only: what it holds besides plain data.
+HOLDS_UNKNOWN: Final = 1 << 20
+HOLDS_OBJECTS: Final = 1 << 21
+HOLDS_CODE: Final = 1 << 22
+HOLDS_RECORDS: Final = 1 << 23  # what no command line has: dicts, instances, and text with spaces
+
 _MAX_DEPTH: Final = 40
-_MAX_SIZE: Final = 30_000
+_MAX_NESTING: Final = 6
+_MAX_SIZE: Final = 2_000
+_NESTING_WHEN_LARGE: Final = 4
+# By kind: what it adds to the nesting of containers. Callables start the count again.
+_LEVELS: Final = {SEQ: 1, MAP: 1, OBJECT: 1, LIBRARY: 1, STR: 0, REPEAT: 0, CHOICE: -1}
+_CONTENT: Final = {
+    **dict.fromkeys(range(NATIVE + 1), 0),
+    **dict.fromkeys((REF, MODULE, BROKEN, LIBRARY), HOLDS_OBJECTS),
+    **dict.fromkeys((CLASS, *range(FUNCTION, NATIVE + 1)), HOLDS_OBJECTS | HOLDS_CODE),
+    **dict.fromkeys((UNKNOWN, FOREIGN), HOLDS_UNKNOWN),
+    MAP: HOLDS_RECORDS,
+    OBJECT: HOLDS_OBJECTS | HOLDS_RECORDS,
+}
 
 Value = tuple["Atom", ...]
 Site = tuple[Any, ...]  # where an object was created: the scope, and the position
@@ -71,7 +91,18 @@ NO_SITES: Final[frozenset[Site]] = frozenset()
 
 
 class Atom:
-    __slots__ = ("depth", "inner", "kind", "marks", "parts", "reach", "sites", "size", "tag")
+    __slots__ = (
+        "depth",
+        "inner",
+        "kind",
+        "marks",
+        "nesting",
+        "parts",
+        "reach",
+        "sites",
+        "size",
+        "tag",
+    )
 
     kind: int
     tag: Any
@@ -82,6 +113,7 @@ class Atom:
     inner: int  # the marks at any depth
     size: int
     depth: int
+    nesting: int
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.tag!r} {self.parts or ''} {self.marks:b}>"
@@ -130,7 +162,10 @@ def make(
     atom = _atoms.get(key)
     if atom is not None:
         return atom
-    reach, inner, size, depth = bloom(sites) if sites else 0, marks, 1, 0
+    reach, inner = bloom(sites) if sites else 0, marks | _CONTENT[kind]
+    size, depth, nesting = 1, 0, 0
+    if kind == STR and (" " in tag or "\n" in tag):
+        inner |= HOLDS_RECORDS
     for part in parts:
         for child in part:
             reach |= child.reach
@@ -138,28 +173,60 @@ def make(
             size += child.size
             if child.depth > depth:
                 depth = child.depth
-    if depth >= _MAX_DEPTH or (size > _MAX_SIZE and depth > 2):
-        atom = make(kind, tag, tuple(_cut(part, depth // 2) for part in parts), marks, sites)
-    else:
-        atom = Atom()
-        atom.kind, atom.tag, atom.parts, atom.marks, atom.sites = key
-        atom.reach, atom.inner, atom.size, atom.depth = reach, inner, size, depth + 1
+            if child.nesting > nesting:
+                nesting = child.nesting
+    level = _LEVELS.get(kind)
+    nesting, size = (0, 1) if level is None else (nesting + level, size)
+    atom = Atom()
+    atom.kind, atom.tag, atom.parts, atom.marks, atom.sites = key
+    atom.reach, atom.inner, atom.size, atom.depth, atom.nesting = (
+        reach,
+        inner,
+        size,
+        depth + 1,
+        nesting,
+    )
+    if depth >= _MAX_DEPTH:
+        atom = with_parts(atom, tuple(tuple(map(_shallow, part)) for part in parts))
+    elif nesting > _NESTING_WHEN_LARGE and (nesting > _MAX_NESTING or size > _MAX_SIZE):
+        atom = cut(atom, _NESTING_WHEN_LARGE)
     _atoms[key] = atom
     return atom
 
 
-def _cut(value: Value, depth: int) -> Value:
-    """`value` with whatever lies deeper than `depth` made unknown."""
-    return tuple(dict.fromkeys(_cut_atom(atom, depth) for atom in value))
-
-
-def _cut_atom(atom: Atom, depth: int) -> Atom:
-    if atom.depth <= max(depth, 1):
-        return atom
-    if depth > 2:
-        return with_parts(atom, tuple(_cut(part, depth - 1) for part in atom.parts))
-    lost = make(UNKNOWN, marks=atom.inner & (OWNED | DERIVED))
+def _forgotten(atom: Atom) -> Atom:
+    """What is left of an atom that lies too deep to keep."""
+    marks = atom.marks & OWNERSHIP | atom.inner & DERIVED
+    if atom.kind == OBJECT:
+        return make(OBJECT, (atom.tag[0], ()), (), marks | UNTRACKED | atom.marks & INEXACT)
+    if atom.kind == LIBRARY:
+        return with_parts(atom, ((), ()))
+    lost = make(UNKNOWN if atom.inner & (HOLDS_UNKNOWN | HOLDS_OBJECTS) else DATA, marks=marks)
     return make(REPEAT, None, ((lost,),)) if atom.kind in (CHOICE, REPEAT) else lost
+
+
+def _shallow(atom: Atom) -> Atom:
+    return _forgotten(atom) if atom.depth >= _MAX_DEPTH else atom
+
+
+_cuts: dict[tuple[Atom, int, bool], Atom] = {}
+memos.append(_cuts)
+
+
+def cut(atom: Atom, nesting: int, only_data: bool = False) -> Atom:
+    """`atom`, with the containers that are nested deeper than `nesting` forgotten."""
+    if atom.nesting <= nesting:
+        return atom
+    key = (atom, nesting, only_data)
+    if key not in _cuts:
+        level = _LEVELS[atom.kind]
+        if level > nesting and not (only_data and atom.inner & HOLDS_OBJECTS):
+            _cuts[key] = _forgotten(atom)
+        else:
+            left = max(nesting - level, 0)
+            parts = [dict.fromkeys([cut(a, left, only_data) for a in part]) for part in atom.parts]
+            _cuts[key] = with_parts(atom, tuple(map(tuple, parts)))
+    return _cuts[key]
 
 
 def with_parts(atom: Atom, parts: tuple[Value, ...]) -> Atom:
@@ -174,9 +241,13 @@ def one(kind: int, tag: Any = None, parts: tuple[Value, ...] = (), marks: int = 
     return (make(kind, tag, parts, marks),)
 
 
+_texts: dict[str, Value] = {}
+memos.append(_texts)
+
+
 def constant(value: object) -> Value:
-    if isinstance(value, str):
-        return (make(STR, value),)
+    if type(value) is str:
+        return _texts.get(value) or _texts.setdefault(value, (make(STR, value),))
     if value is None:
         return NOTHING
     return (make(BOOL if isinstance(value, bool) else NUMBER, value),)

@@ -1,5 +1,7 @@
 """The project's scopes, and a bit for each question that a result can depend on."""
 
+from itertools import compress
+
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
 from flake8_effects.project.sources import OUTLINE
@@ -29,8 +31,7 @@ class World:
         return self.bit(("unit", path, OUTLINE)) | self.bit(("unit", path, scope.unit))
 
     def questions(self, mask: int) -> list[Question]:
-        digits = bin(mask)[:1:-1]
-        return [each for each, digit in zip(self._questions, digits, strict=False) if digit == "1"]
+        return list(compress(self._questions, bin(mask)[:1:-1].encode().replace(b"0", b"\0")))
 
     @property
     def question_count(self) -> int:

@@ -7,7 +7,24 @@ from flake8_effects.project.settings import Settings
 
 # Loaded before any project folder is searched, so nothing can shadow them.
 _PRELOADED = frozenset(
-    ["abc", "atexit", "builtins", "codecs", "errno", "gc", "io", "itertools", "marshal", "os", "posix", "pwd", "site", "stat", "sys", "time"]
+    [
+        "abc",
+        "atexit",
+        "builtins",
+        "codecs",
+        "errno",
+        "gc",
+        "io",
+        "itertools",
+        "marshal",
+        "os",
+        "posix",
+        "pwd",
+        "site",
+        "stat",
+        "sys",
+        "time",
+    ]
 )
 
 
@@ -27,7 +44,8 @@ class ModuleFinder:
                 names = os.listdir(folder)
             except OSError:
                 names = []
-            names += [os.path.basename(p) for p in self._unsaved if os.path.dirname(p) == folder]
+            below = (path for path in self._unsaved if path.startswith(folder + os.sep))
+            names += [path[len(folder) + 1 :].partition(os.sep)[0] for path in below]
             self._listings[folder] = frozenset(names)
         return self._listings[folder]
 

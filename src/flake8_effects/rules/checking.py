@@ -20,8 +20,11 @@ _ONLY_FOR_WRITERS = ("destructiveHint", "idempotentHint")
 
 
 def claims_of(declaration: Declaration) -> dict[str, object]:
+    return claims_in(declaration.stated)
+
+
+def claims_in(stated: dict[str, str | bool | float | None]) -> dict[str, object]:
     """What a declaration states that restricts the code."""
-    stated = declaration.stated
     claims: dict[str, object] = {name: stated[name] for name in _TAXONOMY_CLAIMS if name in stated}
     for hint, (restricting, _) in HINT_CLAIMS.items():
         applies = hint not in _ONLY_FOR_WRITERS or stated.get("readOnlyHint") is not True

@@ -1,6 +1,7 @@
 """Whether findings fit a claim."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import NamedTuple
 
 from flake8_effects.results import Behaviour, Finding, Inference, Qualifier, Verdict
@@ -134,6 +135,11 @@ HINT_CLAIMS: dict[str, tuple[bool, Test]] = {
 }
 
 
+@cache
+def _remembering_test(claim: str, value: object) -> Test:
+    return cache(_test_for(claim, value))
+
+
 def _test_for(claim: str, value: object) -> Test:
     if claim == "effect":
         return _effect_test(Effect(str(value)))
@@ -146,7 +152,7 @@ def _test_for(claim: str, value: object) -> Test:
 
 def judge(claim: str, value: object, inference: Inference) -> Judgement:
     """`claim` is a key of `Declaration.stated`. A hint is judged at the value that restricts."""
-    test = _test_for(claim, value)
+    test = _remembering_test(claim, value)
     outcomes: dict[str, list[Finding]] = {}
     for finding in inference.findings:
         outcomes.setdefault(test(finding.behaviour), []).append(finding)

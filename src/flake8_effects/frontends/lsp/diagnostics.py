@@ -59,7 +59,7 @@ def unchecked(error: Exception) -> types.Diagnostic:
 def _check(session: Session, paths: list[str]) -> dict[str, list[types.Diagnostic]]:
     found: dict[str, list[types.Diagnostic]] = {path: [] for path in paths}
     analysed = list(filter(session.is_analysed, paths))
-    for each in session.workspace.check(analysed).diagnostics:
+    for each in session.workspace.check(analysed, thorough=False).diagnostics:
         if each.path in found:
             found[each.path].append(_converted(session, each))
     for path in analysed:
