@@ -1,0 +1,140 @@
+"""The product's CPU time as a ratio to pyflakes and flake8, side by side, and its peak memory.
+
+usage: python tests/benchmarks/speed.py [TREE] [--memory TREE] [--undeclared TREE] [--rounds N]
+
+A TREE is a folder or a package of the corpus. Each ratio is the median over the rounds, and CPU
+time includes worker processes. Needs Linux or macOS. Exits 1 if a target is missed.
+"""
+
+import argparse
+import ast
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from corpus import packages_named, unpacked
+
+PYTHON = [sys.executable, "-P"]
+CHECK = [*PYTHON, "-m", "flake8_effects", "check", "--jobs=1", "."]
+PYFLAKES = [*PYTHON, "-m", "pyflakes", "."]
+FLAKE8 = [*PYTHON, "-m", "flake8", "--isolated", "."]
+# flake8 has no switch that keeps an installed plugin from loading. Its workers inherit the change
+# only if they are forked, so both sides of the parallel comparison start them that way.
+RUN_FLAKE8 = """
+import multiprocessing, sys
+from flake8.main import cli
+from flake8.plugins import finder
+multiprocessing.set_start_method("fork")
+find, hidden = finder.find_plugins, sys.argv[1]
+finder.find_plugins = lambda *a: [each for each in find(*a) if each.entry_point.name != hidden]
+sys.exit(cli.main(["--isolated", ".", *sys.argv[2:]]))
+"""
+PLAIN_FLAKE8 = [*PYTHON, "-c", RUN_FLAKE8, "SFX"]
+FORKING_FLAKE8 = [*PYTHON, "-c", RUN_FLAKE8, ""]
+TARGETS = {
+    "cold check / flake8": 0.8,
+    "warm check / pyflakes": 0.5,
+    "check after an edit / pyflakes": 1.5,
+    "flake8 with the plugin, no declarations / flake8": 1.1,
+    "added to flake8 -j2, empty cache / cold check": 1.5,
+}
+MOST_MEGABYTES = 500
+
+
+class Cost(NamedTuple):
+    seconds: float  # of CPU time
+    megabytes: float  # the peak resident memory of the largest process
+    output: str
+
+
+def measure(command, tree, cache):
+    environment = {**os.environ, "FLAKE8_EFFECTS_CACHE_DIR": str(cache)}
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        process = subprocess.Popen(command, cwd=tree, env=environment, stdout=out, stderr=err)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        err.seek(0)
+        output, errors = (file.read().decode(errors="replace") for file in (out, err))
+    if process.returncode not in (0, 1) or "Traceback (most recent call last)" in errors:
+        sys.exit(f"a run in {tree} ended with {process.returncode}: {errors[-500:]}")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6, output)
+
+
+def edit(tree):
+    """Adds a statement to the longest function of the largest file."""
+    file = max(tree.rglob("*.py"), key=lambda path: (path.stat().st_size, path))
+    text = file.read_text(encoding="utf-8")
+    kinds = ast.FunctionDef | ast.AsyncFunctionDef
+    functions = [node for node in ast.walk(ast.parse(text)) if isinstance(node, kinds)]
+    last = max(functions, key=lambda node: node.end_lineno - node.lineno).body[-1]
+    lines = text.split("\n")
+    lines.insert(last.lineno - 1, lines[last.lineno - 1][: last.col_offset] + "len([])")
+    file.write_text("\n".join(lines), encoding="utf-8")
+
+
+def one_round(source, undeclared_source):
+    """The ratios, in the order of TARGETS."""
+    with tempfile.TemporaryDirectory() as folder:
+        tree = shutil.copytree(source, Path(folder, "server"))
+        undeclared = shutil.copytree(undeclared_source, Path(folder, "bare", "code")).parent
+
+        def seconds(command, where=tree, cache="check"):
+            return measure(command, where, Path(folder, "caches", cache)).seconds
+
+        flake8, pyflakes = seconds([*PLAIN_FLAKE8, "-j1"]), seconds(PYFLAKES)
+        cold, warm = seconds(CHECK), seconds(CHECK)
+        added = seconds([*FORKING_FLAKE8, "-j2"], cache="plugin") - seconds([*PLAIN_FLAKE8, "-j2"])
+        edit(tree)
+        edited = seconds(CHECK)
+        idle = seconds([*FLAKE8, "-j1"], undeclared) / seconds([*PLAIN_FLAKE8, "-j1"], undeclared)
+    return cold / flake8, warm / pyflakes, edited / pyflakes, idle, added / cold
+
+
+def cold_check(tree):
+    with tempfile.TemporaryDirectory() as cache:
+        return measure(CHECK, tree, cache)
+
+
+def report(name, figure, most):
+    """Prints a figure, and says whether it meets its target."""
+    print(f"{name}: {figure:.2f} (at most {most:g}){' MISSED' * (figure > most)}", flush=True)
+    return figure <= most
+
+
+def located(name):
+    return Path(name) if Path(name).is_dir() else unpacked(*packages_named([name]))
+
+
+def main():
+    parser = argparse.ArgumentParser(usage=argparse.SUPPRESS, description=__doc__)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.add_argument("tree", nargs="?", default="mcp-atlassian", help="default: %(default)s")
+    parser.add_argument("--memory", default="ha-mcp", help="default: %(default)s")
+    parser.add_argument(
+        "--undeclared",
+        default=os.path.join(sysconfig.get_path("stdlib"), "asyncio"),
+        help="code that declares nothing; default: asyncio",
+    )
+    parser.add_argument("--rounds", type=int, default=3, help="0 measures only memory")
+    arguments = parser.parse_args()
+    tree, undeclared, large = map(located, (arguments.tree, arguments.undeclared, arguments.memory))
+    rounds = [one_round(tree, undeclared) for _ in range(arguments.rounds)]
+    met = [
+        report(name, statistics.median(ratios[column] for ratios in rounds), most)
+        for column, (name, most) in enumerate(TARGETS.items())
+        if rounds
+    ]
+    met.append(report(f"peak MB on {large.name}", cold_check(large).megabytes, MOST_MEGABYTES))
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
