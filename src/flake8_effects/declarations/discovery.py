@@ -1,6 +1,6 @@
 """Every declared function and every tool of a project."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from flake8_effects.catalog.holes import shown
@@ -163,7 +163,7 @@ def _tools(found: list[Found]) -> Iterator[Subject]:
 
 
 def _is_registered_again(
-    function: FunctionScope | None, decorated: set[FunctionScope | None], kind: str
+    function: FunctionScope | None, decorated: Collection[object], kind: str
 ) -> bool:
     """`add_tool(method)` only hands over what a decorator has already made a tool."""
     return kind == "tool" and (function in decorated or (function is None and bool(decorated)))

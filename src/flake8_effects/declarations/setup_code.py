@@ -155,7 +155,7 @@ class SetupRunner:
         is_constructor = callee.name == "__init__" and callee.parent is not None
         name = callee.parent.name if is_constructor and callee.parent else callee.name
         for path, key in self._units_calling(name):
-            if self._tree.is_test(path) and not self._tree.is_test(callee.module.path):
+            if self._tree.standing(path) not in ("", self._tree.standing(callee.module.path)):
                 continue
             outer = self.load(path, key)
             for scope in outer.with_descendants() if outer else ():

@@ -161,7 +161,8 @@ class Analysis:
 
     def _outcome(self, subject: Subject, questions: dict[Question, int]) -> Outcome:
         self._tidy()
-        function, others = subject.function, []
+        function = subject.function
+        others: list[Node] = []
         roots = [self._evaluator.call(entry) for entry in subject.entries]
         if subject.dispatchers:
             roots, function, others = dispatch.branch_of(self._evaluator, subject)

@@ -96,7 +96,11 @@ class Project:
         root = self.settings.root
         roots = cache(lambda folder: find_root(folder, root))
         own = (path for path in self.tree.files if roots(os.path.dirname(path)) == root)
-        return [path for path in own if path in self.tree.given or not self.tree.is_vendored(path)]
+        return [
+            path
+            for path in own
+            if path in self.tree.given or self.tree.standing(path) != "vendored"
+        ]
 
     @property
     def index(self) -> Json:

@@ -125,12 +125,12 @@ def from_json(data: Json) -> FileRecord:
         raw = [(behaviours[f[0]], tuple([places[n] for n in f[1:]])) for f in findings]
         outcomes[key] = Outcome(
             raw, function and tuple(function), list(map(tuple, useful)), int(depends_on, 16)
-        )  # type: ignore[arg-type]
+        )
         chains = (Finding(behaviours[f[0]], tuple([steps[n] for n in f[1:]])) for f in findings)
         inferences[key] = Inference(tuple(chains))
     declarations = [
-        Declaration(
-            *head, function and FunctionRef(*function), stated, tuple(problems), inferences[key]
+        Declaration._make(
+            (*head, function and FunctionRef(*function), stated, tuple(problems), inferences[key])
         )
         for key, (*head, function, stated, problems) in zip(
             data["keys"], data["declarations"], strict=True

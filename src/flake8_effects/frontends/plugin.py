@@ -100,7 +100,9 @@ class _Run:
             workspace.expect(self._files)
             self._buffers = buffers
         # flake8 reports what it cannot parse, and applies noqa comments unless told not to.
-        report = workspace.check([path], self._selected, report_unusable=False, use_noqa=False, thorough=False)
+        report = workspace.check(
+            [path], self._selected, report_unusable=False, use_noqa=False, thorough=False
+        )
         return report.diagnostics
 
     def _is_left_out(self, path: str) -> bool:

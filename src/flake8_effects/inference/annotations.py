@@ -156,7 +156,7 @@ def _alias(frame: Frame, form: Form) -> tuple[Frame, Form] | None:
     module, name = frame.scope.module, form[1]
     for _ in range(_MAX_ALIAS_DEPTH):
         indexes = module.bindings.get(name, ())
-        statement = module.slice(indexes[0], name)[0] if len(indexes) == 1 else ["", 0]
+        statement: Form = module.slice(indexes[0], name)[0] if len(indexes) == 1 else ["", 0]
         while statement[0] == "if" and statement[2][0][1] and not statement[3]:
             statement = statement[2][0][1][0]
         if statement[0] == "assign" and statement[3] and statement[3][0] in ("index", "binop"):
@@ -185,8 +185,6 @@ def _applied(frame: Frame, head: Atom, arguments: list[Form], depth: int) -> Val
         return join(join_all(held) or v.ANYTHING, v.NOTHING)
     if name == "typing.Coroutine" and held:
         return held[-1]
-    if name == "typing.Iterator":
-        return any_container("iterator", *held[:1])
     if name == "builtins.tuple" and held and len(held) == len(arguments):
         return c.sequence("tuple", held)
     if name == "builtins.type" and held:
@@ -218,10 +216,12 @@ def instance_of(frame: Frame, cls: Atom, *held: Value) -> Value:
     package, _, short = name.rpartition(".")
     if package == "builtins" and short in SCALARS:
         return SCALARS[short]
+    if name == "typing.Iterator":
+        return any_container("iterator", *held[:1])
     if package == "builtins" and short in CONTAINERS:
         return any_container(short, *held)
     if catalog.is_owner(name) and name not in ("builtins.object", "builtins.type"):
-        return v.one(v.LIBRARY, name, (held[-1] if held else (), ()), v.INEXACT)
+        return v.one(v.LIBRARY, name, (held[-1] if held else (), ()), v.INEXACT if held else 0)
     if package in ("typing", "builtins"):
         return v.ANYTHING
     return v.one(v.FOREIGN, cls.tag, (), v.REMOTE)

@@ -16,7 +16,7 @@ _HOLES = "\ufdd0\ufdd1\ufdd3"
 
 
 def command_lines(items: Items) -> list[Words]:
-    """Every line where there are few. Otherwise each option, among the fewest and the most others."""
+    """Every line where there are few. Else each option, among the fewest and the most others."""
     slots = [_options(item) for item in items]
     if math.prod(map(len, slots)) <= _MAX_LINES:
         picks = list(itertools.product(*slots))

@@ -298,6 +298,8 @@ def store(
         mutation.note_change(frame, mutation.marks_of(atom), target, at, value, how)
     elif atom.kind == v.OBJECT and not atom.marks & v.UNTRACKED:
         return instances.with_field(atom, name, value)
+    elif atom.kind == v.OBJECT:
+        frame.node.changes_unseen = True
     elif atom.kind == v.LIBRARY and name in _REQUEST_SLOTS and atom.parts[0]:
         held = [
             v.with_parts(a, _with_part(a.parts, _REQUEST_SLOTS[name], value)) for a in atom.parts[0]

@@ -177,9 +177,9 @@ def _on_sequence(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> tu
     elif name == "clear":
         items = ()
     elif name in _CHANGING:
-        added = expressions.elements(frame, args.get(0), at) if name == "extendleft" else ()
+        more = expressions.elements(frame, args.get(0), at) if name == "extendleft" else ()
         result = v.part_of(atom, held or v.ANYTHING) if name.startswith("pop") else result
-        items = _disturbed(items, name, join(held, added))
+        items = _disturbed(items, name, join(held, more))
     elif name in _GENERATOR:
         result = v.part_of(atom, held) or v.ANYTHING
     else:

@@ -4,7 +4,7 @@ from flake8_effects.inference import (
     annotations,
     attributes,
     builtin_types,
-    classes,
+    contexts,
     control,
     instances,
     library,
@@ -19,10 +19,9 @@ from flake8_effects.inference import (
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame, join_envs, open_args
-from flake8_effects.inference.graph import MAX_COARSENESS, Edge, Node, Solver
-from flake8_effects.inference.joins import blur, elements_of, is_run, join, join_all, normalise
+from flake8_effects.inference.graph import Edge, Node, Solver
+from flake8_effects.inference.joins import elements_of, is_run, join, join_all
 from flake8_effects.inference.scopes import FunctionScope
-from flake8_effects.inference.seeds import seeds_in
 from flake8_effects.inference.simplifying import simplified
 from flake8_effects.inference.values import Atom, Value
 
@@ -100,38 +99,11 @@ def _call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
 
 def _call_function(frame: Frame, function: Atom, args: Args, at: int) -> Value:
     scope: FunctionScope = function.tag
-    solver = frame.solver
-    if solver.is_discovering and _is_beside_set_up(scope):
-        return annotations.narrowed(frame, v.ANYTHING, scope.form["returns"], scope, header=True)
-    if not frame.node.own and (typed := _declared_instances(frame, scope, args)):
-        return typed
+    if result := contexts.without_running(frame, scope, args):
+        return result
     given = _bind(frame, function, args)
-    if not solver.is_discovering:
-        given = tuple(map(simplified, given))
-    caller = frame.node
-    is_direct = frame.scope is scope and bool(frame.given)
-    if is_direct:
-        given = tuple(map(_recursing, frame.given.values(), given))
-        running: Atom = caller.key[0]  # type: ignore[index]
-        if len(running.parts) == len(function.parts):
-            function = v.with_parts(function, tuple(map(_recursing, running.parts, function.parts)))
-    precise, active = given, caller.active | caller.own
-    given = _coarse(given, solver.coarseness)
-    own = solver.bit(_identity(function, given)) if solver.coarseness < MAX_COARSENESS else 0
-    caller.functions |= own
-    if own & active and not is_direct and not _is_running(solver, (function, given)):
-        # Recursion through other functions, with new arguments: they might never settle.
-        solver, active, caller.was_diverted = solver.coarser, 0, True
-        function = v.with_parts(function, _coarse(function.parts, 1))
-        given = _coarse(given, solver.coarseness)
-        own = solver.bit(_identity(function, given)) if solver.coarseness < MAX_COARSENESS else 0
-    frame.spend(1)
-    node = solver.solve(caller, (function, given), scope, _run, active, own)
-    caller.edges[Edge(node, at, frame.setting)] = None
-    if solver is frame.solver:
-        caller.functions |= node.functions
-    if given is not precise and node.weight > 2:
-        mutation.forget_contents(frame, precise)
+    node = _evaluate(frame, function, given)
+    frame.node.edges[Edge(node, at, frame.setting)] = None
     if node.done:
         if node.changes:
             mutation.take_over(frame, node, args)
@@ -146,73 +118,34 @@ def _call_function(frame: Frame, function: Atom, args: Args, at: int) -> Value:
     return annotations.narrowed(frame, result, scope.form["returns"], scope, header=True)
 
 
-def _recursing(before: Value, now: Value) -> Value:
-    """An argument that changes from one level of recursion to the next would never settle."""
-    if before == now:
-        return now
-    text = v.only_text(now)
-    if text is not None and not any(atom.kind == v.STR and atom.tag in text for atom in before):
-        return now
-    return blur(now, 1)
-
-
-def _declared_instances(frame: Frame, scope: FunctionScope, args: Args) -> Value:
-    """Where only a value is wanted, a factory's annotation saves running all that it sets up."""
-    returns = scope.form["returns"]
-    is_look_up = isinstance(frame.node.key, tuple) and frame.node.key[0] in _LOOK_UPS
-    if not returns or not is_look_up or (len(args.items) > 1 and not scope.form["is_async"]):
-        return ()
-    kinds = annotations.declared(frame, returns, scope, header=True)
-    is_service = all(
-        a.kind == v.NONE or (a.kind == v.OBJECT and a.tag[0].has_methods) for a in kinds
-    )
-    return kinds if is_service and kinds != v.NOTHING and not frame.solver.is_discovering else ()
-
-
-def _is_beside_set_up(scope: FunctionScope) -> bool:
-    """Tools are registered before a server runs, so its coroutines' other work is skipped."""
-    return scope.form["is_async"] and not seeds_in(scope)
-
-
-def _identity(function: Atom, given: tuple[Value, ...]) -> tuple[object, ...]:
-    """What makes two calls recursion: a wrapper that wraps another function is another function."""
-    identity: list[object] = [function.tag]
-    for value in function.parts + given:
-        for atom in value:
-            if atom.kind >= v.FUNCTION:
-                identity.append(classes.function_in(atom))
-    if given and given[0] and function.tag.receiver and given[0][0].kind in (v.OBJECT, v.CLASS):
-        identity.append(given[0][0].tag if given[0][0].kind == v.CLASS else given[0][0].tag[0])
-    return tuple(identity)
-
-
-def _is_running(solver: Solver, key: tuple[Atom, tuple[Value, ...]]) -> bool:
-    node = solver.memo.get(key)
-    return node is not None and not node.done
-
-
-def _coarse(given: tuple[Value, ...], coarseness: int) -> tuple[Value, ...]:
-    return tuple([_coarse_value(value, coarseness) for value in given]) if coarseness else given
-
-
-def _coarse_value(value: Value, coarseness: int) -> Value:
-    if coarseness == 1 and all(_is_word(atom) for atom in value):
-        return value
-    blurred = blur(value, MAX_COARSENESS - coarseness)
-    if coarseness == 1:
-        return normalise(v.make(a.kind, a.tag, a.parts, a.marks) for a in blurred)
-    return normalise(
-        v.unknown(atom.inner & v.OWNED)[0]
-        if atom.depth > 3
-        else v.with_marks(atom, atom.marks & ~v.RANDOM)
-        for atom in blurred
-    )
-
-
-def _is_word(atom: Atom) -> bool:
-    if atom.kind == v.STR:
-        return len(atom.tag) <= _SHORT_TEXT and atom.tag.isascii() and " " not in atom.tag
-    return atom.kind <= v.BOOL
+def _evaluate(frame: Frame, function: Atom, precise: contexts.Given) -> Node:
+    scope: FunctionScope = function.tag
+    solver, caller = frame.solver, frame.node
+    given = precise if solver.is_discovering else contexts.usual(scope, precise)
+    is_direct = caller.scope is scope and frame.statement is None
+    if is_direct:
+        running, before = caller.key
+        function = contexts.recursing_closure(running, function)
+        given = contexts.recursing(frame, scope, before, given)
+    given = contexts.coarse(frame, scope, given, solver.coarseness)
+    active, own = caller.active | caller.own, solver.bit(contexts.identity(function, given))
+    caller.functions |= own
+    if own & active and not is_direct and not solver.is_running((function, given)):
+        # Recursion through other functions, with new arguments: they might never settle.
+        solver, active, caller.was_diverted = solver.coarser, 0, True
+        function = v.with_parts(function, tuple(contexts.blurred(p, 1) for p in function.parts))
+        given = contexts.coarse(frame, scope, given, solver.coarseness)
+        own = solver.bit(contexts.identity(function, given))
+    frame.spend(1)
+    node = solver.solve(caller, (function, given), scope, _run, active, own)
+    if solver is frame.solver:
+        caller.functions |= node.functions
+    caller.changes_unseen |= node.changes_unseen
+    if given != precise and node.changes_unseen:
+        mutation.forget_contents(
+            frame, tuple(a for a, b in zip(precise, given, strict=True) if a != b)
+        )
+    return node
 
 
 def _bind(frame: Frame, function: Atom, args: Args) -> tuple[Value, ...]:
@@ -257,7 +190,7 @@ def _typed(
 
 
 def _run(solver: Solver, node: Node) -> Value:
-    function, given = node.key  # type: ignore[misc]
+    function, given = node.key
     scope: FunctionScope = function.tag
     frame = Frame(solver, node, scope)
     frame.closure_marks = function.marks & v.SHARED

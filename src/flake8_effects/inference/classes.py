@@ -79,7 +79,7 @@ def is_protocol(cls: ClassScope) -> bool:
 
 
 def subclasses(frame: Frame, cls: ClassScope) -> tuple[Atom, ...]:
-    """Every class below this one, or that fits its protocol; BROKEN for a file that may hold one."""
+    """Each class below this one, or that fits its protocol; BROKEN for a file that may have one."""
 
     def make(inner: Frame) -> tuple[Atom, ...]:
         found = _children(inner, cls) + (_implementers(inner, cls) if is_protocol(cls) else [])

@@ -1,5 +1,6 @@
 """What a modelled call does, where its arguments decide."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from flake8_effects.catalog import names
@@ -20,6 +21,8 @@ from flake8_effects.taxonomy import Effect, SideEffectClass
 _CHOSEN = Qualifier.CHOSEN_HOST | Qualifier.CHOSEN_TARGET
 _MUTATING = (SideEffectClass.MUTATES_LOCAL, SideEffectClass.MUTATES_EXTERNAL)
 _HOUSEKEEPING = BEHAVIOURS["housekeeping"]
+_CHANGES_METADATA = re.compile(r"chmod|chown|utime|xattr|chflags|unlink|remove|rename")
+_OTHER_DATABASES = re.compile(r"\b(attach|vacuum)\b|\w\.\w", re.IGNORECASE)
 _MAX_BODIES = 12
 Body = dict[str, str] | str | None
 
@@ -100,11 +103,16 @@ def _on_target(call: Invocation, behaviour: Behaviour) -> Iterator[Behaviour]:
             yield _with(_HOUSEKEEPING, Qualifier.GUESSED) if is_ours else behaviour
         elif target.marks & (v.TEMPORARY | v.SCRATCH) and not _moves_a_real_file(call):
             yield _HOUSEKEEPING
-        elif not target.marks & v.OPENED or target.marks & v.OWNED:
+        elif not (target.marks & v.OPENED and _writes_to_a_handle(call)) or target.marks & v.OWNED:
             chosen = Qualifier.CHOSEN_TARGET if target.inner & v.INPUT else Qualifier.NONE
             yield _with(
                 behaviour, chosen | (Qualifier.RANDOM_TARGET if target.inner & v.RANDOM else 0)
             )
+
+
+def _writes_to_a_handle(call: Invocation) -> bool:
+    """Content needs a handle that was opened to write; a file's mode or owner does not."""
+    return not _CHANGES_METADATA.search(call.label)
 
 
 def _moves_a_real_file(call: Invocation) -> bool:
@@ -220,6 +228,7 @@ def _statements(call: Invocation) -> Iterator[Behaviour]:
             plain(text), server=bool(call.entry.options.get("server")), read_only=read_only
         )
         is_own = receiver and receiver.marks & (v.TEMPORARY | v.OWNED) == v.TEMPORARY
+        is_own = is_own and not _OTHER_DATABASES.search(text)
         yield from (
             _HOUSEKEEPING if is_own and each.side_effect_class in _MUTATING else each
             for each in found
@@ -324,7 +333,7 @@ def _by_name(call: Invocation) -> Iterator[Behaviour]:
         if not v.is_exact_text(name):
             yield BEHAVIOURS["runtime"]._replace(effects=(Effect.NETWORK,))
         else:
-            yield BEHAVIOURS[names.REMOTE_BEHAVIOURS[names.name_says(name)]]
+            yield BEHAVIOURS[names.REMOTE_BEHAVIOURS[names.name_says(name) or "reads"]]
 
 
 _CLASSIFIERS: dict[str, Callable[[Invocation], Iterator[Behaviour] | list[Behaviour]]] = {

@@ -150,7 +150,7 @@ def without_entry(atom: Atom, key: Value) -> Atom:
         entries.pop(key[0].tag, None)
     else:
         entries = {name: join(held, v.MISSING) for name, held in entries.items()}
-    return mapping(entries, *atom.parts[-2:], sites=atom.sites, marks=atom.marks)
+    return mapping(entries, atom.parts[-2], atom.parts[-1], atom.sites, atom.marks)
 
 
 def updated(atom: Atom, other: Value) -> Atom:
@@ -174,7 +174,7 @@ def _updated(atom: Atom, other: Atom) -> Atom:
         if v.MISSING[0] in value:
             value = join(v.present(value), entries.get(key) or join(atom.parts[-1], v.MISSING))
         entries[key] = value
-    return mapping(entries, *atom.parts[-2:], sites=atom.sites, marks=atom.marks)
+    return mapping(entries, atom.parts[-2], atom.parts[-1], atom.sites, atom.marks)
 
 
 def item_at(atom: Atom, index: Value) -> Value:

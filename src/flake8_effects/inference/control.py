@@ -232,7 +232,7 @@ def run_try(frame: Frame, form: Form) -> bool:
 
 
 def _run_handled(frame: Frame, form: Form) -> bool:
-    _, at, body, handlers, orelse, _ = form
+    _, _, body, handlers, orelse, _ = form
     if not handlers:
         return statements.run(frame, body)
     alive, anywhere = _run_interruptibly(frame, body)

@@ -69,6 +69,7 @@ class Node:
     __slots__ = (
         "active",
         "changes",
+        "changes_unseen",
         "cost",
         "done",
         "edges",
@@ -97,7 +98,8 @@ class Node:
     )
 
     def __init__(self, key: Hashable, scope: Scope, active: int = 0, own: int = 0) -> None:
-        self.key = self.slot = key
+        self.key: Any = key
+        self.slot = key  # where it is in the memo
         self.scope = scope
         self.index = self.low = 0
         self.active = active  # the functions above it
@@ -117,6 +119,7 @@ class Node:
         self.registrations: tuple[Registration, ...] = ()
         self.stores: tuple[tuple[str, Atom], ...] = ()  # what was added to which shared container
         self.changes: tuple[Atom, ...] = ()  # the caller's objects, as changed
+        self.changes_unseen = False  # whether it changed an object that nothing keeps track of
         self.finals: tuple[tuple[Value, Value], ...] = ()  # arguments, before and after
         self.variables: dict[Any, Value | None] | None = None
 
@@ -163,10 +166,16 @@ class Solver:
 
     def bit(self, identity: Hashable) -> int:
         """Stands for a function in `Node.active` and `Node.functions`."""
+        if self.coarseness == MAX_COARSENESS:  # there is no coarser solver to turn to
+            return 0
         bit = self._identities.get(identity)
         if bit is None:
             bit = self._identities[identity] = 1 << len(self._identities)
         return bit
+
+    def is_running(self, key: Hashable) -> bool:
+        node = self.memo.get(key)
+        return node is not None and not node.done
 
     def solve(
         self,

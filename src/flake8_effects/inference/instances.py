@@ -5,6 +5,7 @@ from flake8_effects.inference import (
     attributes,
     calls,
     classes,
+    contexts,
     expressions,
     library,
     names,
@@ -16,6 +17,7 @@ from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.graph import Node, Solver
 from flake8_effects.inference.joins import blur, join, join_all
 from flake8_effects.inference.scopes import ClassScope
+from flake8_effects.inference.seeds import seeds_in
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import last_name
 
@@ -125,7 +127,8 @@ def construct(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
             _kept_small(frame, each, args) for each in _construct(frame, atom.tag, args, at)
         )
     # One of many subclasses: run each distinct constructor, and keep only the type.
-    for definer in classes.definers(frame, atom.tag, True, "__init__"):
+    is_run = not contexts.wants_only_a_value(frame)
+    for definer in classes.definers(frame, atom.tag, True, "__init__") if is_run else ():
         _construct(frame, definer.tag if definer.kind == v.CLASS else atom.tag, args, at)
     return v.marked(annotations.instance_of(frame, atom), args.derived())
 
@@ -138,7 +141,8 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
         return calls.call(frame, v.one(v.REF, "builtins.dict"), args, at)
     line = classes.lineage(frame, cls)
     made: Value = (v.make(v.OBJECT, (cls, ()), (), 0, frame.site(at)),)
-    for hook, receiver in _hooks(frame, cls):
+    only_value = contexts.wants_only_a_value(frame)
+    for hook, receiver in () if only_value else _hooks(frame, cls):
         calls.call(frame, hook, args.after(receiver), at)
     new = classes.first_definer(frame, line, "__new__")
     if new.kind == v.CLASS:
@@ -153,7 +157,12 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
     init = classes.first_definer(frame, line, "__init__")
     if init.kind != v.CLASS or (init.tag is not cls and cls.decorators and cls.annotations):
         return initialise(frame, made[0], line, args, at)
-    return _run_on(frame, made, classes.own_member(frame, init.tag, "__init__"), args, at)
+    method = classes.own_member(frame, init.tag, "__init__")
+    function = classes.function_in(method[0]) if method else None
+    if only_value and function and contexts.is_long(function) and not seeds_in(function):
+        if not contexts.gets_a_server(args):
+            return v.one(v.OBJECT, (cls, ()), (), v.UNTRACKED)
+    return _run_on(frame, made, method, args, at)
 
 
 def _kept_small(frame: Frame, atom: Atom, args: Args) -> Atom:
@@ -169,7 +178,7 @@ def _kept_small(frame: Frame, atom: Atom, args: Args) -> Atom:
 
 
 def _hooks(frame: Frame, cls: ClassScope) -> list[tuple[Value, Value]]:
-    """What runs for each instance besides its constructor: a metaclass's `__call__`, and `__del__`."""
+    """What else runs for each instance: a metaclass's `__call__`, and `__del__`."""
     hooks = []
     for each in classes.ancestors(frame, cls):
         if "__del__" in each.assigned:
@@ -292,9 +301,7 @@ def copied(value: Value, sites: frozenset[v.Site], deep: bool) -> Value:
 
 
 def _copied(atom: Atom, sites: frozenset[v.Site], deep: bool) -> Atom:
-    if atom.kind not in (v.UNKNOWN, v.DATA, v.FOREIGN, v.LIBRARY, v.OBJECT) + tuple(
-        range(v.SEQ, v.OBJECT)
-    ):
+    if not v.UNKNOWN <= atom.kind <= v.LIBRARY:
         return atom
     atom = c.opened(atom) if atom.kind in (v.SEQ, v.MAP) else atom
     if atom.kind == v.OBJECT and atom.marks & v.OWNED and not is_member(atom):

@@ -17,6 +17,7 @@ from flake8_effects.inference import (
     reflection,
     registering,
     text_methods,
+    unresolved,
 )
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
@@ -31,7 +32,10 @@ _FUNCTIONS = (v.FUNCTION, v.WRAPPED, v.DESCRIPTOR, v.BOUND, v.CLASS)
 
 def run(name: str, call: Invocation) -> Value | None:
     """None leaves the result to the model's `returns`."""
-    if name.startswith("runs:") and call.receiver:
+    if name == "runs:run" and call.receiver and call.receiver.kind == v.LIBRARY:
+        if call.receiver.marks & v.OWNED:  # what it was made to run is not known here
+            unresolved.note(call.frame, call.label, call.at)
+    elif name.startswith("runs:") and call.receiver:
         attributes.run_overrides(call.frame, (call.receiver,), name.removeprefix("runs:"), call.at)
     handler = _HANDLERS.get(name) or reflection.HANDLERS.get(name) or registering.HANDLERS.get(name)
     return handler(call) if handler else None

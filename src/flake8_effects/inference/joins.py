@@ -1,7 +1,6 @@
 """Joining values where paths meet, and widening them so that evaluation ends."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from flake8_effects.catalog.holes import TEXT
@@ -132,7 +131,7 @@ def _elements_of_item(item: Value) -> Value:
     return join_all(elements_of(run.parts) for (run,) in item[0].parts)
 
 
-def _shared_start(left: tuple[Value, ...], right: tuple[Value, ...]) -> int:
+def _shared_start(left: Sequence[object], right: Sequence[object]) -> int:
     count, most = 0, min(len(left), len(right))
     while count < most and left[count] == right[count]:
         count += 1
@@ -225,7 +224,8 @@ def _common_text(texts: list[Atom]) -> Atom:
     for atom in texts:
         marks = (marks | atom.marks) & v.MAY | marks & atom.marks
     hole = v.CHOSEN if any(v.CHOSEN in atom.tag for atom in texts) else TEXT
-    start = os.path.commonprefix([atom.tag for atom in texts])
+    first, last = min(atom.tag for atom in texts), max(atom.tag for atom in texts)
+    start = first[: _shared_start(first, last)]
     return make(v.STR, start.rstrip(TEXT + v.CHOSEN) + hole, (), marks)
 
 

@@ -18,7 +18,9 @@ _GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 
 def marks_of(atom: Atom) -> int:
     named = atom.kind == v.OBJECT and is_housekeeping_name(atom.tag[0].name)
-    return atom.marks | (v.CACHE_NAMED if named else 0)
+    # A tool gets its own copy of JSON, but not of a library's object.
+    is_live = atom.kind == v.LIBRARY and atom.marks & v.ARGUMENT
+    return atom.marks | (v.CACHE_NAMED if named else 0) | (v.SHARED if is_live else 0)
 
 
 def note_change(
@@ -72,6 +74,7 @@ def replace(frame: Frame, before: Value, after: list[Atom], form: Form | None) -
 
 def _spread(frame: Frame, new: Atom, skip: str = "") -> None:
     if not new.sites:
+        frame.node.changes_unseen = True
         return
     known = frame.mutated.get(new.sites)
     frame.mutated[new.sites] = new if known is None else join((known,), (new,))[-1]
@@ -147,7 +150,7 @@ def take_over(frame: Frame, callee: Node, args: Args) -> None:
 
 
 def _is_super(form: Form) -> bool:
-    return form[0] == "call" and form[1] == ["name", "super"]
+    return form[:2] == ["call", ["name", "super"]]
 
 
 def forget_contents(frame: Frame, given: tuple[Value, ...]) -> None:

@@ -143,7 +143,7 @@ def _callable(atom: Atom, scope: Scope) -> Value:
 
 
 def _enter(solver: Solver, node: Node) -> Value:
-    entry: Entry = node.key  # type: ignore[assignment]
+    entry: Entry = node.key
     scope = entry.scope
     frame = Frame(solver, node, scope, 0)
     if entry.handler:

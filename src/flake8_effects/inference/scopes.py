@@ -154,10 +154,6 @@ class ClassScope(Scope):
         self.decorators: list[Form] = form[5]
 
     @cached_property
-    def has_methods(self) -> bool:
-        return any(statement[0] in ("stub", "def") for statement in self.body)
-
-    @cached_property
     def assigned(self) -> set[str]:
         """The names that have a value here, and not only an annotation."""
         valued = (s for _, s in self.statements if s[0] != "assign" or s[3] is not None)

@@ -99,6 +99,17 @@ def _keeping(atom: Atom, texts: Value, entry: Call) -> Value:
 
 def evaluate(call: Invocation, shape: Shape, marks: int = 0) -> Value:
     name = shape.name
+    is_content = call.entry.does not in ((), ("pure",)) or name == "data"
+    if (
+        name in (*annotations.SCALARS, "unknown")
+        and is_content
+        and "temporary" not in call.entry.marks
+    ):
+        # What is read out of a temporary file or database may name anything.
+        is_same_path = name == "str" and call.entry.does == ("read",) and call.given("keeps")
+        marks = (
+            marks if is_same_path or set(call.entry.does) & set(_OPENERS) else marks & ~v.TEMPORARY
+        )
     if name in annotations.SCALARS:
         return v.marked(annotations.SCALARS[name], marks & ~v.OWNERSHIP)
     if name in _PASSED_THROUGH:
@@ -106,7 +117,7 @@ def evaluate(call: Invocation, shape: Shape, marks: int = 0) -> Value:
     if name == "never":
         return ()
     if name in ("unknown", "decorator"):
-        return v.unknown(marks & v.INHERITED)
+        return v.unknown(marks & v.INHERITED & ~v.TEMPORARY)
     if name == "|":
         return join_all(evaluate(call, part, marks) for part in shape.parts) or v.ANYTHING
     inner = marks

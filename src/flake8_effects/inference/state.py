@@ -36,10 +36,10 @@ def scopes_that(frame: Frame, way: str, name: str, paths: list[str]) -> Iterator
 
 
 def files_that(frame: Frame, way: str, name: str, home: Scope) -> list[str]:
-    """Tests do not run in production, so what they do to the rest of the project is left out."""
+    """Tests do not run in production, and vendored code knows nothing of the project."""
     tree, own = frame.solver.world.tree, home.module.path
     paths: list[str] = frame.ask("files", way, name)
-    return paths if tree.is_test(own) else [path for path in paths if not tree.is_test(path)]
+    return [path for path in paths if tree.standing(path) in ("", tree.standing(own))]
 
 
 def _writes(frame: Frame, way: str, name: str, paths: list[str]) -> list[Write]:
@@ -236,10 +236,9 @@ def _filled(frame: Frame, name: str, atom: Atom, changes: list[Write]) -> Atom:
     if atom.kind == v.SEQ and atom.parts and hows - {"append", "extend", "add", "update", "nested"}:
         atom = v.with_parts(atom, (repeat(elements_of(atom.parts)),))
     for write in changes:
-        additions = registries.additions(frame, name, write)
-        if additions is None:
-            additions = _any_additions(frame, atom, write)
-        for addition in additions:
+        for addition in registries.additions(frame, name, write) or _any_additions(
+            frame, atom, write
+        ):
             if atom.kind == v.SEQ == addition.kind:
                 atom = v.with_parts(atom, c.bounded(atom.parts + addition.parts))
             elif atom.kind == v.MAP == addition.kind:

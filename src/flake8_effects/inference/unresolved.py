@@ -165,10 +165,7 @@ def _call_lookalikes(frame: Frame, atom: Atom, name: str, args: Args, at: int) -
     """Follow a distinctive method name into the few project classes that define it."""
     if "_" not in name.strip("_") or frame.solver.is_discovering:
         return None
-    tree = frame.solver.world.tree
-    paths = [
-        p for p in state.files_that(frame, "defines", name, frame.scope) if not tree.is_vendored(p)
-    ]
+    paths = state.files_that(frame, "defines", name, frame.scope)
     if len(paths) > _MAX_LOOKALIKES:
         return None
     owners = []

@@ -6,7 +6,7 @@ Every answer can be asked for again and compared, which is how stale results are
 import os
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from flake8_effects.project.mentions import mentioned, normalised
@@ -29,6 +29,13 @@ _ABOUT_ONE_FILE = ("unit", "units", "decorators")
 
 _TEST_PATH = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
 VENDOR_FOLDERS = frozenset({"_vendor", "vendor", "vendored", "_vendored", "third_party"})
+
+
+@cache
+def _standing(relative: str) -> str:
+    if not VENDOR_FOLDERS.isdisjoint(relative.split("/")):
+        return "vendored"
+    return "test" if _TEST_PATH.search(relative) else ""
 
 
 def _read(path: str) -> bytes | OSError:
@@ -105,11 +112,9 @@ class Tree:
     def relative(self, path: str) -> str:
         return path.removeprefix(self.settings.root + os.sep).replace(os.sep, "/")
 
-    def is_test(self, path: str) -> bool:
-        return bool(_TEST_PATH.search(self.relative(path)))
-
-    def is_vendored(self, path: str) -> bool:
-        return not VENDOR_FOLDERS.isdisjoint(self.relative(path).split("/"))
+    def standing(self, path: str) -> str:
+        """ "test", "vendored", or "" for the project's own production code."""
+        return _standing(self.relative(path))
 
     def ask(self, question: Question) -> Any:
         if question not in self._answers:

@@ -56,7 +56,9 @@ def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     if arguments.write_baseline is not None:
         return _write_baseline(arguments, files, workspace)
     with progress("Checking") as update:
-        report = workspace.check(files, arguments.extend_select, arguments.ignore, thorough=False, progress=update)
+        report = workspace.check(
+            files, arguments.extend_select, arguments.ignore, thorough=False, progress=update
+        )
     if arguments.format in (None, "text"):
         _print_text(report, len(files), workspace)
     else:

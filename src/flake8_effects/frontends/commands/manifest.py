@@ -52,7 +52,7 @@ def _files(paths: list[str], workspace: Workspace) -> list[str]:
         inside = os.path.join(place, "") if os.path.isdir(place) else place
         for file in absolute_paths([path], workspace):
             tree = workspace.project(file).tree
-            if not tree.is_test(file) or tree.is_test(inside):
+            if tree.standing(file) != "test" or tree.standing(inside) == "test":
                 found.add(file)
     return sorted(found)
 

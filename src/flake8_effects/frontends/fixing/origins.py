@@ -69,7 +69,7 @@ class Origins:
 
     @cached_property
     def _product_files(self) -> list[str]:
-        return [path for path in self._tree.files if not self._tree.is_test(path)]
+        return [path for path in self._tree.files if self._tree.standing(path) != "test"]
 
     def modules(self, path: str) -> set[str]:
         return set(_PACKAGE_IMPORT.findall(self._tree.source(path).text))

@@ -1,0 +1,68 @@
+"""The statements that may register a tool or make a claim, going by their spelling."""
+
+from flake8_effects.inference.scopes import Scope
+from flake8_effects.inference.walking import calls_in_header, last_name
+from flake8_effects.syntax.forms import Form
+
+REGISTERING_CALLS = frozenset(
+    [
+        "tool",
+        "tool_plain",
+        "add_tool",
+        "add_function",
+        "from_function",
+        "from_callable",
+        "from_schema",
+        "call_tool",
+        "Tool",
+        "FunctionTool",
+        "SdkMcpTool",
+        "Function",
+        "effect",
+        "side_effect",
+        "speculatable",
+    ]
+)
+_REGISTERING_KEYWORDS = frozenset({"tools", "on_call_tool", "annotations"})
+PLAIN_DECORATORS = frozenset(
+    [
+        "staticmethod",
+        "classmethod",
+        "property",
+        "setter",
+        "deleter",
+        "getter",
+        "abstractmethod",
+        "wraps",
+        "overload",
+        "override",
+        "dataclass",
+        "contextmanager",
+        "asynccontextmanager",
+        "cached_property",
+        "lru_cache",
+        "cache",
+    ]
+)
+
+
+def seeds_in(scope: Scope) -> list[tuple[int, Form]]:
+    """Each with the index of the statement in the scope's body that holds it."""
+    if "seeds" not in scope.notes:
+        scope.notes["seeds"] = [each for each in scope.statements if _may_register(each[1])]
+    seeds: list[tuple[int, Form]] = scope.notes["seeds"]
+    return seeds
+
+
+def _may_register(statement: Form) -> bool:
+    if statement[0] == "def":
+        heads = [form[1] if form[0] == "call" else form for form in statement[2]["decorators"]]
+        return any(last_name(head) not in PLAIN_DECORATORS for head in heads)
+    for _, callee, _, keywords, _ in calls_in_header(statement):
+        if last_name(callee) in REGISTERING_CALLS or any(
+            k in _REGISTERING_KEYWORDS for k, _ in keywords
+        ):
+            return True
+        if callee[0] == "call" and last_name(callee[1]):  # a decorator applied by hand
+            return True
+    return False
