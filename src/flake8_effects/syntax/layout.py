@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from flake8_effects.syntax.errors import SourceError
 from flake8_effects.syntax.guard import check_tokens
 from flake8_effects.syntax.limits import FILE_SIZE, FILE_TOKENS, run_deep
 from flake8_effects.syntax.literals import identifier
-from flake8_effects.syntax.scanner import LogicalLines, Scan, indentation, standalone
+from flake8_effects.syntax.recent import Recent
+from flake8_effects.syntax.scanner import WRAPPER, LogicalLines, Scan, indentation, standalone
 from flake8_effects.syntax.validity import check_size, check_syntax, python_accepts
 
 _GAP = r"(?:[ \t\f]|\\\n)"
@@ -36,9 +37,35 @@ class Layout(TypedDict):
     units: dict[str, Unit]  # by qualified name, with `#2`, `#3` for repeats; in source order
 
 
+class _Valid(NamedTuple):
+    layout: Layout
+    parts: frozenset[str]  # Those known to be valid on their own, as `_parts` gives them.
+
+
+_valid: Recent[_Valid] = Recent(8)
+# Apart, so that a run of broken keystrokes does not push out the last text that was valid.
+_invalid: Recent[tuple[str, int]] = Recent(4)
+
+
 def split(text: str) -> Layout:
-    """Lay out decoded text. Raises SourceError unless it is valid Python, of any version."""
+    """Lay out decoded text. Raises SourceError unless it is valid Python, of any version.
+
+    A recent text gets the same object again: do not change it.
+    """
     FILE_SIZE.check(len(text))
+    if failure := _invalid.get(text):
+        raise SourceError(*failure)
+    if not (valid := _valid.get(text)):
+        try:
+            valid = _split(text)
+        except SourceError as error:
+            _invalid.put(text, (error.cause, error.line))
+            raise
+        _valid.put(text, valid)
+    return valid.layout
+
+
+def _split(text: str) -> _Valid:
     if "\0" in text:
         raise SourceError(
             "it is not text: it holds a NUL", text.count("\n", 0, text.find("\0")) + 1
@@ -46,8 +73,7 @@ def split(text: str) -> Layout:
     scan = Scan(text)
     check_tokens(scan.skeleton, FILE_TOKENS)
     layout = _Splitter(scan).layout()
-    run_deep(_validate, text, layout)
-    return layout
+    return _Valid(layout, run_deep(_validate, text, layout))
 
 
 def file_line(layout: Layout, outline_line: int) -> int:
@@ -63,26 +89,42 @@ def unit_text(lines: list[str], unit: Unit) -> str:
     return "\n".join(lines[unit["first"] - 1 : unit["last"]]) + "\n"
 
 
-def _validate(text: str, layout: Layout) -> None:
-    _check_parts(check_size, text, layout)
-    if not python_accepts(text):
-        _check_parts(check_syntax, text, layout)
+def _validate(text: str, layout: Layout) -> frozenset[str]:
+    """A text is valid if Python accepts it whole, or if each of its parts is valid."""
+    parts = _parts(text, layout)
+    unseen = set(parts).difference(*[recent.parts for recent in _valid.values()])
+    _check_parts(check_size, layout, parts, unseen)
+    small_edit = sum(map(len, unseen)) < len(text) // 2
+    if not (small_edit and all(map(python_accepts, unseen))) and not python_accepts(text):
+        _check_parts(check_syntax, layout, parts, unseen)
+    # Only with `nonlocal __class__` can Python accept a part in its file, yet not on its own.
+    return frozenset(part for part in parts if "nonlocal" not in part)
 
 
-def _check_parts(check: Callable[[str], None], text: str, layout: Layout) -> None:
-    """Raise the first error in any part, at its line in the file."""
+def _parts(text: str, layout: Layout) -> list[str]:
+    """The outline, then each unit as a module."""
+    lines = text.split("\n")
+    units = layout["units"].values()
+    return [layout["outline"], *[standalone(unit_text(lines, unit))[0] for unit in units]]
+
+
+def _check_parts(
+    check: Callable[[str], None], layout: Layout, parts: list[str], unseen: set[str]
+) -> None:
+    """Raise the first error in any unseen part, at its line in the file."""
     errors = []
     try:
-        check(layout["outline"])
+        if layout["outline"] in unseen:
+            check(layout["outline"])
     except SourceError as error:
         errors.append(SourceError(error.cause, file_line(layout, error.line)))
-    lines = text.split("\n")
-    for unit in layout["units"].values():
-        module, first_line = standalone(unit_text(lines, unit))
+    for unit, module in zip(layout["units"].values(), parts[1:], strict=True):
         try:
-            check(module)
+            if module in unseen:
+                check(module)
         except SourceError as error:
-            line = max(error.line + first_line - 2, 0) + unit["first"]
+            added = module.startswith(WRAPPER)
+            line = max(error.line - added - 1, 0) + unit["first"]
             errors.append(SourceError(error.cause, min(line, unit["last"])))
             break
     if errors:

@@ -9,7 +9,10 @@ _PLAIN = "|".join(
     + [rf"{q}(?!{q}{q})[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}" for q in "\"'"]
 )
 _PLAIN_STRING = re.compile(_PLAIN, re.DOTALL)
-_STOP_IN_CODE = re.compile(r"""[#"']""")
+# Code, then a comment or a whole string that has no prefix, or else the first quote of any other.
+_NEXT_IN_CODE = re.compile(
+    rf"""[^#"']*+(?:(#[^\n]*)|(?<![rRfFtTbBuU])({_PLAIN})|(["']))""", re.DOTALL
+)
 _STOP_IN_FIELD = re.compile(r"""[#"'()\[\]{}:]""")
 _STOP_IN_TEXT = re.compile(r"""["'{}\\]""")
 _PREFIX = re.compile(r"(?<!\w)(?:[rR][fFtTbB]|[fFtTbB][rR]?|[rRuU])\Z")
@@ -18,6 +21,8 @@ _NAMED_ESCAPE = re.compile(r"\\N\{[\w -]*\}")
 _EFFECTS = re.compile(r"#[ \t]*effects[ \t]*:([^#\n]*)", re.IGNORECASE)
 _LEADING_CONTINUATION = re.compile(r"(?:[ \t\f]*\\\n)*[ \t\f]*")
 _TO_PARENTHESES = bytes.maketrans(b"[]{}", b"()()")
+
+WRAPPER = "if 1:\n"  # makes a module of an indented function
 
 Span = tuple[int, int]
 
@@ -63,7 +68,7 @@ class Scan:
         return "".join(pieces) + self.text[done:]
 
     def effects_comments(self) -> list[Comment]:
-        found = []
+        found: list[Comment] = []
         for start, end in self.comments:
             if _EFFECTS.search(self.text, start, end):
                 alone = not self.skeleton[self.text.rfind("\n", 0, start) + 1 : start].strip()
@@ -77,12 +82,19 @@ class Scan:
         return end
 
     def _run(self) -> None:
-        offset = 0
-        while offset >= 0 and (stop := _STOP_IN_CODE.search(self.text, offset)):
-            opened: list[_Template | str] = []
-            offset = self._comment_or_string(stop.start(), opened)
-            if opened:
-                offset = self._template(offset, opened)
+        text, pieces, offset = self.text, self._pieces, 0
+        while offset >= 0 and (found := _NEXT_IN_CODE.match(text, offset)):
+            kind = found.lastindex or 0
+            start, offset = span = found.span(kind)
+            if kind == 3:
+                opened: list[_Template | str] = []
+                offset = self._comment_or_string(start, opened)
+                if opened:
+                    offset = self._template(offset, opened)
+                continue
+            (self.comments if kind == 1 else self.strings).append(span)
+            pieces += (text[self._done : start], (" " if kind == 1 else '"') * (offset - start))
+            self._done = offset
 
     def _comment_or_string(self, start: int, opened: list[_Template | str]) -> int:
         text = self.text
@@ -201,4 +213,4 @@ def standalone(unit: str) -> tuple[str, int]:
     if unit.lstrip(" \t\f").startswith("#"):
         start = unit.find("\n") + 1
     indent, _ = indentation(unit, start)
-    return ("if 1:\n" + unit, 0) if indent else (unit, 1)
+    return (WRAPPER + unit, 0) if indent else (unit, 1)
