@@ -1,12 +1,13 @@
 """Lowers annotations, and the expressions quoted inside them."""
 
-from typing import Any
+from __future__ import annotations
 
-import libcst as cst
+from typing import Any
 
 from flake8_effects.syntax.cursor import QuotedCursor
 from flake8_effects.syntax.errors import SourceError
 from flake8_effects.syntax.forms import Form
+from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.parser import parse
 from flake8_effects.syntax.scanner import Scan
 from flake8_effects.syntax.visitor import Visitor

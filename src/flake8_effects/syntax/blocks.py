@@ -1,10 +1,11 @@
 """Lowers compound statements, other than definitions."""
 
+from __future__ import annotations
+
 from typing import Any
 
-import libcst as cst
-
 from flake8_effects.syntax.forms import Form
+from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.patterns import pattern
 from flake8_effects.syntax.visitor import Visitor, commented, visits
 

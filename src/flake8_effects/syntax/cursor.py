@@ -20,9 +20,9 @@ class Cursor:
     def __init__(self, code: str, comments: list[Comment], first_line: int) -> None:
         self.code = code
         self.offset = 0
-        self._line_starts = [0, *accumulate(len(line) + 1 for line in code.split("\n"))]
+        self._line_starts = [0, *accumulate([len(line) + 1 for line in code.split("\n")])]
         self._shift = first_line - 1
-        self._comments = comments
+        self.comments = comments
         self._comment_offsets = [comment.offset for comment in comments]
         self._claimed = 0  # The comments before this offset belong to a signature.
 
@@ -45,7 +45,7 @@ class Cursor:
 
     def comments_since(self, start: int) -> list[Comment]:
         """The `# effects:` comments of the statement or header from `start` to the cursor."""
-        if not self._comments:
+        if not self.comments:
             return []
         end = self.offset + len(self.code[self.offset : self.next_statement()].rstrip())
         first = bisect_right(self._line_starts, start) - 1
@@ -54,7 +54,7 @@ class Cursor:
         above = max(self._line_starts[max(first - 1, 0)], self._claimed)
         low = bisect_left(self._comment_offsets, above)
         high = bisect_left(self._comment_offsets, self._line_starts[last])
-        return [each for each in self._comments[low:high] if each.alone or each.offset >= own]
+        return [each for each in self.comments[low:high] if each.alone or each.offset >= own]
 
     def claim_comments_since(self, start: int) -> list[str]:
         """A signature's comments, which a body on the same line then does not get."""

@@ -1,12 +1,13 @@
 """Lowers functions, lambdas and classes: whatever opens a scope."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-import libcst as cst
+from collections.abc import Sequence
 
 from flake8_effects.syntax.annotations import annotation
 from flake8_effects.syntax.expressions import arguments
 from flake8_effects.syntax.forms import Form, Function
+from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.repairs import STARRED_BASE
 from flake8_effects.syntax.scopes import Scope
 from flake8_effects.syntax.visitor import Visitor, commented, visits
@@ -71,7 +72,7 @@ def _class(visitor: Visitor, node: cst.ClassDef) -> list[Form]:
 
 def _as_written(node: cst.Arg) -> cst.Arg:
     repaired = node.keyword and node.keyword.value == STARRED_BASE
-    return cst.Arg(node.value, star="*") if repaired else node
+    return cst.Arg(value=node.value, star="*") if repaired else node
 
 
 def type_parameters(visitor: Visitor, node: cst.TypeParameters | None) -> None:

@@ -1,12 +1,13 @@
 """Lowers expressions, other than strings and lambdas."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
-import libcst as cst
-
 from flake8_effects.syntax import literals
 from flake8_effects.syntax.forms import Form
+from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.repairs import JOIN
 from flake8_effects.syntax.scopes import names_in
 from flake8_effects.syntax.visitor import Visitor, visits

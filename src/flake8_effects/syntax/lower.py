@@ -65,12 +65,8 @@ def _visit(scan: Scan, first_line: int, in_outline: bool) -> list[Form]:
 def _check_nesting(statement: Form) -> None:
     level: list[Any] = [statement]
     for _ in range(NESTING.value):
-        level = [
-            child
-            for parent in level
-            for child in (parent if type(parent) is list else parent.values())
-            if type(child) is list or type(child) is dict
-        ]
+        level = gc.get_referents(*level)  # the contents of its lists and dicts, gathered in C
         if not level:
             return
-    raise NESTING.error(max(line_of(statement[1]), 1))
+    if any(type(child) in (list, dict) for child in level):
+        raise NESTING.error(max(line_of(statement[1]), 1))

@@ -1,8 +1,9 @@
 """Lowers the patterns of `match` statements."""
 
-import libcst as cst
+from __future__ import annotations
 
 from flake8_effects.syntax.forms import Form
+from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.visitor import Visitor, visits
 
 

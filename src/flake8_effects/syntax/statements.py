@@ -1,13 +1,14 @@
 """Lowers simple statements."""
 
-from typing import Any
+from __future__ import annotations
 
-import libcst as cst
+from typing import Any
 
 from flake8_effects.syntax.annotations import annotation
 from flake8_effects.syntax.definitions import type_parameters
 from flake8_effects.syntax.expressions import BINARY
 from flake8_effects.syntax.forms import Form
+from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.visitor import Visitor, visits
 
 _AUGMENTED = {getattr(cst, f"{kind.__name__}Assign"): sign for kind, sign in BINARY.items()}

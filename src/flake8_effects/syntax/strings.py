@@ -1,12 +1,13 @@
 """Lowers strings, f-strings and t-strings."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Any
 
-import libcst as cst
-
 from flake8_effects.syntax import literals
 from flake8_effects.syntax.forms import Form
+from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.visitor import Visitor, visits
 
 _TEXTS = (cst.FormattedStringText, cst.TemplatedStringText)

@@ -4,18 +4,19 @@ The walk is driven by hand, in source order, over the children that carry meanin
 traversal also visits and rebuilds every piece of whitespace, at twenty times the cost.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any, TypeVar
-
-import libcst as cst
 
 from flake8_effects.syntax.cursor import Cursor
 from flake8_effects.syntax.forms import Form
 from flake8_effects.syntax.literals import identifier
+from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.scopes import Scope, names_in
 
 _Handler = TypeVar("_Handler", bound=Callable[..., object])
-_HANDLERS: dict[type, Callable[["Visitor", Any], Any]] = {}
+_HANDLERS: dict[type, Callable[[Visitor, Any], Any]] = {}
 
 
 def visits(*node_types: type) -> Callable[[_Handler], _Handler]:
@@ -48,7 +49,8 @@ class Visitor:
     def optional(self, node: cst.BaseExpression | None, keyword: str = "") -> Form | None:
         if node is None:
             return None
-        self.skip(keyword)
+        if keyword:
+            self.skip(keyword)
         return self.expression(node)
 
     def statement(self, node: cst.CSTNode) -> list[Form]:
@@ -61,8 +63,10 @@ class Visitor:
         return self.cursor.at(self.cursor.next_expression())
 
     def name(self, node: cst.Name) -> str:
-        self.skip(node.value)
-        return identifier(node.value)
+        # The commonest step of all, so `skip` is written out.
+        cursor, spelling = self.cursor, node.value
+        cursor.offset = cursor.code.index(spelling, cursor.offset) + len(spelling)
+        return spelling if spelling.isascii() else identifier(spelling)
 
     def bind(self, node: cst.Name) -> str:
         name = self.name(node)
@@ -95,6 +99,8 @@ class Visitor:
         return [(self.cursor.at(comment.offset), comment.text) for comment in comments]
 
     def _small_statement(self, node: cst.CSTNode) -> list[Form]:
+        if not self.cursor.comments:
+            return self.statement(node)
         start = self.cursor.next_statement()
         forms = self.statement(node)
         if notes := self.header_notes(start):
