@@ -18,7 +18,8 @@ class Qualifier(IntFlag):
     CHOSEN_HOST = auto()  # the caller picks the host that is contacted
     IN_MEMORY = auto()  # changes an object or a variable
     ARGUMENT = auto()  # changes only what the caller passed in
-    GUESSED = auto()  # housekeeping by its name alone, which never verifies a hint
+    CHOSEN_KEY = auto()  # the caller picks which entry changes, but not what it holds
+    GUESSED = auto()  # probably housekeeping: hints keep quiet about it, and are not verified
     # Each of these says why a behaviour's class is INDETERMINATE.
     RUNTIME = auto()  # a run-time command, statement, verb, mode or code, or an unknown program
     UNRESOLVED = auto()  # a call that cannot be resolved

@@ -1,5 +1,6 @@
 """Every declared function and every tool of a project."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from flake8_effects.inference.texts import plain
 from flake8_effects.inference.values import Value
 from flake8_effects.inference.vocabulary import Words, read_words
 from flake8_effects.inference.walking import forms_in
+from flake8_effects.syntax.source import SourceError
 
 Position = tuple[Scope, int]
 
@@ -37,6 +39,8 @@ class Subject(NamedTuple):
     # For a low-level definition: who may handle it, and the other names that they handle.
     dispatchers: tuple[Dispatcher, ...] = ()
     siblings: tuple[str, ...] = ()
+    # For a tool that is a class: the handler that all such tools share, which is not evaluated.
+    unseen: FunctionScope | None = None
 
 
 class Discovery(NamedTuple):
@@ -63,7 +67,7 @@ def discover(evaluator: Evaluator, files: list[str]) -> Discovery:
         if kind == "claim" and (function := setting.decorating or _function_of(handler)):
             said = claims.from_decorator(name[0].tag, options)
             words[function] = list(dict.fromkeys([*words.get(function, ()), said]))
-    subjects += _merged(list(_tools(runner.found)), words)
+    subjects += _merged(list(_tools(evaluator, runner.found)), words)
     by_file: dict[str, list[Subject]] = {}
     for subject in subjects:
         by_file.setdefault(subject.place[0].module.path, []).append(subject)
@@ -127,7 +131,7 @@ def _merged(tools: list[Subject], words: dict[FunctionScope, list[Words]]) -> li
     return tools
 
 
-def _tools(found: list[Found]) -> Iterator[Subject]:
+def _tools(evaluator: Evaluator, found: list[Found]) -> Iterator[Subject]:
     grouped: dict[tuple[Position, str, FunctionScope | None, str], tuple[Value, Value]] = {}
     for each in found:
         kind, handler, name, hints, _, setting = each.registration
@@ -142,6 +146,7 @@ def _tools(found: list[Found]) -> Iterator[Subject]:
                 )
     decorated = {function for (scope, _), _, function, _ in grouped if scope is function}
     dispatchers = _dispatchers(found)
+    tool_classes = [scope for (scope, _), *_ in grouped if isinstance(scope, ClassScope)]
     defined = tuple(dict.fromkeys(tool for _, kind, _, tool in grouped if kind == "definition"))
     for (place, kind, function, tool), (handler, hints) in grouped.items():
         stated, problems = claims.from_hints(hints)
@@ -156,10 +161,30 @@ def _tools(found: list[Found]) -> Iterator[Subject]:
             near = [each for each in dispatchers if each.function.module is place[0].module]
             siblings = tuple(name for name in defined if name != tool)[:3]
             yield subject._replace(dispatchers=tuple(near or dispatchers), siblings=siblings)
+        elif isinstance(place[0], ClassScope) and place[1] == place[0].at:
+            method = _own_method(evaluator, place[0], tool_classes)
+            if method:
+                entries = (Entry(method),)
+                yield subject._replace(
+                    place=(method, method.at), function=method, entries=entries, unseen=function
+                )
         elif function:
             yield subject._replace(entries=(Entry(function, handler),))
         else:
             yield subject._replace(entries=(Entry(place[0], handler or v.ANYTHING),))
+
+
+def _own_method(
+    evaluator: Evaluator, cls: ClassScope, tools: list[ClassScope]
+) -> FunctionScope | None:
+    """What a tool that is a class does: the public method that most such classes define."""
+    names = Counter(s[2] for each in tools for s in each.body if s[0] == "stub" and s[2][0] != "_")
+    wanted = [name for name, _ in names.most_common(1)]
+    keys = [s[3] for s in cls.body if s[0] == "stub" and s[2] in wanted]
+    try:
+        return evaluator.world.function(cls.module, keys[-1]) if keys else None
+    except SourceError:
+        return None
 
 
 def _is_registered_again(

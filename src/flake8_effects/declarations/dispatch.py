@@ -1,5 +1,7 @@
 """Tying a low-level tool to its own branch of a dispatcher, by calling that with its name."""
 
+from typing import NamedTuple
+
 from flake8_effects.declarations.discovery import Dispatcher, Subject
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
@@ -12,7 +14,7 @@ _NO_SUCH_TOOL = "\0"
 
 def entry_for(dispatcher: Dispatcher, tool: str) -> Entry:
     arguments = v.marked((c.mapping({}, v.ANY_TEXT, v.one(v.DATA)),), v.INPUT | v.ARGUMENT)
-    given = (v.constant(tool), arguments)
+    given = (v.marked(v.constant(tool), v.ROUTED), arguments)
     if dispatcher.takes_params:
         params = c.mapping(dict(zip(("name", "arguments"), given, strict=True)), marks=v.RECORD)
         given = (
@@ -44,28 +46,29 @@ def _trace(root: Node) -> set[object]:
     }
 
 
-def branch_of(
-    evaluator: Evaluator, subject: Subject
-) -> tuple[list[Node], FunctionScope | None, list[Node]]:
-    """The calls that handle a tool, its function, and the other calls that went into finding it."""
+class Branch(NamedTuple):
+    entries: list[Entry]  # the calls that handle the tool
+    function: FunctionScope | None  # the one handler that they call, or else the dispatcher
+    evidence: list[Node]
+
+
+def branch_of(evaluator: Evaluator, subject: Subject) -> Branch:
     assert subject.tool is not None
-    roots, others, function = [], [], None
+    entries, evidence, function = [], [], None
     for dispatcher in subject.dispatchers:
-        own = evaluator.call(entry_for(dispatcher, subject.tool))
-        idle = evaluator.call(entry_for(dispatcher, _NO_SUCH_TOOL))
-        others += [own, idle]
-        if subject.siblings and _trace(own) == _trace(idle):
+        names = (subject.tool, _NO_SUCH_TOOL, *subject.siblings)
+        own, idle, *siblings = (evaluator.route(entry_for(dispatcher, name)) for name in names)
+        evidence += [own, idle, *siblings]
+        if siblings and _trace(own) == _trace(idle):
             continue
-        roots.append(own)
+        entries.append(entry_for(dispatcher, subject.tool))
         handlers = _first_new_calls(own, {node.scope for node in _calls_under(idle)})
-        if len(handlers) > 1 and subject.siblings:
-            siblings = [evaluator.call(entry_for(dispatcher, name)) for name in subject.siblings]
-            others += siblings
+        if len(handlers) > 1 and siblings:
             reached = [{node.scope for node in _calls_under(each)} for each in siblings]
             handlers = [scope for scope in handlers if not all(scope in each for each in reached)]
-        is_one = len(handlers) == 1 and isinstance(handlers[0], FunctionScope)
-        function = function or (handlers[0] if is_one else dispatcher.function)
-    return roots, function, others  # type: ignore[return-value]
+        only = handlers[0] if len(handlers) == 1 else None
+        function = function or (only if isinstance(only, FunctionScope) else dispatcher.function)
+    return Branch(entries, function, evidence)
 
 
 def _first_new_calls(root: Node, common: set[Scope]) -> list[Scope]:
@@ -86,9 +89,3 @@ def _is_wrapper(node: Node) -> bool:
     return isinstance(scope, FunctionScope) and (
         scope.name == "<lambda>" or "wraps" in scope.decorator_names
     )
-
-
-def own_method(root: Node, cls: Scope) -> FunctionScope | None:
-    """For a tool that is a class: the first of its own methods that the shared handler calls."""
-    own = (node.scope for node in _calls_under(root) if node.scope.parent is cls)
-    return next((scope for scope in own if isinstance(scope, FunctionScope)), None)

@@ -24,7 +24,6 @@ _MAX_CLIMB = 4
 
 class Found(NamedTuple):
     registration: Registration
-    source: tuple[Scope, int]  # the call that registers
     place: tuple[Scope, int]  # where the claim is reported
     start: Scope | None  # the function that was run for any arguments to find it
     through: frozenset[Scope]
@@ -38,6 +37,7 @@ class SetupRunner:
         self._files = set(files)
         self._started: set[object] = set()
         self._decorated: set[FunctionScope | None] = set()
+        self._shared_handlers: set[object] = set()  # of tools that are classes
         self.found: list[Found] = []
         self.abandoned: list[Scope] = []  # set-up code that passes the budget
 
@@ -65,7 +65,11 @@ class SetupRunner:
         for path, key in sorted(set(units)):
             if outer := self.load(path, key):
                 self._run_unit(outer)
-        self.found = _most_specific(self.found)
+        self.found = [
+            each
+            for each in _most_specific(self.found)
+            if each.start is None or _handler(each) not in self._shared_handlers
+        ]
 
     def _units_calling(self, name: str) -> list[tuple[str, str]]:
         paths = [path for path in self._tree.ask(("files", "calls", name)) if path in self._files]
@@ -178,10 +182,12 @@ class SetupRunner:
                 continue
             work = lambda frame, form=annotation: _concrete_instances(frame, scope, form)  # noqa: E731
             node = self._evaluator.discover(("concrete", scope, name), scope, 0, work)
-            for atom in node.value if node else ():
+            instances = node.value if node else ()
+            for atom in instances:
                 special = self._evaluator.run_function(scope, ((name, (atom,)),))
                 cls = atom.tag[0]
                 for each in _registrations(special, None) if special else ():
+                    self._shared_handlers.add(_handler(each))
                     self.found.append(each._replace(place=(cls, cls.at)))
 
     def _collect(self, node: Node | None, scope: Scope, start: Scope | None) -> list[Found]:
@@ -242,7 +248,7 @@ def _registrations(root: Node, start: Scope | None) -> list[Found]:
             calls = (*above, (node.scope, each.at))
             place = (subject, subject.at) if subject else _claiming_call(root, each, calls)
             each = each._replace(setting=each.setting._replace(decorating=subject))
-            found.append(Found(each, calls[-1], place, start, frozenset(s for s, _ in calls)))
+            found.append(Found(each, place, start, frozenset(s for s, _ in calls)))
         for callee, at, setting in node.edges:
             key = (callee, decorating or setting.decorating)
             if callee.registers and key not in seen:
@@ -281,13 +287,13 @@ def _deferred(root: Node) -> set[Scope]:
 
 def _most_specific(found: list[Found]) -> list[Found]:
     """Drop what a function gave for any arguments, where its callers gave the real ones."""
-    better: dict[tuple[Scope, tuple[Scope, int]], set[object]] = {}
+    better: dict[Scope, set[object]] = {}
     for each in found:
         for scope in each.through - {each.start}:
-            better.setdefault((scope, each.source), set()).add(_handler(each))
+            better.setdefault(scope, set()).add(_handler(each))
     kept = []
     for each in found:
-        others = better.get((each.start, each.source)) if each.start else None
+        others = better.get(each.start) if each.start else None
         is_named = not _has_unknown(each.registration.name)
         if not others or (_handler(each) not in others and _handler(each) and is_named):
             kept.append(each)

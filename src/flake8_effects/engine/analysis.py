@@ -19,7 +19,7 @@ from flake8_effects.engine.records import (
 from flake8_effects.inference import values
 from flake8_effects.inference.graph import STEP_LIMIT, Node
 from flake8_effects.inference.roots import Entry, Evaluator
-from flake8_effects.inference.scopes import ClassScope, FunctionScope, Scope
+from flake8_effects.inference.scopes import FunctionScope, Scope
 from flake8_effects.inference.summary import summarise
 from flake8_effects.inference.values import Atom
 from flake8_effects.inference.world import World
@@ -30,22 +30,18 @@ from flake8_effects.rules.checking import claims_in
 from flake8_effects.syntax.forms import column_of
 
 # Past these, what was evaluated is dropped between functions, which costs only time.
-_MOST_NODES = 40_000
-_MOST_QUESTIONS = 6_000
+_MOST_NODES = 100_000
+_MOST_QUESTIONS = 14_000
 _MOST_ATOMS = 1_500_000
-_NO_HANDLER = BEHAVIOURS["unknown"]
 
 
 def _function_place(scope: Scope) -> Place:
     return scope.module.path, scope.unit, scope.at, scope.qualname
 
 
-def _unevaluated(subject: Subject, what: str) -> Outcome:
+def _unknown(subject: Subject, what: str) -> RawFinding:
     scope, at = subject.place
-    unknown = (_NO_HANDLER, ((scope.module.path, scope.unit, at or scope.at, what),))
-    return Outcome(
-        [unknown], _function_place(subject.function) if subject.function else None, [], 0
-    )
+    return BEHAVIOURS["unknown"], ((scope.module.path, scope.unit, at or scope.at, what),)
 
 
 class Analysis:
@@ -93,7 +89,7 @@ class Analysis:
 
     def _key(self, subject: Subject) -> str:
         """Stands for everything that a subject's outcome depends on, but the project's answers."""
-        parts = [subject.tool or "", *subject.siblings, repr(subject.place)]
+        parts = [subject.tool or "", *subject.siblings, repr((subject.place, subject.unseen))]
         for scope, handler, _ in subject.entries + subject.dispatchers:
             parts += [repr(scope), *map(self._fingerprint, handler)]
         return digest(*parts, repr([each.takes_params for each in subject.dispatchers]))
@@ -118,17 +114,11 @@ class Analysis:
         rows = []
         for subject in discovery.subjects.get(path, ()):
             key = self._key(subject)
-            is_wanted = (
-                thorough
-                or claims_in(subject.stated)
-                or not subject.function
-                or isinstance(subject.place[0], ClassScope)
-            )
+            is_wanted = thorough or bool(claims_in(subject.stated))
             if key not in known and not is_wanted:
                 key = "unevaluated " + key
-                known[key] = _unevaluated(subject, "its code, which no claim needs")
-            elif key not in known:
-                known[key] = self._outcome(subject, questions)
+            if key not in known:
+                known[key] = self._outcome(subject, is_wanted, questions)
             outcomes[key] = known[key]
             inference = resolved.get(key) or self._inference(known[key].findings)
             rows.append((self._declaration(subject, known[key], inference), key))
@@ -159,25 +149,27 @@ class Analysis:
         }
         return {question: n for n, (question, _) in enumerate(answers)}, known, resolved
 
-    def _outcome(self, subject: Subject, questions: dict[Question, int]) -> Outcome:
+    def _outcome(
+        self, subject: Subject, is_wanted: bool, questions: dict[Question, int]
+    ) -> Outcome:
         self._tidy()
-        function = subject.function
-        others: list[Node] = []
-        roots = [self._evaluator.call(entry) for entry in subject.entries]
+        branch = dispatch.Branch(list(subject.entries), subject.function, [])
         if subject.dispatchers:
-            roots, function, others = dispatch.branch_of(self._evaluator, subject)
-        elif roots and isinstance(subject.place[0], ClassScope):
-            function = dispatch.own_method(roots[0], subject.place[0]) or function
-        start = function if subject.entries and function else None
-        summaries = [summarise(root, start or root.scope) for root in roots]
+            branch = dispatch.branch_of(self._evaluator, subject)
+        roots = [self._evaluator.call(entry) for entry in branch.entries if is_wanted]
+        summaries = [summarise(root, subject.function or root.scope) for root in roots]
         findings = list(dict.fromkeys(each for summary in summaries for each in summary.findings))
+        if subject.unseen:
+            findings.append(_unknown(subject, f"{subject.unseen.qualname}, which calls it"))
         if subject.tool and not roots:
-            findings = _unevaluated(subject, "its handler").findings
+            findings.append(
+                _unknown(subject, "its unevaluated code" if branch.entries else "its handler")
+            )
         return Outcome(
             findings,
-            _function_place(function) if function else None,
+            _function_place(branch.function) if branch.function else None,
             [each for summary in summaries for each in summary.useful_assumptions],
-            self._depends_on(roots + others, subject.place[0], questions),
+            self._depends_on(roots + branch.evidence, subject.place[0], questions),
         )
 
     def _depends_on(self, roots: list[Node], home: Scope, questions: dict[Question, int]) -> int:
@@ -211,8 +203,6 @@ class Analysis:
         scope, at = subject.place
         function = self._reference(outcome.function) if outcome.function else None
         path, line, column, _ = self.step((scope.module.path, scope.unit, at or scope.at, ""))
-        if function and isinstance(scope, ClassScope) and at == scope.at and function.path == path:
-            line, column = function.line, function.column
         name = function.name if function else subject.tool or scope.qualname
         return Declaration(
             path,

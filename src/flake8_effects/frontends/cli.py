@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from flake8_effects.frontends.errors import UsageError, internal_error_text
+from flake8_effects.syntax import lean
 
 _COMMANDS = {
     "check": "report declarations that the code breaks",
@@ -27,6 +28,7 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    lean.enable()
     status = run(sys.argv[1:])
     with suppress(OSError, ValueError, AttributeError):
         sys.stderr.flush()

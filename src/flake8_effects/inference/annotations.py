@@ -26,6 +26,7 @@ _TRANSPARENT = frozenset(
     f"typing.{name}"
     for name in ("Annotated", "Final", "ClassVar", "Required", "NotRequired", "Awaitable")
 )
+_ANY_ERROR = "builtins.Exception"
 _MAX_ALIAS_DEPTH = 8
 
 
@@ -77,7 +78,7 @@ def narrowed(
 
 def _is_improvable(atom: Atom) -> bool:
     if atom.kind == v.LIBRARY:
-        return bool(atom.marks & v.SHARED)
+        return bool(atom.marks & v.SHARED) or atom.tag == _ANY_ERROR
     return atom.kind in _IMPROVABLE
 
 
@@ -89,7 +90,7 @@ def narrow(value: Value, kinds: Value) -> Value:
 
 def _narrow_atom(atom: Atom, kinds: Value) -> Value:
     kind = atom.kind
-    if kind in _VAGUE:
+    if kind in _VAGUE or (kind == v.LIBRARY and atom.tag == _ANY_ERROR):
         if kind == v.DATA and any(each.kind > v.STR for each in kinds):
             return (atom,)
         if kind == v.FOREIGN and any(each.kind == v.FOREIGN for each in kinds):

@@ -179,10 +179,13 @@ def _from_outside(frame: Frame, atom: Atom, line: tuple[Atom, ...], name: str, a
     for base in outside:
         if base.kind == v.REF and library.has_member(frame, base.tag, name):
             return library.member_of_object(frame, base.tag, atom, name, at)
-        if base.kind == v.REF and (plain := instances.as_builtin(frame, atom, base.tag)):
-            if builtin_types.has_method(plain[0], name):
-                _run_item_hooks(frame, atom, name, at)
-                return read(frame, plain, name, at)
+        if (
+            base.kind == v.REF
+            and (plain := instances.as_builtin(frame, atom, base.tag))
+            and builtin_types.has_method(plain[0], name)
+        ):
+            _run_item_hooks(frame, atom, name, at)
+            return read(frame, plain, name, at)
     if atom.kind == v.OBJECT and name != "__getattr__":
         if name in ("name", "value") and "enum.Enum" in classes.library_bases(frame, atom.tag[0]):
             return instances.enum_attribute(frame, atom, name)
@@ -280,9 +283,12 @@ def _assign(
     operands = () if value is None else (value,)
     if atom.kind == v.OBJECT and _assign_by_hook(frame, atom, name, operands, at):
         return atom
-    if atom.kind == v.LIBRARY and operands:
-        if call_special(frame, atom, "__setattr__", (v.constant(name), *operands), at) is not None:
-            return atom
+    if (
+        atom.kind == v.LIBRARY
+        and operands
+        and call_special(frame, atom, "__setattr__", (v.constant(name), *operands), at) is not None
+    ):
+        return atom
     return store(frame, atom, target, name, value or v.MISSING, at, how)
 
 

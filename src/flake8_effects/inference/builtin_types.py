@@ -66,7 +66,6 @@ _CHANGING = frozenset(
         "__delitem__",
     ]
 )
-_REMOVING = frozenset({"pop", "remove", "discard"})
 _COUNTING = frozenset({"index", "count", "total", "__len__"})
 _TESTING = frozenset({"isdisjoint", "issubset", "issuperset", "__contains__"})
 
@@ -104,11 +103,11 @@ def _change(frame: Frame, before: Value, after: list[Atom], name: str, args: Arg
             after[index] = atom
             mutation.note_change(
                 frame,
-                atom.marks,
+                mutation.marks_of(atom),
                 target,
                 at,
                 how=name,
-                given=args if name not in _REMOVING else None,
+                given=args,
             )
             if frame.solver.is_setup and atom.kind in (v.SEQ, v.MAP):
                 empty = c.mapping({}) if atom.kind == v.MAP else c.sequence("list", ())[0]

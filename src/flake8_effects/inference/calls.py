@@ -101,6 +101,10 @@ def _call_function(frame: Frame, function: Atom, args: Args, at: int) -> Value:
     scope: FunctionScope = function.tag
     if result := contexts.without_running(frame, scope, args):
         return result
+    if frame.solver.is_routing and not contexts.is_on_route(frame, function, args):
+        node = frame.solver.solve(frame.node, ("not run", scope), scope, _declared_result)
+        frame.node.edges[Edge(node, at, frame.setting)] = None
+        return node.value
     given = _bind(frame, function, args)
     node = _evaluate(frame, function, given)
     frame.node.edges[Edge(node, at, frame.setting)] = None
@@ -118,26 +122,42 @@ def _call_function(frame: Frame, function: Atom, args: Args, at: int) -> Value:
     return annotations.narrowed(frame, result, scope.form["returns"], scope, header=True)
 
 
+def _declared_result(solver: Solver, node: Node) -> Value:
+    scope: FunctionScope = node.key[1]
+    frame = Frame(solver, node, scope, 0)
+    return annotations.narrowed(frame, v.ANYTHING, scope.form["returns"], scope, header=True)
+
+
 def _evaluate(frame: Frame, function: Atom, precise: contexts.Given) -> Node:
     scope: FunctionScope = function.tag
     solver, caller = frame.solver, frame.node
     given = precise if solver.is_discovering else contexts.usual(scope, precise)
     is_direct = caller.scope is scope and frame.statement is None
-    if is_direct:
-        running, before = caller.key
+    if is_direct and not solver.is_for_values:
+        running, before, _ = caller.key
         function = contexts.recursing_closure(running, function)
         given = contexts.recursing(frame, scope, before, given)
     given = contexts.coarse(frame, scope, given, solver.coarseness)
     active, own = caller.active | caller.own, solver.bit(contexts.identity(function, given))
     caller.functions |= own
-    if own & active and not is_direct and not solver.is_running((function, given)):
-        # Recursion through other functions, with new arguments: they might never settle.
-        solver, active, caller.was_diverted = solver.coarser, 0, True
-        function = v.with_parts(function, tuple(contexts.blurred(p, 1) for p in function.parts))
+    # Recursion through other functions, with new arguments, might never settle.
+    recurs = own & active and not is_direct and not solver.is_running((function, given, 0))
+    if recurs or (own and contexts.needs_only_types(frame, scope)):
+        caller.was_diverted |= bool(recurs)
+        solver, active = solver.coarser if recurs else solver.coarsest, 0
         given = contexts.coarse(frame, scope, given, solver.coarseness)
         own = solver.bit(contexts.identity(function, given))
+    if solver.coarseness and function.parts:
+        function = contexts.coarse_closure(function, solver.coarseness)
     frame.spend(1)
-    node = solver.solve(caller, (function, given), scope, _run, active, own)
+    node = solver.solve(
+        caller,
+        (function, given, contexts.depth_below(frame) if solver is frame.solver else 0),
+        scope,
+        _run,
+        active,
+        own,
+    )
     if solver is frame.solver:
         caller.functions |= node.functions
     caller.changes_unseen |= node.changes_unseen
@@ -190,7 +210,7 @@ def _typed(
 
 
 def _run(solver: Solver, node: Node) -> Value:
-    function, given = node.key
+    function, given, _ = node.key
     scope: FunctionScope = function.tag
     frame = Frame(solver, node, scope)
     frame.closure_marks = function.marks & v.SHARED

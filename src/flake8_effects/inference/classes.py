@@ -27,7 +27,7 @@ def _cached(
         node.extra = make(Frame(solver, node, cls.parent, statement))
         return ()
 
-    node = frame.solver.solve(frame.node, key, cls, compute)
+    node = frame.solver.values.solve(frame.node, key, cls, compute)
     return node.extra if node.done else None
 
 

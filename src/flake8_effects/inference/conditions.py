@@ -58,10 +58,14 @@ def test(frame: Frame, form: Form) -> Outcome:
         return _chain(frame, form[1] == "and", form[2])
     if tag == "compare" and len(form[2]) == 1:
         return _comparison(frame, form[1], *form[2][0])
-    if tag == "call" and form[1] == ["name", "isinstance"] and len(form[2]) == 2:
-        if all(argument[0] != "star" for argument in form[2]):
-            subject, kinds = (expressions.evaluate(frame, argument) for argument in form[2])
-            return _split(frame, form[2][0], *split_by_type(frame, subject, kinds))
+    if (
+        tag == "call"
+        and form[1] == ["name", "isinstance"]
+        and len(form[2]) == 2
+        and all(argument[0] != "star" for argument in form[2])
+    ):
+        subject, kinds = (expressions.evaluate(frame, argument) for argument in form[2])
+        return _split(frame, form[2][0], *split_by_type(frame, subject, kinds))
     value = expressions.evaluate(frame, form) or v.ANYTHING
     answers = [truth(frame, atom) for atom in value]
     yes = tuple([atom for atom, answer in zip(value, answers, strict=True) if answer is not False])
@@ -230,11 +234,15 @@ def split_by_type(frame: Frame, subject: Value, kinds: Value) -> tuple[Value, Va
 
 
 def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
-    if atom.kind in (v.UNKNOWN, v.FOREIGN, v.DATA):
+    if atom.kind in (v.UNKNOWN, v.FOREIGN, v.DATA, v.LIBRARY):
         return annotations.narrow((atom,), annotations.instance_of(frame, cls))
-    if atom.kind == v.OBJECT and atom.marks & v.INEXACT and cls.kind == v.CLASS:
-        if atom.tag[0] in classes.ancestors(frame, cls.tag):
-            return v.marked(annotations.instance_of(frame, cls), atom.marks & v.INHERITED)
+    if (
+        atom.kind == v.OBJECT
+        and atom.marks & v.INEXACT
+        and cls.kind == v.CLASS
+        and atom.tag[0] in classes.ancestors(frame, cls.tag)
+    ):
+        return v.marked(annotations.instance_of(frame, cls), atom.marks & v.INHERITED)
     return (atom,)
 
 

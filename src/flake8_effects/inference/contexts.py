@@ -5,7 +5,7 @@ Every choice here is made from the call alone, never from what was evaluated bef
 
 import re
 
-from flake8_effects.catalog.names import is_logging_name, is_signing_in
+from flake8_effects.catalog.names import is_logging_name, is_signing_in, is_tending
 from flake8_effects.inference import annotations, classes
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
@@ -13,12 +13,18 @@ from flake8_effects.inference.graph import MAX_COARSENESS
 from flake8_effects.inference.joins import blur, normalise
 from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.seeds import seeds_in
-from flake8_effects.inference.simplifying import simplified
+from flake8_effects.inference.simplifying import order_of, simplified
 from flake8_effects.inference.values import Atom, Value
+from flake8_effects.inference.walking import forms_in
+from flake8_effects.syntax.forms import Form
 
 Given = tuple[Value, ...]
-_LOOK_UPS = ("global", "variable", "field", "lifespan")
+_DEEPEST_LOOK_UP = 4
 _REPORTS = re.compile(r"error|exception|fail|raise|warn", re.IGNORECASE)
+_KEPT_WHEN_BARE = (
+    v.TEMPORARY | v.READ_ONLY | v.SCRATCH | v.INEXACT | v.UNTRACKED | v.REMOTE | v.UNTYPED | v.BYTES
+)
+_DEEPEST_BARE = 8
 _SHORT_TEXT = 24
 _LONG_BODY = 12
 
@@ -27,14 +33,25 @@ def is_long(scope: FunctionScope) -> bool:
     return len(scope.statements) > _LONG_BODY
 
 
-def _is_look_up(frame: Frame) -> bool:
+def depth_below(frame: Frame) -> int:
+    """How many calls deep a callee is, for a solver that cares."""
+    if not frame.solver.is_for_values and not frame.solver.precise_depth:
+        return 0
     key = frame.node.key
-    return isinstance(key, tuple) and key[0] in _LOOK_UPS
+    return key[2] + 1 if isinstance(key[0], Atom) else 1  # type: ignore[no-any-return]
 
 
 def wants_only_a_value(frame: Frame) -> bool:
     """Whether what a call does is of no interest here, and only what it gives."""
-    return frame.solver.is_discovering or _is_look_up(frame)
+    return frame.solver.is_discovering or frame.solver.is_for_values
+
+
+def can_skip(frame: Frame, call: Form) -> bool:
+    """Whether a call whose result is dropped can change nothing that a look-up is after."""
+    if frame.statement is not None or call[0] not in ("call", "await"):
+        return False
+    names = [form[1] for form in forms_in(call, "name") if type(form[1]) is str]
+    return not any([atom.reach for name in names for atom in frame.env.get(name, ())])
 
 
 def gets_a_server(args: Args) -> bool:
@@ -52,6 +69,8 @@ def without_running(frame: Frame, scope: FunctionScope, args: Args) -> Value:
     is_async, returns = scope.form["is_async"], scope.form["returns"]
     kinds = annotations.declared(frame, returns, scope, header=True) if returns else v.ANYTHING
     is_discovering = frame.solver.is_discovering
+    if frame.solver.is_for_values and depth_below(frame) > _DEEPEST_LOOK_UP:
+        return v.marked(kinds, v.UNSURE)
     if is_discovering and (seeds_in(scope) or gets_a_server(args) or scope.name == "__init__"):
         return ()
     is_instance = kinds != v.NOTHING and all(atom.kind in (v.NONE, v.OBJECT) for atom in kinds)
@@ -66,8 +85,35 @@ def without_running(frame: Frame, scope: FunctionScope, args: Args) -> Value:
     return kinds if is_long(scope) and is_known and _is_bulk(kinds) else ()
 
 
+def is_on_route(frame: Frame, function: Atom, args: Args) -> bool:
+    """Whether a call may take part in picking a tool's handler."""
+    if not frame.node.own or function.inner & v.HOLDS_CODE and function.parts:
+        return True
+    given = args.everything()
+    has_name = any(atom.kind in (v.STR, v.MAP) and atom.inner & v.ROUTED for atom in given)
+    is_getter = not function.tag.form["is_async"] and len(args.items) <= bool(function.tag.receiver)
+    return (
+        has_name
+        or any(atom.kind >= v.FUNCTION for atom in given)
+        or (is_getter and not is_long(function.tag))
+    )
+
+
 def _is_bulk(kinds: Value) -> bool:
     return all(atom.kind <= v.NUMBER or atom.inner & v.HOLDS_RECORDS for atom in kinds)
+
+
+def needs_only_types(frame: Frame, scope: FunctionScope) -> bool:
+    """Whether a call is too far down, or too clearly upkeep, to be worth its arguments."""
+    solver = frame.solver
+    if solver.precise_depth and depth_below(frame) > solver.precise_depth:
+        return True
+    if "prepares" not in scope.notes:
+        scope.notes["prepares"] = (is_signing_in(scope.name) or is_tending(scope.name)) and is_long(
+            scope
+        )
+    is_below_a_function = frame.node.own and not scope.form["decorators"]
+    return bool(scope.notes["prepares"] and is_below_a_function and not wants_only_a_value(frame))
 
 
 def usual(scope: FunctionScope, given: Given) -> Given:
@@ -76,7 +122,10 @@ def usual(scope: FunctionScope, given: Given) -> Given:
     if reports is None:
         name = scope.name
         reports = scope.notes["reports"] = (
-            bool(_REPORTS.search(name)) or is_logging_name(name) or is_signing_in(name)
+            bool(_REPORTS.search(name))
+            or is_logging_name(name)
+            or is_signing_in(name)
+            or is_tending(name)
         )
     return tuple(map(_typed_only if reports else simplified, given))
 
@@ -117,17 +166,30 @@ def _general(frame: Frame, scope: FunctionScope, index: int, value: Value, depth
     if annotation and kind not in ("star", "stars") and not v.marks_within(value) & v.HOLDS_CODE:
         kinds = annotations.declared(frame, annotation, scope, header=True)
         if not v.marks_within(kinds) & v.HOLDS_UNKNOWN and any(a.kind == v.OBJECT for a in kinds):
-            return v.marked(kinds, marks)
+            return v.marked(kinds, marks if depth else v.UNSURE)
     return blurred(value, depth)
 
 
 def blurred(value: Value, depth: int) -> Value:
+    if not depth:
+        return normalise(sorted(map(_bare, blur(value, 0)), key=order_of))
     return normalise(
-        v.unknown(a.inner & v.OWNED)[0]
-        if not depth and a.depth > 3
-        else v.make(a.kind, a.tag, a.parts, a.marks & ~v.RANDOM)
-        for a in blur(value, depth)
+        v.make(a.kind, a.tag, a.parts, a.marks & ~v.RANDOM) for a in blur(value, depth)
     )
+
+
+def _bare(atom: Atom) -> Atom:
+    """A type and no more. Whose it is goes too, so a change to it is neither blamed nor cleared."""
+    kept = atom.marks & _KEPT_WHEN_BARE
+    if atom.kind <= v.STR:
+        return v.any_text(kept)[0] if atom.kind == v.STR else v.make(atom.kind)
+    if atom.kind <= v.BROKEN or (atom.kind == v.FUNCTION and not atom.parts):
+        return atom
+    if atom.kind >= v.FUNCTION and atom.depth <= _DEEPEST_BARE:
+        return v.make(atom.kind, atom.tag, tuple(blurred(part, 0) for part in atom.parts))
+    if atom.kind in (v.OBJECT, v.LIBRARY, v.FOREIGN):
+        return v.make(atom.kind, atom.tag, ((),) * len(atom.parts), kept | v.UNSURE)
+    return v.make(v.DATA if atom.kind == v.DATA else v.UNKNOWN, marks=v.UNSURE)
 
 
 def coarse(frame: Frame, scope: FunctionScope, given: Given, coarseness: int) -> Given:
@@ -135,15 +197,28 @@ def coarse(frame: Frame, scope: FunctionScope, given: Given, coarseness: int) ->
         return given
     return tuple(
         value
-        if coarseness == 1 and all(map(_is_word, value))
+        if all(
+            _is_word(a) and (coarseness == 1 or a.kind != v.STR or a.marks & v.ROUTED)
+            for a in value
+        )
         else _general(frame, scope, index, value, MAX_COARSENESS - coarseness)
         for index, value in enumerate(given)
     )
 
 
+def coarse_closure(function: Atom, coarseness: int) -> Atom:
+    depth = MAX_COARSENESS - coarseness
+    parts = [p if depth and all(map(_is_word, p)) else blurred(p, depth) for p in function.parts]
+    return v.with_parts(function, tuple(parts))
+
+
 def _is_word(atom: Atom) -> bool:
     if atom.kind == v.STR:
-        return len(atom.tag) <= _SHORT_TEXT and atom.tag.isascii() and " " not in atom.tag
+        return (
+            (len(atom.tag) <= _SHORT_TEXT or bool(atom.marks & v.ROUTED))
+            and atom.tag.isascii()
+            and " " not in atom.tag
+        )
     return atom.kind <= v.BOOL
 
 

@@ -47,6 +47,10 @@ def _run_knowing(frame: Frame, block: list[Form], missing: tuple[str, ...]) -> b
 
 
 def run_if(frame: Frame, form: Form) -> bool:
+    if memo := guards.memo_checked_by(frame, form):
+        # A hit gives what the rest of the function would, and not what it gave for other keys.
+        frame.setting = frame.setting._replace(missing=(*frame.setting.missing, memo))
+        return True
     ends: list[Env] = []
     unset: tuple[str, ...] = ()
     returns_early = True

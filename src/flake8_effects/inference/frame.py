@@ -91,8 +91,8 @@ class Frame:
         return world.tree.ask(asked)
 
     def solve(self, key: Hashable, scope: Scope, compute: Compute) -> Value:
-        node = self.solver.solve(self.node, key, scope, compute)
-        return node.value if node.done or node is self.node else v.unknown(v.SHARED)
+        node = self.solver.values.solve(self.node, key, scope, compute)
+        return node.value if node.done or node is self.node else v.unknown(v.UNSURE)
 
     def note(self, behaviour: Behaviour, label: str, at: int, state: str = "") -> None:
         if self.solver.coarseness and behaviour.qualifiers & Qualifier.RUNTIME:

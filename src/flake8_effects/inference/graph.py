@@ -15,7 +15,7 @@ from flake8_effects.inference.vocabulary import Words
 from flake8_effects.inference.world import World
 from flake8_effects.results import Behaviour
 
-STEP_LIMIT = 150_000
+STEP_LIMIT = 300_000
 MAX_COARSENESS = 2
 _ROUNDS_BEFORE_BLURRING = 2
 _MAX_ROUNDS = 6
@@ -143,6 +143,9 @@ class Solver:
         self.coarseness = coarseness
         self.is_discovering = is_discovering
         self.is_setup = is_setup
+        self.is_for_values = False
+        self.precise_depth = 0  # if set, calls deeper than this go to the coarsest solver
+        self.is_routing = False  # follows a tool's name to its handler, and runs nothing else
         self.memo: dict[Hashable, Node] = {}
         self._stack: list[Node] = []
         self._identities: dict[Hashable, int] = {}
@@ -155,18 +158,35 @@ class Solver:
 
     @cached_property
     def coarser(self) -> "Solver":
+        if self.precise_depth:
+            return self.main.coarser
         return Solver(
             self.world, self.coarseness + 1, self.is_discovering, self.main, self.is_setup
         )
+
+    @property
+    def coarsest(self) -> "Solver":
+        return self if self.coarseness == MAX_COARSENESS else self.coarser.coarsest
 
     @cached_property
     def setup(self) -> "Solver":
         """Runs decorators to see what they put in registries, so it must not see the outcome."""
         return Solver(self.world, self.coarseness, True, self.main, is_setup=True)
 
+    @cached_property
+    def values(self) -> "Solver":
+        """Works out what names and state hold. It runs code for its results alone, and not far."""
+        if self.is_for_values:
+            return self
+        if self is not self.main and not self.is_setup:
+            return self.main.values
+        solver = Solver(self.world, 0, self.is_discovering, self.main, self.is_setup)
+        solver.is_for_values = True
+        return solver
+
     def bit(self, identity: Hashable) -> int:
         """Stands for a function in `Node.active` and `Node.functions`."""
-        if self.coarseness == MAX_COARSENESS:  # there is no coarser solver to turn to
+        if self.coarseness == MAX_COARSENESS or self.is_for_values:  # recursion ends anyway
             return 0
         bit = self._identities.get(identity)
         if bit is None:

@@ -7,6 +7,7 @@ from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.scopes import Scope
 from flake8_effects.inference.values import Value
 from flake8_effects.inference.walking import forms_in, last_name, targets_of
+from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.forms import Form
 
 FOLDER = "<folder>"  # stands among the missing state where a path was found not to exist
@@ -94,6 +95,29 @@ def _uses_entry(scope: Scope, name: str) -> bool:
     return bool(scope.notes["entries", name])
 
 
+def memo_checked_by(frame: Frame, form: Form) -> str:
+    """The global in `if key in memo: return memo[key]`, if only this function fills it."""
+    test, body = form[2][0]
+    if (
+        test[0] != "compare"
+        or form[3]
+        or len(form[2]) > 1
+        or len(body) != 1
+        or body[0][0] != "return"
+    ):
+        return ""
+    (operator, memo), scope, hit = test[2][0], frame.scope, body[0][2]
+    if operator != "in" or memo[0] != "name" or not hit or hit[:3] != ["index", memo, test[1]]:
+        return ""
+    name, module = memo[1], scope.module
+    if name in frame.env or len(module.bindings.get(name, ())) != 1 or not _fills(scope, name):
+        return ""
+    start = module.body[module.bindings[name][0]]
+    writers = set(frame.ask("units", module.path, "writes", name)) - {OUTLINE}
+    is_private = name.startswith("_") or frame.ask("files", "writes", name) == [module.path]
+    return name if start[3:4] == [["dict", []]] and writers == {scope.unit} and is_private else ""
+
+
 def _fills(scope: Scope, name: str) -> bool:
     return any(write.how == "setitem" for write in scope.writes.get(name, ()))
 
@@ -114,6 +138,14 @@ def is_upkeep(frame: Frame, target: Form, value: Value | None, how: str) -> bool
     if target[0] != "index":
         return not v.marks_within(value) & v.INPUT
     return value not in frame.given.values() and _uses_entry(frame.scope, name)
+
+
+def mirrors_a_read(frame: Frame, name: str, value: Value) -> bool:
+    """Whether a cache is refreshed: the function has just read, and keeps nothing of its own."""
+    if "cache" not in f"{name} {frame.scope.name}".lower() or v.marks_within(value) & v.RANDOM:
+        return False
+    has_read = any(fact.behaviour.side_effect_class.is_speculatable() for fact in frame.node.facts)
+    return has_read and not all(v.is_constant(atom) for atom in value)
 
 
 def is_count(operator: str, operand: Form) -> bool:

@@ -92,25 +92,50 @@ def member(frame: Frame, module: Atom, name: str, importing: bool = False) -> Va
 
 def from_stars(frame: Frame, module: ModuleScope, name: str, after: int) -> Value:
     """What the star imports below statement `after` bind `name` to."""
+    holders: list[ModuleScope] = []
     found: list[Value] = []
     guesses: list[Value] = []
-    for index, statement in module.star_imports:
-        if index > after:
-            (source,) = import_module(frame, statement[3], statement[2])
-            if source.kind == v.MODULE:
-                found.append(member(frame, source, name) if _exports(frame, source, name) else ())
-            elif library.is_modelled(frame, source.tag, name):
+    pending, seen = [(module, after)], {module}
+    for importer, start in pending:  # no recursion, since star imports often form cycles
+        for _, statement in (each for each in importer.star_imports if each[0] > start):
+            (source,) = import_module(frame.lazy(importer, 0), statement[3], statement[2])
+            scope = (
+                load_module(frame, source.tag)
+                if isinstance(source.tag, str) and source.kind == v.MODULE
+                else ()
+            )
+            if source.kind == v.REF and library.is_modelled(frame, source.tag, name):
                 found.append(library.member_of_module(frame, source, name, 0))
-            elif after < 0 and name not in names.BUILTINS:
-                guesses.append(v.one(v.REF, f"{source.tag}.{name}"))
+            elif not isinstance(scope, ModuleScope):
+                is_open = after < 0 and name not in names.BUILTINS and source.kind == v.REF
+                guesses.append(
+                    v.one(v.REF, f"{source.tag}.{name}")
+                    if is_open
+                    else scope
+                    if name not in names.BUILTINS
+                    else ()
+                )
+            elif scope not in seen and _exports(frame, scope, name):
+                seen.add(scope)
+                if name in scope.bindings:
+                    holders.append(scope)
+                else:
+                    pending.append((scope, -1))
+                    found.append(
+                        _submodule(frame, source, name) if "__all__" in scope.bindings else ()
+                    )
+    # Those that only import the name most often got it from here.
+    definers = [scope for scope in holders if not is_only_imported(scope, name)]
+    found += [names.global_value(frame, scope, name) for scope in definers or holders]
     return join_all(found) or join_all(guesses)
 
 
-def _exports(frame: Frame, source: Atom, name: str) -> bool:
-    scope = load_module(frame, source.tag) if isinstance(source.tag, str) else None
-    if not isinstance(scope, ModuleScope):
-        return scope is not None and name not in names.BUILTINS
-    if "__all__" not in scope.bindings:
+def is_only_imported(module: ModuleScope, name: str) -> bool:
+    return all(module.body[index][0] == "from" for index in module.bindings.get(name, ()))
+
+
+def _exports(frame: Frame, scope: ModuleScope, name: str) -> bool:
+    if "__all__" not in scope.bindings or name == "__all__":
         return not name.startswith("_")
     listed = names.global_value(frame, scope, "__all__")
     exported = join_all(elements_of(a.parts) if a.kind == v.SEQ else (a,) for a in listed)

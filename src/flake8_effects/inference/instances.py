@@ -159,9 +159,14 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
         return initialise(frame, made[0], line, args, at)
     method = classes.own_member(frame, init.tag, "__init__")
     function = classes.function_in(method[0]) if method else None
-    if only_value and function and contexts.is_long(function) and not seeds_in(function):
-        if not contexts.gets_a_server(args):
-            return v.one(v.OBJECT, (cls, ()), (), v.UNTRACKED)
+    if (
+        only_value
+        and function
+        and contexts.is_long(function)
+        and not seeds_in(function)
+        and not contexts.gets_a_server(args)
+    ):
+        return v.one(v.OBJECT, (cls, ()), (), v.UNTRACKED)
     return _run_on(frame, made, method, args, at)
 
 
@@ -232,9 +237,11 @@ def initialise(frame: Frame, atom: Atom, line: tuple[Atom, ...], args: Args, at:
 def _initialise_base(frame: Frame, atom: Atom, base: Atom, args: Args, at: int) -> None:
     if base.kind != v.REF:
         unresolved.call(frame, base, args, at)
-    elif base.tag.partition(".")[0] not in ("typing", "builtins"):
-        if library.call_model(frame, base.tag, "__init__", atom, args, at) is None:
-            calls.call(frame, (base,), args, at)
+    elif (
+        base.tag.partition(".")[0] not in ("typing", "builtins")
+        and library.call_model(frame, base.tag, "__init__", atom, args, at) is None
+    ):
+        calls.call(frame, (base,), args, at)
 
 
 def _argument(frame: Frame, home: ClassScope, name: str, given: Value, at: int) -> Value:

@@ -11,6 +11,7 @@ from flake8_effects.inference import (
     classes,
     classifiers,
     conditions,
+    contexts,
     expressions,
     intrinsics,
     mutation,
@@ -180,7 +181,7 @@ def _apply(invocation: Invocation) -> Value:
     entry = invocation.entry
     if entry.returns.name == "decorator":
         return intrinsics.transparent_decorator(invocation)
-    if entry.does != ("pure",):
+    if entry.does != ("pure",) and not contexts.wants_only_a_value(invocation.frame):
         classifiers.note_behaviours(invocation)
     for argument in entry.calls:
         _call_back(invocation, argument)

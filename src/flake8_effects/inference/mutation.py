@@ -13,11 +13,17 @@ from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.forms import Form
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
+_REMOVING = frozenset({"pop", "remove", "discard", "del"})
+_PERHAPS_SHARED = Behaviour(
+    (), SideEffectClass.INDETERMINATE, Qualifier.PROBABLY_READS, True, "perhaps shared"
+)
 _GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 
 
 def marks_of(atom: Atom) -> int:
     named = atom.kind == v.OBJECT and is_housekeeping_name(atom.tag[0].name)
+    if atom.kind == v.MAP and atom.parts[-1]:  # when each thing was last tried
+        named = all(each.kind == v.NUMBER and each.marks & v.RANDOM for each in atom.parts[-1])
     # A tool gets its own copy of JSON, but not of a library's object.
     is_live = atom.kind == v.LIBRARY and atom.marks & v.ARGUMENT
     return atom.marks | (v.CACHE_NAMED if named else 0) | (v.SHARED if is_live else 0)
@@ -34,18 +40,27 @@ def note_change(
 ) -> None:
     """Record a change to what outlives the call: an assignment of `value`, or the method `how`."""
     name = last_name(target)
-    qualifiers = Qualifier.IN_MEMORY
+    label = describe(target) + (f".{how}" if how.isidentifier() else f" {how or '='} ...")
+    if marks & v.OWNED == v.UNSURE:
+        frame.note(_PERHAPS_SHARED, label, at)
+        return
+    qualifiers, is_chosen = Qualifier.IN_MEMORY, bool(given and given.derived() & v.INPUT)
     if not marks & v.SHARED:
         qualifiers |= Qualifier.ARGUMENT
     if marks & v.SCRATCH or (marks & v.SHARED and guards.is_upkeep(frame, target, value, how)):
         qualifiers |= Qualifier.HOUSEKEEPING
     elif marks & v.SHARED and (marks & v.CACHE_NAMED or is_housekeeping_name(name)):
         qualifiers |= _GUESSED
-    if (v.marks_within(value or ()) | (given.derived() if given else 0)) & v.INPUT:
+    if v.marks_within(value or ()) & v.INPUT or (
+        is_chosen and value is None and how not in _REMOVING
+    ):
         qualifiers |= Qualifier.CHOSEN_TARGET
-    label = describe(target) + (f".{how}" if how.isidentifier() else f" {how or '='} ...")
-    behaviour = Behaviour((Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers)
+    elif is_chosen:
+        qualifiers |= Qualifier.CHOSEN_KEY
     fills = value is not None and target[0] != "index" and not v.marks_within(value) & v.INPUT
+    if fills and value and guards.mirrors_a_read(frame, name, value):
+        qualifiers = qualifiers & ~Qualifier.GUESSED | Qualifier.HOUSEKEEPING
+    behaviour = Behaviour((Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers)
     frame.note(behaviour, label, at, name if fills else "")
 
 
@@ -67,9 +82,14 @@ def replace(frame: Frame, before: Value, after: list[Atom], form: Form | None) -
         _spread(frame, atom, skip=name if root is form else "")
     if name and root is form:
         frame.bind(name, normalise(after))
-    elif form and len(holder) == 1 and holder[0].kind == v.OBJECT:
-        if not holder[0].marks & v.OWNED and instances.field_of(holder[0], form[2]) == before:
-            frame.bind(name, (instances.with_field(holder[0], form[2], normalise(after)),))
+    elif (
+        form
+        and len(holder) == 1
+        and holder[0].kind == v.OBJECT
+        and not holder[0].marks & v.OWNED
+        and instances.field_of(holder[0], form[2]) == before
+    ):
+        frame.bind(name, (instances.with_field(holder[0], form[2], normalise(after)),))
 
 
 def _spread(frame: Frame, new: Atom, skip: str = "") -> None:
@@ -162,6 +182,9 @@ def forget_contents(frame: Frame, given: tuple[Value, ...]) -> None:
                 _spread(frame, v.make(v.OBJECT, (atom.tag[0], ()), (), v.UNTRACKED, atom.sites))
             elif atom.kind == v.MAP:
                 _spread(frame, c.with_entry(atom, v.ANY_TEXT, v.ANYTHING))
-            elif atom.kind == v.SEQ and atom.tag != "tuple":
-                if atom.parts[-1:] != (repeat(v.ANYTHING),):
-                    _spread(frame, v.with_parts(atom, (*atom.parts, repeat(v.ANYTHING))))
+            elif (
+                atom.kind == v.SEQ
+                and atom.tag != "tuple"
+                and atom.parts[-1:] != (repeat(v.ANYTHING),)
+            ):
+                _spread(frame, v.with_parts(atom, (*atom.parts, repeat(v.ANYTHING))))

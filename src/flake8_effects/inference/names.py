@@ -138,21 +138,21 @@ def _surely_binds(scope: Scope, index: int, name: str) -> bool:
     return not blocks_of(statement) and name in bound_names(statement)
 
 
-def receiver_of(frame: Frame, scope: FunctionScope) -> Value:
+def receiver_of(frame: Frame, scope: FunctionScope, owner: int = v.SHARED) -> Value:
     """Any `self` or `cls` that a method may be called on."""
     assert isinstance(scope.parent, ClassScope)
     inexact = classes.inexact(frame, scope.parent)
     if "classmethod" in scope.decorator_names or scope.name in ("__new__", "__init_subclass__"):
         return v.one(v.CLASS, scope.parent, (), inexact)
-    return v.one(v.OBJECT, (scope.parent, ()), (), inexact | v.UNTRACKED | v.SHARED)
+    return v.one(v.OBJECT, (scope.parent, ()), (), inexact | v.UNTRACKED | owner)
 
 
 def any_argument(frame: Frame, scope: FunctionScope, name: str) -> Value:
     """Whatever any caller may pass for a parameter."""
     if name == scope.receiver:
-        return receiver_of(frame, scope)
+        return receiver_of(frame, scope, v.UNSURE)
     _, kind, annotation, default = scope.form["params"][scope.parameters.index(name)]
     if kind in ("star", "stars"):
         return annotations.any_container("tuple" if kind == "star" else "dict")
-    value = annotations.narrowed(frame, v.unknown(v.SHARED), annotation, scope, header=True)
+    value = annotations.narrowed(frame, v.unknown(v.UNSURE), annotation, scope, header=True)
     return join(value, annotations.default_of(frame, scope, default)) if default else value

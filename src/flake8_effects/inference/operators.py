@@ -11,7 +11,7 @@ from flake8_effects.inference import (
 )
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
-from flake8_effects.inference.frame import Frame
+from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.joins import elements_of, is_run, join, join_all, repeat
 from flake8_effects.inference.texts import concatenate, text_of
 from flake8_effects.inference.values import Atom, Value
@@ -202,9 +202,13 @@ def _sliced(frame: Frame, atom: Atom, bounds: list[Value], at: int) -> Value:
         return c.sequence(atom.tag, c.sliced(c.items_of(atom), bounds), frame.site(at))
     if atom.kind == v.STR:
         known = [bound[0].tag for bound in bounds if len(bound) == 1 and v.is_constant(bound[0])]
-        if v.is_constant(atom) and len(known) == 3 and known[2] != 0:
-            if all(each is None or type(each) is int for each in known):
-                return v.one(v.STR, atom.tag[slice(*known)], (), atom.marks)
+        if (
+            v.is_constant(atom)
+            and len(known) == 3
+            and known[2] != 0
+            and all(each is None or type(each) is int for each in known)
+        ):
+            return v.one(v.STR, atom.tag[slice(*known)], (), atom.marks)
         return v.any_text(atom.marks)
     if atom.kind in _VAGUE:
         return instances.copied((atom,), v.NO_SITES, False)
@@ -255,7 +259,7 @@ def _set_item(
         return atom
     if atom.marks & v.OWNED or atom.kind == v.REF:
         marks = v.SHARED if atom.kind == v.REF else mutation.marks_of(atom)
-        mutation.note_change(frame, marks, target, at, value, how)
+        mutation.note_change(frame, marks, target, at, value, how, Args((index,)))
         if value is not None:
             mutation.note_addition(frame, target, c.with_entry(c.mapping({}), index, value))
         return atom
@@ -265,10 +269,14 @@ def _set_item(
         return atom
     items = list(atom.parts)
     position = index[0].tag if len(index) == 1 and index[0].kind == v.NUMBER else None
-    if value and type(position) is int and 0 <= position < len(items):
-        if c.is_fixed(atom.parts[: position + 1]):
-            items[position] = value
-            return v.with_parts(atom, tuple(items))
+    if (
+        value
+        and type(position) is int
+        and 0 <= position < len(items)
+        and c.is_fixed(atom.parts[: position + 1])
+    ):
+        items[position] = value
+        return v.with_parts(atom, tuple(items))
     added = expressions.elements(frame, value, at) if value and target[2][0] == "slice" else value
     return v.with_parts(atom, (repeat(join(elements_of(atom.parts), added or ())),))
 

@@ -86,6 +86,17 @@ def _is_callable(call: Invocation) -> Value:
     )
 
 
+def _is_coroutine_function(call: Invocation) -> Value:
+    return conditions.as_bool([_is_async(atom) for atom in call.args.get(0)])
+
+
+def _is_async(atom: Atom) -> bool | None:
+    if atom.kind == v.FUNCTION:
+        return bool(atom.tag.form["is_async"] and not atom.tag.form["is_generator"])
+    is_plain = atom.kind == v.BOUND or (atom.kind == v.WRAPPED and not atom.tag[1])
+    return _is_async(atom.parts[0][0]) if is_plain and len(atom.parts[0]) == 1 else None
+
+
 def _set_attribute(call: Invocation) -> Value:
     owner, name = call.args.get(0), v.only_text(call.args.get(1))
     written = call.args.form[2][0] if call.args.form and call.args.form[2] else ["name", "(...)"]
@@ -174,6 +185,7 @@ HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "bool": _truth,
     "callable": _is_callable,
     "hasattr": _has_attribute,
+    "is-async": _is_coroutine_function,
     "getattr": _get_attribute,
     "import": _import_by_name,
     "isinstance": _is_instance,

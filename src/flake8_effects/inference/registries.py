@@ -27,7 +27,7 @@ def additions(frame: Frame, name: str, write: Write) -> list[Atom] | None:
         return None
     added: list[Atom] = []
     for scope, index, statement in uses:
-        node = solver.setup.solve(
+        node = solver.main.setup.solve(
             frame.node, ("registry use", id(statement), scope), scope, _runner(index, statement)
         )
         added += [atom for each, atom in _stores_under(node) if each == name]

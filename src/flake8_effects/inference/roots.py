@@ -23,6 +23,8 @@ from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.forms import Form
 from flake8_effects.taxonomy import SideEffectClass
 
+_PRECISE_DEPTH = 6
+_LIMITS = (40_000, 150_000, STEP_LIMIT)  # for each solver in turn
 _OPTIONAL_STEPS = 20_000
 CALLER_INPUT = v.unknown(v.INPUT | v.ARGUMENT)
 _UNTOLD = SideEffectClass.INDETERMINATE
@@ -41,35 +43,48 @@ class Entry(NamedTuple):
 
 
 class Evaluator:
-    """Keeps one solver for each precision, and one that looks for registrations."""
+    """Keeps solvers of falling precision, one that finds registrations, and one that routes."""
 
     def __init__(self, world: World) -> None:
         self.world = world
         precise = Solver(world)
-        self.solvers = [precise, precise.coarser, precise.coarser.coarser]
+        near = Solver(world, main=precise)
+        near.precise_depth = _PRECISE_DEPTH
+        self.solvers = [precise, near, precise.coarsest]
         self.discovery = Solver(world, is_discovering=True)
+        self._router = Solver(world)
+        self._router.is_routing = True
 
     def forget(self, changed: int) -> None:
-        for solver in (self.solvers[0], self.discovery):
+        for solver in (self.solvers[0], self.discovery, self._router):
             solver.forget(changed)
 
     @property
     def size(self) -> int:
-        return sum(len(solver.memo) for solver in self.solvers)
+        return sum(len(solver.memo) for solver in self.solvers[0].family)
 
     def call(self, entry: Entry) -> Node:
         """Evaluate as precisely as the budget allows."""
-        for solver in self.solvers:
+        for solver, limit in zip(self.solvers, _LIMITS, strict=True):
             try:
-                node = solver.root(entry, entry.scope, _enter)
+                node = solver.root(entry, entry.scope, _enter, limit)
             except (OverBudget, RecursionError):
                 continue
-            node.is_precise = not solver.coarseness
+            node.is_precise = solver is self.solvers[0]
             return node
         node = Node(entry, entry.scope)
         Frame(self.solvers[-1], node, entry.scope).note(
             _TOO_BIG, entry.scope.module.path, entry.scope.at
         )
+        return node
+
+    def route(self, entry: Entry) -> Node:
+        """Evaluate a dispatcher only as far as the functions that it hands a call to."""
+        try:
+            node = self._router.root(entry, entry.scope, _enter)
+        except (OverBudget, RecursionError):
+            return self.call(entry)
+        node.is_precise = True
         return node
 
     def discover(
@@ -157,7 +172,7 @@ def _enter(solver: Solver, node: Node) -> Value:
     for atom in v.marked(handler, v.SHARED):
         calls.call(frame, (atom,), _with_receiver(frame, atom, args), scope.at)
     processes.leave(frame, frame.env, ())
-    if solver.coarseness:
+    if solver.coarseness or solver.precise_depth:
         frame.note(_WIDENED, "too many calling contexts", scope.at)
     return ()
 

@@ -32,12 +32,12 @@ def simplified(value: Value) -> Value:
     """A value as it crosses into or out of a function."""
     result = _simplified.get(value)
     if result is None:
-        atoms = sorted(map(_simplified_atom, value), key=_order)
+        atoms = sorted(map(_simplified_atom, value), key=order_of)
         result = _simplified[value] = value if tuple(atoms) == value else normalise(atoms)
     return result
 
 
-def _order(atom: Atom) -> tuple[int, str]:
+def order_of(atom: Atom) -> tuple[int, str]:
     """The same possibilities in another order are the same context."""
     return atom.kind, atom.tag[
         0

@@ -6,6 +6,7 @@ from flake8_effects.inference import (
     annotations,
     attributes,
     conditions,
+    contexts,
     control,
     definitions,
     expressions,
@@ -136,6 +137,8 @@ def _augment(frame: Frame, form: Form) -> bool:
 
 
 def _expression(frame: Frame, form: Form) -> bool:
+    if frame.solver.is_for_values and contexts.can_skip(frame, form[2]):
+        return True
     # A call with no value at all does not return.
     return bool(expressions.evaluate(frame, form[2])) or frame.statement is not None or frame.missed
 

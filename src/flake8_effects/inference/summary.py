@@ -19,6 +19,7 @@ _WHY_UNKNOWN = _ACCUSING | Qualifier.UNRESOLVED | Qualifier.PROBABLY_READS | Qua
 _SETTING_UP = 1  # a constructor, or code that keeps time: state in memory that holds no input
 _ON_THE_SIDE = 2  # logging, connecting, filling a singleton: all but a file that the caller picks
 _SIGNING_IN = 3  # signing in, or a token refresh: everything
+_NEAR = 2  # steps in a chain
 _MOST_HARMLESS = 3
 _MOST_UNKNOWN = 12
 _MOST_OTHERS = 200
@@ -61,6 +62,12 @@ def summarise(root: Node, subject: Scope) -> Summary:
             behaviour = _judged(fact, _within(node, mood, fact.setting, subject), useful)
             if behaviour is None:
                 continue
+            if (
+                behaviour.qualifiers == Qualifier.IN_MEMORY
+                and len(_chain(visit, fact, subject)) > _NEAR
+            ):
+                # Far from the function, and with nothing of its caller's: likely bookkeeping.
+                behaviour = behaviour._replace(qualifiers=Qualifier.IN_MEMORY | Qualifier.GUESSED)
             most = _most_kept(behaviour)
             key = (behaviour, fact.label, None if most == _MOST_HARMLESS else node.scope)
             if counts[behaviour] < most and key not in kept:
@@ -82,7 +89,10 @@ def summarise(root: Node, subject: Scope) -> Summary:
 @cache
 def _most_kept(behaviour: Behaviour) -> int:
     """How many findings of one behaviour are worth showing. All that accuse are, for baselines."""
-    if behaviour.qualifiers & (Qualifier.UNRESOLVED | Qualifier.PROBABLY_READS | Qualifier.GUESSED):
+    if (
+        behaviour.qualifiers & (Qualifier.UNRESOLVED | Qualifier.PROBABLY_READS)
+        or behaviour.qualifiers & _GUESSED == _GUESSED
+    ):
         return _MOST_UNKNOWN
     is_harmless = behaviour.side_effect_class.is_speculatable() and behaviour.effects <= (
         Effect.READ,
@@ -165,7 +175,7 @@ def _as_upkeep(behaviour: Behaviour, level: int) -> Behaviour:
     """A guess from a name or a shape: it keeps quiet, and never verifies."""
     qualifiers = behaviour.qualifiers
     if level == _SETTING_UP:
-        is_excused = qualifiers == Qualifier.IN_MEMORY
+        is_excused = qualifiers & ~Qualifier.CHOSEN_KEY == Qualifier.IN_MEMORY
         return behaviour._replace(qualifiers=qualifiers | _GUESSED) if is_excused else behaviour
     if behaviour.side_effect_class in _MUTATING and not qualifiers & Qualifier.HOUSEKEEPING:
         is_file = (

@@ -10,6 +10,7 @@ from flake8_effects.inference import (
     builtin_types,
     calls,
     classifiers,
+    contexts,
     imports,
     registering,
     state,
@@ -18,6 +19,7 @@ from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.joins import join, normalise
 from flake8_effects.inference.scopes import ClassScope, FunctionScope, ModuleScope
+from flake8_effects.inference.texts import concatenate
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import describe
 from flake8_effects.results import Behaviour, Qualifier
@@ -38,7 +40,7 @@ _IN_MEMORY_VERB = re.compile(
 )
 _CHANGES_A_CONTAINER = frozenset({"append", "extend", "setdefault", "sort", "popitem", "discard"})
 _MAY_CHANGE_A_CONTAINER = frozenset(
-    {"pop", "update", "add", "remove", "clear", "insert", "reverse"}
+    {"pop", "update", "add", "remove", "clear", "insert", "reverse", "set"}
 )
 _HTTP_VERBS = frozenset({"post", "put", "patch", "request"})
 _MAX_LOOKALIKES = 4
@@ -115,6 +117,9 @@ def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
     call_callbacks(frame, args, at)
     if not is_typed:
         return v.unknown(args.derived() | atom.marks & v.DERIVED)
+    texts = tuple(each for each in args.get(0) if each.kind == v.STR)
+    if texts and name.endswith("_url"):  # how a path ends is what says whether a POST reads
+        return concatenate([v.ANY_TEXT, v.constant("/"), texts])
     is_remote = atom.marks & v.REMOTE or _CLIENT.search(" ".join([name, *args.keywords]))
     if name in ("get", "json", "dict") or name.startswith(("to_", "as_", "model_")):
         is_remote = False
@@ -124,7 +129,7 @@ def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
 def call_callbacks(frame: Frame, args: Args, at: int) -> None:
     """What is handed to unknown code may well be called."""
     callbacks = tuple(atom for atom in args.everything() if atom.kind in _CALLBACKS)
-    if callbacks and not frame.solver.is_discovering:
+    if callbacks and not contexts.wants_only_a_value(frame):
         calls.call(frame, callbacks, calls.ANY_ARGUMENTS, at)
 
 

@@ -48,6 +48,7 @@ BYTES: Final = 128
 UNTYPED: Final = 256  # a member of an unknown value, not of a library
 COMMON: Final = 512  # in the temporary folder that all programs share
 SWALLOWS: Final = REMOTE  # on a generator: as a context manager, it may swallow an exception
+ROUTED: Final = REMOTE  # on text: the name of the tool that a dispatcher is called for
 # Marks that hold only if they must.
 TEMPORARY: Final = 1 << 10
 READ_ONLY: Final = 1 << 11
@@ -56,8 +57,10 @@ CACHE_NAMED: Final = 1 << 13  # SCRATCH, going by its name
 OPENED: Final = 1 << 14  # a file whose opening was already counted
 RECORD: Final = 1 << 15  # a MAP whose keys are read as attributes
 
-MAY: Final = (1 << 10) - 1
-OWNED: Final = SHARED | ARGUMENT
+UNSURE: Final = 1 << 16  # may be shared: it came from a caller that was not followed
+
+MAY: Final = (1 << 10) - 1 | UNSURE
+OWNED: Final = SHARED | ARGUMENT | UNSURE
 OWNERSHIP: Final = OWNED | SCRATCH | CACHE_NAMED
 INHERITED: Final = OWNERSHIP | INPUT | RANDOM | TEMPORARY | COMMON
 DERIVED: Final = INPUT | RANDOM | COMMON
@@ -176,7 +179,7 @@ def make(
             if child.nesting > nesting:
                 nesting = child.nesting
     level = _LEVELS.get(kind)
-    nesting, size = (0, 1) if level is None else (nesting + level, size)
+    nesting, size = (0, 1) if level is None or not depth else (max(nesting + level, 0), size)
     atom = Atom()
     atom.kind, atom.tag, atom.parts, atom.marks, atom.sites = key
     atom.reach, atom.inner, atom.size, atom.depth, atom.nesting = (
@@ -189,6 +192,7 @@ def make(
     if depth >= _MAX_DEPTH:
         atom = with_parts(atom, tuple(tuple(map(_shallow, part)) for part in parts))
     elif nesting > _NESTING_WHEN_LARGE and (nesting > _MAX_NESTING or size > _MAX_SIZE):
+        _atoms[key] = atom  # so that a cut which changes nothing ends
         atom = cut(atom, _NESTING_WHEN_LARGE)
     _atoms[key] = atom
     return atom
@@ -294,7 +298,8 @@ def _marked_atom(atom: Atom, marks: int) -> Atom:
         return with_marks(atom, atom.marks | marks & ~OWNERSHIP)
     if kind <= BROKEN or (kind == FUNCTION and not atom.parts):
         return atom
-    return with_marks(atom, atom.marks | marks)
+    whole = atom.marks | marks
+    return with_marks(atom, whole & ~UNSURE if whole & SHARED else whole)
 
 
 def part_of(owner: Atom, value: Value) -> Value:
