@@ -137,7 +137,7 @@ def is_signing_in(name: str) -> bool:
 def is_tending(name: str) -> bool:
     """Whether a function connects, reconnects, or clears out what has expired."""
     words = split_words(name)
-    if words == ["connect"] or not _listed("connecting").isdisjoint(words):
+    if words in (["connect"], ["initialize"], ["initialise"]) or not _listed("connecting").isdisjoint(words):
         return True
     return (
         bool(words)
