@@ -235,7 +235,9 @@ def split_by_type(frame: Frame, subject: Value, kinds: Value) -> tuple[Value, Va
 
 def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
     if atom.kind in (v.UNKNOWN, v.FOREIGN, v.DATA, v.LIBRARY):
-        return annotations.narrow((atom,), annotations.instance_of(frame, cls))
+        kinds = annotations.instance_of(frame, cls)
+        is_data = atom.kind == v.DATA and not v.marks_within(kinds) & v.HOLDS_OBJECTS
+        return annotations.narrow(v.unknown(atom.marks) if atom.kind == v.DATA and not is_data else (atom,), kinds)
     if (
         atom.kind == v.OBJECT
         and atom.marks & v.INEXACT

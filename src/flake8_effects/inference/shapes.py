@@ -26,6 +26,8 @@ _OPENERS = ("open", "os-open")
 
 def marks_named(names: tuple[str, ...], inherited: int) -> int:
     marks = inherited & ~v.OWNERSHIP if "fresh" in names else inherited
+    if "temporary" in names:  # made by this call, wherever it lies
+        marks &= ~v.COMMON
     for name in names:
         marks |= _MARKS.get(name, 0)
     return marks
