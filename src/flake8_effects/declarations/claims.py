@@ -124,6 +124,16 @@ def from_hints(hints: Value) -> Reading:
     return Reading(stated, list(dict.fromkeys(p for reading in readings for p in reading.problems)))
 
 
+def ignored_by_mcp_1(hints: Value) -> list[str]:
+    """Version 1 of the SDK takes snake_case hints without a word, and drops them."""
+    keys = dict.fromkeys(key for atom in hints if atom.kind == v.MAP for key in atom.tag)
+    return [
+        f"`mcp.server.fastmcp` ignores `{key}`; write `{_HINT_NAMES[key]}`"
+        for key in keys
+        if key in _SNAKE_CASE and _HINT_NAMES[key] not in keys
+    ][:1]
+
+
 def _from_map(atom: Atom) -> Reading:
     stated: Stated = {}
     problems = []

@@ -156,6 +156,8 @@ def _tools(evaluator: Evaluator, found: list[Found]) -> Iterator[Subject]:
             and _is_registered_again(function, decorated, kind)
         ):
             continue
+        if _uses_mcp_1(place[0].module):
+            problems += claims.ignored_by_mcp_1(hints)
         subject = Subject(place, tool, function, stated, tuple(problems))
         if kind == "definition":
             near = [each for each in dispatchers if each.function.module is place[0].module]
@@ -172,6 +174,11 @@ def _tools(evaluator: Evaluator, found: list[Found]) -> Iterator[Subject]:
             yield subject._replace(entries=(Entry(function, handler),))
         else:
             yield subject._replace(entries=(Entry(place[0], handler or v.ANYTHING),))
+
+
+def _uses_mcp_1(module: Scope) -> bool:
+    """An import that is tried among others says nothing of the version."""
+    return any(each[0] == "from" and each[3] == "mcp.server.fastmcp" for each in module.body)
 
 
 def _own_method(

@@ -28,6 +28,8 @@ _TRANSPARENT = frozenset(
 )
 _ANY_ERROR = "builtins.Exception"
 _MAX_ALIAS_DEPTH = 8
+_narrowed: dict[tuple[Value, Value], Value] = {}
+v.memos.append(_narrowed)
 
 
 def any_container(name: str, *held: Value) -> Value:
@@ -83,9 +85,12 @@ def _is_improvable(atom: Atom) -> bool:
 
 
 def narrow(value: Value, kinds: Value) -> Value:
-    if not kinds or any(atom.kind == v.UNKNOWN for atom in kinds):
-        return value
-    return normalise([each for atom in value for each in _narrow_atom(atom, kinds)])
+    result = _narrowed.get((value, kinds))
+    if result is None:
+        is_told = kinds and not any(atom.kind == v.UNKNOWN for atom in kinds)
+        atoms = [each for atom in value for each in _narrow_atom(atom, kinds)] if is_told else value
+        result = _narrowed[value, kinds] = normalise(atoms)
+    return result
 
 
 def _narrow_atom(atom: Atom, kinds: Value) -> Value:

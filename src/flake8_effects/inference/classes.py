@@ -20,6 +20,8 @@ def _cached(
     frame: Frame, key: tuple[Any, ...], cls: ClassScope, make: Callable[[Frame], Any]
 ) -> Any:
     """The result of `make`, or None while it is being worked out."""
+    if known := frame.known(key):
+        return known.extra
 
     def compute(solver: Solver, node: Node) -> Value:
         assert cls.parent is not None
@@ -33,6 +35,8 @@ def _cached(
 
 def lineage(frame: Frame, cls: ClassScope) -> tuple[Atom, ...]:
     """The method resolution order. Bases from outside the project are REF, UNKNOWN or BROKEN."""
+    if known := frame.known(("lineage", cls)):
+        return known.extra  # type: ignore[no-any-return]
     itself = v.make(v.CLASS, cls)
 
     def make(inner: Frame) -> tuple[Atom, ...]:

@@ -90,6 +90,15 @@ class Frame:
         self.node.mask |= world.bit(asked)
         return world.tree.ask(asked)
 
+    def known(self, key: Hashable) -> Node | None:
+        """A finished look-up, for callers that would otherwise prepare to compute it."""
+        node = self.solver.values.memo.get(key)
+        if node is None or not node.done:
+            return None
+        self.node.uses[node] = None
+        self.node.mask |= node.mask
+        return node
+
     def solve(self, key: Hashable, scope: Scope, compute: Compute) -> Value:
         node = self.solver.values.solve(self.node, key, scope, compute)
         return node.value if node.done or node is self.node else v.unknown(v.UNSURE)
@@ -144,6 +153,8 @@ class Args:
 
     def at(self, position: int | None, *names: str) -> Value:
         """An argument, with ABSENT where it may not be given."""
+        if position == 0 and self.items and not is_run(self.items[0]):
+            return self.items[0]
         found: Value = ()
         if position is not None:
             for index, item in enumerate(self.items[: position + 1]):

@@ -43,7 +43,9 @@ def normalise(atoms: Iterable[Atom]) -> Value:
     """Merge the atoms of a kind, so that a value stays small."""
     groups: dict[Any, Atom] = {}
     for atom in atoms:
-        key = _group(atom)
+        key = atom.group
+        if key is None:
+            key = atom.group = _group(atom)
         other = groups.get(key)
         groups[key] = atom if other is None or other is atom else _merge(other, atom)
     result = tuple(groups.values())

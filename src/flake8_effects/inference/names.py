@@ -65,11 +65,13 @@ def _global_or_builtin(frame: Frame, module: ModuleScope, name: str) -> Value:
 
 def global_value(frame: Frame, module: ModuleScope, name: str) -> Value:
     """A module's variable, as any function may find it. Empty where there is none."""
+    if known := frame.known(("global", module, name)):
+        return known.value
 
     def compute(solver: Solver, node: Node) -> Value:
         inner = Frame(solver, node, module, len(module.body))
         last = module.bindings[name][-1] if name in module.bindings else -1
-        value = imports.from_stars(inner, module, name, last)
+        value = imports.from_stars(inner, module, name, last) if module.star_imports else ()
         if name in module.bindings:
             value = join(_replay(inner, module, name, tuple(module.bindings[name]), False), value)
         return state.settled_global(inner, module, name, value)

@@ -94,8 +94,7 @@ NO_SITES: Final[frozenset[Site]] = frozenset()
 
 
 class Atom:
-    __slots__ = (
-        "depth",
+    __slots__ = ("depth", "group",
         "inner",
         "kind",
         "marks",
@@ -117,6 +116,7 @@ class Atom:
     size: int
     depth: int
     nesting: int
+    group: object  # atoms of one group merge when joined; set on first use
 
     def __repr__(self) -> str:
         return f"<{self.kind} {self.tag!r} {self.parts or ''} {self.marks:b}>"
@@ -181,6 +181,7 @@ def make(
     level = _LEVELS.get(kind)
     nesting, size = (0, 1) if level is None or not depth else (max(nesting + level, 0), size)
     atom = Atom()
+    atom.group = None
     atom.kind, atom.tag, atom.parts, atom.marks, atom.sites = key
     atom.reach, atom.inner, atom.size, atom.depth, atom.nesting = (
         reach,

@@ -34,14 +34,18 @@ def leaf_statements(statement: Form) -> Iterator[Form]:
 def forms_in(form: Any, tag: str) -> Iterator[Form]:
     """Every form with this tag, at any depth, nested functions included."""
     pending = [form]
-    while pending:
-        each = pending.pop()
+    for each in pending:
         if type(each) is dict:
             pending += (each["body"], each["decorators"])
         elif each:
             if each[0] == tag and len(each) > 1:
                 yield each
-            pending += [child for child in reversed(each) if type(child) in (list, dict)]
+            for child in each:
+                if type(child) is list:
+                    if not child or child[0] != "const":
+                        pending.append(child)
+                elif type(child) is dict:
+                    pending.append(child)
 
 
 def headers_of(statement: Form) -> list[Any]:

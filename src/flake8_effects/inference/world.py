@@ -16,6 +16,7 @@ class World:
         self.catalog = catalog
         self._modules: dict[str, ModuleScope] = {}
         self._bits: dict[Question, int] = {}
+        self._scope_bits: dict[Scope, int] = {}
         self._questions: list[Question] = []
 
     def bit(self, question: Question) -> int:
@@ -27,8 +28,12 @@ class World:
         return bit
 
     def bits_of(self, scope: Scope) -> int:
-        path = scope.module.path
-        return self.bit(("unit", path, OUTLINE)) | self.bit(("unit", path, scope.unit))
+        bits = self._scope_bits.get(scope)
+        if bits is None:
+            path = scope.module.path
+            bits = self.bit(("unit", path, OUTLINE)) | self.bit(("unit", path, scope.unit))
+            self._scope_bits[scope] = bits
+        return bits
 
     def questions(self, mask: int) -> list[Question]:
         return list(compress(self._questions, bin(mask)[:1:-1].encode().replace(b"0", b"\0")))
@@ -39,11 +44,13 @@ class World:
 
     def forget_questions(self) -> None:
         self._bits.clear()
+        self._scope_bits.clear()
         self._questions.clear()
 
     def move_to(self, tree: Tree) -> int:
         """Look at a newer view of the project. Returns the bits of the answers that changed."""
         earlier, self.tree = self.tree, tree
+        self._scope_bits.clear()
         changed = 0
         for question, bit in self._bits.items():
             if not tree.carries_over(question, earlier):

@@ -24,7 +24,7 @@ _CALLED = re.compile(r"\((\w+)")
 _DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
 _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
 _LIFESPAN = re.compile(r"lifespan *=")
-_MARKERS = {
+MARKERS = {
     "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
     "own": re.compile(r"flake8_effects"),
     "sdk": re.compile(r"mcp|MCP|agno\b|pydantic_ai|claude_agent_sdk|Hint\b|only_hint|ToolAnnot"),
@@ -57,7 +57,7 @@ _FINDERS: dict[str, Callable[[str], list[str]]] = {
     "pokes": lambda text: _written(text.replace("self.", "self")),
     "globals": lambda text: _WORD.findall(" ".join(_GLOBAL.findall(text))),
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
-    "marks": lambda text: [name for name, marker in _MARKERS.items() if marker.search(text)],
+    "marks": lambda text: [name for name, marker in MARKERS.items() if marker.search(text)],
     "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),
 }
 

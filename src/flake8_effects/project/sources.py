@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from flake8_effects.project.mentions import mentioned
+from flake8_effects.project.mentions import mentioned, normalised
 from flake8_effects.project.store import Store, digest
 from flake8_effects.syntax.forms import Form, Function, line_of
 from flake8_effects.syntax.layout import Layout, file_line, split, unit_text
@@ -25,6 +25,7 @@ class SourceFile:
         self._store = store
         self._key = digest(salt, "forms", path)
         self._unit_digests: dict[str, str] = {}
+        self._searchable: dict[str, str] = {}
         self._mentions: dict[tuple[str, str], list[str]] = {}
         self._unsaved = False
 
@@ -111,9 +112,14 @@ class SourceFile:
             found[keys[index] if inside else OUTLINE] = None
         return list(found)
 
+    def searchable(self, key: str) -> str:
+        if key not in self._searchable:
+            self._searchable[key] = normalised(self.unit_text(key))
+        return self._searchable[key]
+
     def mentions(self, way: str, key: str) -> list[str]:
         if (way, key) not in self._mentions:
-            self._mentions[way, key] = mentioned(way, self.unit_text(key))
+            self._mentions[way, key] = mentioned(way, self.searchable(key))
         return self._mentions[way, key]
 
     def outline(self) -> list[Form]:

@@ -5,11 +5,11 @@ Every answer can be asked for again and compared, which is how stale results are
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any
 
-from flake8_effects.project.mentions import mentioned, normalised
+from flake8_effects.project.mentions import MARKERS, mentioned
 from flake8_effects.project.modules import ModuleFinder
 from flake8_effects.project.settings import Settings
 from flake8_effects.project.sources import OUTLINE, SourceFile
@@ -36,6 +36,15 @@ def _standing(relative: str) -> str:
     if not VENDOR_FOLDERS.isdisjoint(relative.split("/")):
         return "vendored"
     return "test" if _TEST_PATH.search(relative) else ""
+
+
+def _word_offsets(text: str, word: str) -> Iterator[int]:
+    offset = text.find(word)
+    while offset >= 0:
+        end = offset + len(word)
+        if not any(char.isalnum() or char == "_" for char in text[offset - 1 : offset] + text[end : end + 1]):
+            yield offset
+        offset = text.find(word, end)
 
 
 def _read(path: str) -> bytes | OSError:
@@ -163,13 +172,11 @@ class Tree:
         if way == "defines":
             return [key for key in units if key.partition("#")[0].rpartition(".")[2] == name]
         if way == "marks":
-            return [key for key in (OUTLINE, *units) if name in source.mentions(way, key)]
-        pattern = re.compile(rf"{re.escape(name)}\b(?<!\w{re.escape(name)})")
-        if not source.text.isascii():
-            texts = ((key, normalised(source.unit_text(key))) for key in (OUTLINE, *units))
-            keys = [key for key, text in texts if name in text and pattern.search(text)]
+            return [key for key in (OUTLINE, *units) if MARKERS[name].search(source.searchable(key))]
+        if source.text.isascii():
+            keys = source.units_at(_word_offsets(source.text, name))
         else:
-            keys = source.units_at(match.start() for match in pattern.finditer(source.text))
+            keys = [key for key in (OUTLINE, *units) if name in source.searchable(key)]
         return [key for key in keys if name in source.mentions(way, key)]
 
     def _index(self, way: str) -> dict[str, list[str]]:

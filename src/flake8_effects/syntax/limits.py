@@ -44,6 +44,15 @@ _MEGABYTE = 1 << 20
 _STACKS = ((256 * _MEGABYTE, 200_000), (128 * _MEGABYTE, 100_000), (64 * _MEGABYTE, 50_000))
 
 
+def _on_a_roomy_frame(work: Callable[[], None]) -> None:
+    work()
+
+
+# CPython maps and unmaps a 16 kB block of frames whenever calls cross the end of one, which costs
+# deep recursion a tenth of its time. A frame of just over 2 MB gets a 4 MB block, and leaves half.
+_on_a_roomy_frame.__code__ = _on_a_roomy_frame.__code__.replace(co_stacksize=(1 << 18) + 16)
+
+
 class _DeepThread(threading.Thread):
     """A thread that holds the process-wide recursion limit up for as long as it runs."""
 
@@ -63,7 +72,7 @@ class _DeepThread(threading.Thread):
             _DeepThread.running += 1
             sys.setrecursionlimit(max(self.recursion_limit, sys.getrecursionlimit()))
         try:
-            self.work()
+            _on_a_roomy_frame(self.work)
         finally:
             with self.lock:
                 _DeepThread.running -= 1
