@@ -1,10 +1,10 @@
 """`def`, `lambda` and `class`: closures, and decorators applied."""
 
-from flake8_effects.inference import calls, classes, expressions, imports, names, statements
+from flake8_effects.inference import calls, classes, expressions, imports, names, state, statements
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.joins import join, normalise
-from flake8_effects.inference.scopes import FunctionScope
+from flake8_effects.inference.scopes import FunctionScope, ModuleScope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import forms_in
 from flake8_effects.syntax.forms import Form
@@ -77,6 +77,23 @@ def _standing_for(scope: FunctionScope, atom: Atom, inner: Value) -> Atom:
     label = atom.tag if atom.kind == v.FOREIGN else f"the decorator of {scope.name}"
     broken = ((atom,),) if atom.kind == v.BROKEN else ()
     return v.make(v.WRAPPED, (scope, (("unknown", label),)), (inner, *broken))
+
+
+def with_overloads(frame: Frame, generic: Value) -> Value:
+    """A `singledispatch` function, with all that is registered on it."""
+    function = classes.function_in(generic[0]) if generic else None
+    if function is None or not function.is_outermost:
+        return join(generic, v.ANYTHING)
+    wanted, found = f"{function.name}.register", generic
+    for path in state.files_that(frame, "calls", "register", function):
+        for key in frame.ask("units", path, "calls", "register"):
+            if any(f".{name}".endswith(f".{wanted}") for name in frame.ask("decorators", path, key)):
+                module = imports.load_module(frame, path)
+                loaded = imports.load_function(frame, module, key) if isinstance(module, ModuleScope) else module
+                found = join(found, closure(frame, loaded) if isinstance(loaded, FunctionScope) else loaded)
+            elif frame.ask("unit", path, key) and wanted in frame.solver.world.tree.source(path).searchable(key):
+                found = join(found, v.one(v.NATIVE, "unknown"))
+    return v.one(v.WRAPPED, (function, ()), (found,))
 
 
 def define_class(frame: Frame, form: Form) -> bool:

@@ -4,14 +4,18 @@ import shlex
 from collections.abc import Callable
 
 from flake8_effects.catalog.holes import OPERAND
+from flake8_effects.catalog.model import Argument
 from flake8_effects.inference import (
     annotations,
     attributes,
     builtin_types,
     calls,
     control,
+    definitions,
     expressions,
+    guards,
     instances,
+    mutation,
     natives,
     processes,
     reflection,
@@ -116,6 +120,9 @@ def _zip(call: Invocation) -> Value:
 def _next(call: Invocation) -> Value:
     results = [call.args.get(1)]
     for atom in call.args.get(0):
+        if atom.marks & v.OWNED and atom.kind != v.OBJECT:  # it is one step further afterwards
+            form = call.form_of(Argument(0, ())) or ["name", "an iterator"]
+            mutation.note_change(call.frame, atom.marks, form, call.at, how=guards.COUNTING)
         stepped = attributes.call_special(call.frame, atom, "__next__", (), call.at)
         results.append(stepped or expressions.elements(call.frame, (atom,), call.at))
     return join_all(results) or v.ANYTHING
@@ -289,6 +296,7 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "request": _request,
     "serialise": _serialised,
     "set": _collection("set"),
+    "single-dispatch": lambda call: definitions.with_overloads(call.frame, call.args.get(0)),
     "split-command": _split_command,
     "staticmethod": _descriptor("staticmethod"),
     "str": _text,
