@@ -10,7 +10,7 @@ from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.graph import Node, Registration, reachable
 from flake8_effects.inference.roots import Evaluator
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
-from flake8_effects.inference.seeds import PLAIN_DECORATORS, REGISTERING_CALLS, seeds_in
+from flake8_effects.inference.seeds import PLAIN_DECORATORS, REGISTERING_CALLS, calls_by_name, seeds_in
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import calls_in_header, forms_in, last_name
 from flake8_effects.project.sources import OUTLINE
@@ -163,9 +163,7 @@ class SetupRunner:
                 continue
             outer = self.load(path, key)
             for scope in outer.with_descendants() if outer else ():
-                for index, statement in scope.statements:
-                    if not any(last_name(call[1]) == name for call in calls_in_header(statement)):
-                        continue
+                for index, statement in calls_by_name(scope).get(name, ()):
                     if isinstance(scope, FunctionScope):
                         self._run_function(scope, height)
                     else:

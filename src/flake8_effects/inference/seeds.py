@@ -54,6 +54,18 @@ def seeds_in(scope: Scope) -> list[tuple[int, Form]]:
     return seeds
 
 
+def calls_by_name(scope: Scope) -> dict[str, list[tuple[int, Form]]]:
+    """The statements that make a call, under the callee's last name."""
+    if "calls" not in scope.notes:
+        found: dict[str, list[tuple[int, Form]]] = {}
+        for index, statement in scope.statements:
+            for name in dict.fromkeys(last_name(call[1]) for call in calls_in_header(statement)):
+                found.setdefault(name, []).append((index, statement))
+        scope.notes["calls"] = found
+    calls: dict[str, list[tuple[int, Form]]] = scope.notes["calls"]
+    return calls
+
+
 def _may_register(statement: Form) -> bool:
     if statement[0] == "def":
         heads = [form[1] if form[0] == "call" else form for form in statement[2]["decorators"]]

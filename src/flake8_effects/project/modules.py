@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from functools import cache
 
 from flake8_effects.project.settings import Settings
 
@@ -36,6 +37,8 @@ class ModuleFinder:
         self._unsaved = unsaved
         self._files = files
         self._listings: dict[str, frozenset[str]] = {}
+        self._search_path = cache(self._find_search_path)
+        self.inside = cache(self._inside)
         self._tops: dict[str, list[str]] | None = None
 
     def _listing(self, folder: str) -> frozenset[str]:
@@ -57,7 +60,7 @@ class ModuleFinder:
             folder = os.path.dirname(folder)
         return folder
 
-    def inside(self, folder: str, name: str) -> str:
+    def _inside(self, folder: str, name: str) -> str:
         """The module `name` of a folder, or "" where there is none. "" names the folder's own."""
         if not name:
             return os.path.join(folder, "__init__.py") if self._is_package(folder) else folder
@@ -68,7 +71,7 @@ class ModuleFinder:
             return path + ".py"
         return path if name in listing and self._listing(path) else ""
 
-    def _search_path(self, folder: str) -> tuple[list[str], list[str]]:
+    def _find_search_path(self, folder: str) -> tuple[list[str], list[str]]:
         """Folders that are surely on the path of a file in `folder`, and those that may be."""
         root = self._settings.root
         ancestors = [folder]
@@ -98,7 +101,7 @@ class ModuleFinder:
         sure, possible = self._search_path(os.path.dirname(importer))
         if not is_library:
             homes = self._homes(name)
-            sure += possible + (homes if len(homes) == 1 else [])
+            sure = sure + possible + (homes if len(homes) == 1 else [])
         found = [self.inside(folder, name) for folder in dict.fromkeys(sure)]
         for path in found:
             if path.endswith(".py") and not (is_library and path == importer):

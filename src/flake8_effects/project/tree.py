@@ -6,7 +6,7 @@ Every answer can be asked for again and compared, which is how stale results are
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from flake8_effects.project.mentions import MARKERS, mentioned
@@ -36,6 +36,16 @@ def _standing(relative: str) -> str:
     if not VENDOR_FOLDERS.isdisjoint(relative.split("/")):
         return "vendored"
     return "test" if _TEST_PATH.search(relative) else ""
+
+
+@lru_cache(16)
+def _inverted(rows: tuple[tuple[str, str], ...]) -> dict[str, list[str]]:
+    """From each file's names to each name's files. Most edits change none of them."""
+    index: dict[str, list[str]] = {}
+    for path, names in rows:
+        for name in names.split():
+            index.setdefault(name, []).append(path)
+    return index
 
 
 def _word_offsets(text: str, word: str) -> Iterator[int]:
@@ -183,17 +193,13 @@ class Tree:
         if way not in self._indexes:
             known = self._mentions.get(way) or self._store.get(self._mentions_key(way)) or {}
             current: dict[str, str] = {}
-            index: dict[str, list[str]] = {}
-            for path in self.files:
-                source = self.source(path)
-                names = known.get(source.digest)
-                if names is None:
-                    names = " ".join(mentioned(way, source.text))
+            for source in map(self.source, self.files):
+                if source.digest not in known:
+                    known[source.digest] = " ".join(mentioned(way, source.text))
                     self._unsaved_ways.add(way)
-                current[source.digest] = names
-                for name in names.split():
-                    index.setdefault(name, []).append(path)
-            self._mentions[way], self._indexes[way] = current, index
+                current[source.digest] = known[source.digest]
+            rows = tuple((path, current[self.source(path).digest]) for path in self.files)
+            self._mentions[way], self._indexes[way] = current, _inverted(rows)
         return self._indexes[way]
 
     def _mentions_key(self, way: str) -> str:
