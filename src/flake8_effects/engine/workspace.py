@@ -2,15 +2,17 @@
 
 import gc
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from flake8_effects.catalog.errors import ModelError
 from flake8_effects.engine import baseline
 from flake8_effects.engine.baseline import Baseline, Entry
 from flake8_effects.engine.project import Project, read_models
+from flake8_effects.engine.records import FileResult
 from flake8_effects.engine.reporting import FileReport
 from flake8_effects.project.settings import Settings, SettingsError, find_root, load_settings
 from flake8_effects.project.store import Store, default_folder
@@ -24,6 +26,9 @@ from flake8_effects.syntax.source import SourceError
 Progress = Callable[[int, int], None]  # files done, of how many
 _T = TypeVar("_T")
 _OBJECTS_PER_COLLECTION = 200_000
+# Work starts in this process. Its pace shows whether workers pay, and forks inherit its memo.
+_TRIAL_S = 0.3
+_LEAST_S_PER_WORKER = 0.75
 
 
 class ConfigurationError(Exception):
@@ -46,6 +51,11 @@ class _Wishes(NamedTuple):
     thorough: bool = False
 
 
+class _Task(NamedTuple, Generic[_T]):
+    evaluate: Callable[["Workspace", str], _T]  # it and its result may be sent to another process
+    stored: Callable[[str], _T | None] = lambda path: None
+
+
 class Inferences(NamedTuple):
     functions: list[Inferred]
     diagnostics: list[Diagnostic]  # SFX001, for the files that could not be used
@@ -54,8 +64,10 @@ class Inferences(NamedTuple):
 class Workspace:
     """One view of the disk, until `refresh`. Paths are absolute. Not for two threads at once."""
 
-    def __init__(self, cwd: str, use_cache: bool = True) -> None:
+    def __init__(self, cwd: str, use_cache: bool = True, jobs: int | None = 1) -> None:
+        """`jobs` is the most processes to use; None stands for one for each core."""
         self.cwd = cwd
+        self._jobs = jobs or _core_count()
         self._store = Store(default_folder() if use_cache else None)
         self._buffers: dict[str, str] = {}
         self._given: set[str] = set()
@@ -64,6 +76,11 @@ class Workspace:
         self._projects: dict[str, Project] = {}
         self._fresh: set[str] = set()
         self._baselines: dict[str, Baseline] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker that is not forked gets the same view, with nothing evaluated."""
+        view = {"_store": self._store, "_buffers": self._buffers, "_given": self._given}
+        return Workspace, (self.cwd, False), view
 
     def refresh(self, buffers: Mapping[str, str] | None = None) -> None:
         """Notice changes to files and settings. `buffers` stand in for files on disk."""
@@ -169,7 +186,7 @@ class Workspace:
         baselines = {path: self._baseline(path) for path in files if use_baseline}
         wishes = _Wishes(extend_select, ignore, report_unusable, use_noqa, thorough)
         report, hidden = Report([], [], [], []), 0
-        for path, file in self._each(files, partial(self._file_report, wishes), progress):
+        for path, file in self._file_reports(files, wishes, progress):
             accepted = baselines[path].of_file(path) if use_baseline else None
             has_entries = bool(accepted)
             diagnostics = file.diagnostics(accepted)
@@ -197,7 +214,7 @@ class Workspace:
         old = {place: self._read_baseline(place, required=False) for place in places.values()}
         new: dict[str, dict[str, list[Entry]]] = {place: {} for place in old}
         wishes = _Wishes(extend_select, ignore)
-        for path, file in self._each(files, partial(self._file_report, wishes), progress):
+        for path, file in self._file_reports(files, wishes, progress):
             new[places[path]][path] = file.entries(old[places[path]].of_file(path))
         return {place: old[place].replacing(new[place]) for place in old}
 
@@ -214,34 +231,88 @@ class Workspace:
         return self._baselines[file]
 
     def _each(
-        self, files: Sequence[str], work: Callable[[Project, str], _T], progress: Progress | None
+        self, files: Sequence[str], task: _Task[_T], progress: Progress | None
     ) -> list[tuple[str, _T]]:
         """All analysis goes through here."""
+        results: dict[str, _T] = {}
+        distinct = list(dict.fromkeys(files))
 
-        def run() -> list[tuple[str, _T]]:
-            projects = [self.project(path) for path in files]
-            results = []
-            for path, project in zip(files, projects, strict=True):
-                results.append((path, work(project, path)))
-                if progress:
-                    progress(len(results), len(files))
-            for project in dict.fromkeys(projects):
-                project.save()
-            return results
+        def keep(path: str, result: _T) -> None:
+            results[path] = result
+            if progress:
+                progress(len(results), len(distinct))
 
         self.expect(files)
         with _rare_collections():
-            return run_deep(run)
+            left, count = run_deep(self._work_alone, distinct, task, keep, self._jobs)
+            if left:  # the deep thread has ended, so it is safe to fork
+                from flake8_effects.engine.parallel import share
 
-    def _file_report(self, wishes: _Wishes, project: Project, path: str) -> FileReport:
-        settings = project.settings
-        enabled = enabled_codes(
+                work = partial(_in_worker, task.evaluate, self)
+                for path, result in share(left, work, self._save, count, self.show_path):
+                    keep(path, result)
+                run_deep(self._work_alone, [p for p in left if p not in results], task, keep, 1)
+        return [(path, results[path]) for path in files]
+
+    def _work_alone(
+        self, files: list[str], task: _Task[_T], keep: Callable[[str, _T], None], jobs: int
+    ) -> tuple[list[str], int]:
+        """Stops once workers would pay. Gives the files that are left, and how many to start."""
+        for path in files:  # taking in a file changes its project, so that comes first
+            self.project(path)
+        pending = []
+        for path in files:
+            if (stored := task.stored(path)) is None:
+                pending.append(path)
+            else:
+                keep(path, stored)
+        start, done, count = time.process_time(), 0, 0
+        while done < len(pending) and count < 2:
+            keep(pending[done], task.evaluate(self, pending[done]))
+            done += 1
+            spent, left = time.process_time() - start, len(pending) - done
+            if spent >= _TRIAL_S:
+                count = min(jobs, left, int(spent / done * left / _LEAST_S_PER_WORKER))
+        self._save()
+        return pending[done:], count
+
+    def _save(self) -> None:
+        for root in self._fresh:
+            self._projects[root].save()
+
+    def _file_reports(
+        self, files: Sequence[str], wishes: _Wishes, progress: Progress | None
+    ) -> list[tuple[str, FileReport]]:
+        def stored(path: str) -> FileResult | None:
+            return self.project(path).stored_result(path, self._is_thorough(path, wishes))
+
+        def judge() -> list[tuple[str, FileReport]]:
+            reports = [(path, self._file_report(wishes, path, result)) for path, result in results]
+            self._save()
+            return reports
+
+        with _rare_collections():
+            results = self._each(files, _Task(partial(_result, wishes), stored), progress)
+            return run_deep(judge)
+
+    def _enabled(self, path: str, wishes: _Wishes) -> frozenset[str]:
+        settings = self.settings(path)
+        return enabled_codes(
             (*settings.extend_select, *wishes.extend_select), (*settings.ignore, *wishes.ignore)
         )
+
+    def _is_thorough(self, path: str, wishes: _Wishes) -> bool:
+        return wishes.thorough or "SFX903" in self._enabled(path, wishes)
+
+    def _file_report(self, wishes: _Wishes, path: str, result: FileResult) -> FileReport:
+        project = self.project(path)
+        if self._jobs > 1:  # `lines` must find what only a worker has read
+            findings = (f for each in result.declarations for f in each.inference.findings)
+            for reached in {step.path for finding in findings for step in finding.chain}:
+                project.tree.source(reached)
         errors = self._file_errors(project, path, wishes.report_unusable)
         source = project.tree.source(path) if wishes.use_noqa else None
-        result = project.result(path, wishes.thorough or "SFX903" in enabled)
-        return FileReport(result, errors, enabled, source, self.show_path)
+        return FileReport(result, errors, self._enabled(path, wishes), source, self.show_path)
 
     def _file_errors(self, project: Project, path: str, report_unusable: bool) -> list[Diagnostic]:
         errors = [(line, cause) for each, line, cause in project.index["abandoned"] if each == path]
@@ -258,16 +329,31 @@ class Workspace:
     ) -> Inferences:
         """Every function of `files`. With `line`, only the outermost one there and those in it."""
         found = Inferences([], [])
-        for _, part in self._each(files, partial(self._infer, line), progress):
+        for _, part in self._each(files, _Task(partial(_functions, line)), progress):
             found.functions.extend(part.functions)
             found.diagnostics.extend(part.diagnostics)
         return found
 
-    def _infer(self, line: int | None, project: Project, path: str) -> Inferences:
-        try:
-            return Inferences(project.functions(path, line), [])
-        except SourceError as error:
-            return Inferences([], [self._unusable(path, error.line, error.cause)])
+
+def _result(wishes: _Wishes, workspace: Workspace, path: str) -> FileResult:
+    return workspace.project(path).result(path, workspace._is_thorough(path, wishes))
+
+
+def _functions(line: int | None, workspace: Workspace, path: str) -> Inferences:
+    try:
+        return Inferences(workspace.project(path).functions(path, line), [])
+    except SourceError as error:
+        return Inferences([], [workspace._unusable(path, error.line, error.cause)])
+
+
+def _in_worker(evaluate: Callable[[Workspace, str], _T], workspace: Workspace, path: str) -> _T:
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    return evaluate(workspace, path)
+
+
+def _core_count() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return len(usable(0)) if usable else os.cpu_count() or 1
 
 
 @contextmanager

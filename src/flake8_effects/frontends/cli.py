@@ -20,6 +20,8 @@ _COMMANDS = {
     "manifest": "write every tool's effects, or hold the code against them",
     "server": "run the language server on stdio",
 }
+# The others ask many small questions, which one process answers from its memo.
+_PARALLEL = ("check", "infer", "manifest")
 _FAILED = 2
 _INTERRUPTED = 130
 
@@ -74,7 +76,8 @@ def _dispatch(words: Sequence[str]) -> int:
 
     from flake8_effects.engine.workspace import ConfigurationError, Workspace
 
-    workspace = Workspace(os.getcwd(), use_cache=not arguments.no_cache)
+    jobs = arguments.jobs if arguments.command in _PARALLEL else 1
+    workspace = Workspace(os.getcwd(), use_cache=not arguments.no_cache, jobs=jobs)
     try:
         return int(_module(arguments.command).run(arguments, workspace))
     except ConfigurationError as error:
