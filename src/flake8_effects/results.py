@@ -15,6 +15,7 @@ class Qualifier(IntFlag):
     APPENDS = auto()  # adds to a file each time
     RANDOM_TARGET = auto()  # writes under a fresh random name
     CHOSEN_TARGET = auto()  # the caller picks what is written
+    CHOSEN_FOLDER = auto()  # and not only its name
     CHOSEN_HOST = auto()  # the caller picks the host that is contacted
     IN_MEMORY = auto()  # changes an object or a variable
     ARGUMENT = auto()  # changes only what the caller passed in

@@ -137,7 +137,11 @@ def is_signing_in(name: str) -> bool:
 def is_tending(name: str) -> bool:
     """Whether a function connects, reconnects, or clears out what has expired."""
     words = split_words(name)
-    if words in (["connect"], ["initialize"], ["initialise"]) or not _listed("connecting").isdisjoint(words):
+    if words in (["connect"], ["initialize"], ["initialise"]) or not _listed(
+        "connecting"
+    ).isdisjoint(words):
+        return True
+    if words[-1:] == ["cache"] and words[0] in _listed("caching"):
         return True
     return (
         bool(words)

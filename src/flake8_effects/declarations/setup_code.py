@@ -10,7 +10,13 @@ from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.graph import Node, Registration, reachable
 from flake8_effects.inference.roots import Evaluator
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
-from flake8_effects.inference.seeds import PLAIN_DECORATORS, REGISTERING_CALLS, calls_by_name, seeds_in
+from flake8_effects.inference.seeds import (
+    COMMON_NAMES,
+    PLAIN_DECORATORS,
+    REGISTERING_CALLS,
+    calls_by_name,
+    seeds_in,
+)
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import calls_in_header, forms_in, last_name
 from flake8_effects.project.sources import OUTLINE
@@ -58,9 +64,13 @@ class SetupRunner:
         if not has_tools and not self.marked("own"):
             return
         units = [unit for path in self.marked("decorated") for unit in self._decorated_units(path)]
+        near_an_sdk = {*self.marked("sdk"), *self.marked("own")}
         for name in sorted(REGISTERING_CALLS):
-            units += self._units_calling(name)
-        for path in self.marked("registers") if has_tools else ():
+            is_telling = name not in COMMON_NAMES
+            units += [
+                unit for unit in self._units_calling(name) if is_telling or unit[0] in near_an_sdk
+            ]
+        for path in (path for path in self.marked("registers") if path in near_an_sdk):
             units += [(path, key) for key in self._tree.ask(("units", path, "marks", "registers"))]
         for path, key in sorted(set(units)):
             if outer := self.load(path, key):

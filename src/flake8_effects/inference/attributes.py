@@ -26,6 +26,7 @@ from flake8_effects.syntax.forms import Form
 
 _CALLABLE = (v.FUNCTION, v.WRAPPED, v.BOUND, v.PARTIAL, v.NATIVE)
 _REQUEST_SLOTS = {"method": 0, "get_method": 0, "data": 1, "body": 1}  # see the `request` intrinsic
+_PLAIN = (v.NONE, v.BOOL, v.NUMBER, v.STR, v.SEQ, v.MAP)
 _TEXT_DUNDERS = frozenset({"__name__", "__qualname__", "__doc__", "__module__", "__file__"})
 
 
@@ -33,7 +34,13 @@ def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
     if len(owner) == 1:
         # Only None: more likely a value that was not seen than a certain failure.
         return v.ANYTHING if owner[0].kind == v.NONE else _read(frame, owner[0], name, at)
-    return join_all([_read(frame, atom, name, at) for atom in owner])
+    # A string or a list that lacks the attribute is not what the code was given.
+    able = [
+        a
+        for a in owner
+        if a.kind not in _PLAIN or a.marks & v.RECORD or builtin_types.has_method(a, name)
+    ]
+    return join_all([_read(frame, atom, name, at) for atom in able or owner])
 
 
 def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
@@ -302,7 +309,7 @@ def store(
         mutation.note_change(frame, v.SHARED, target, at, value, how)
     elif atom.marks & v.OWNED:
         mutation.note_change(frame, mutation.marks_of(atom), target, at, value, how)
-    elif atom.kind == v.OBJECT and not atom.marks & v.UNTRACKED:
+    elif atom.kind == v.OBJECT and (name in atom.tag[1] or not atom.marks & v.UNTRACKED):
         return instances.with_field(atom, name, value)
     elif atom.kind == v.OBJECT:
         frame.node.changes_unseen = True

@@ -25,8 +25,8 @@ from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.simplifying import simplified
 from flake8_effects.inference.values import Atom, Value
 
-_SHORT_TEXT = 24
-_LOOK_UPS = ("global", "field", "lifespan")
+_PRECISE_RECURSIONS = 2
+_COST_OF_A_CYCLE = 500
 ANY_ARGUMENTS = open_args(v.ANYTHING)
 
 
@@ -132,32 +132,29 @@ def _evaluate(frame: Frame, function: Atom, precise: contexts.Given) -> Node:
     scope: FunctionScope = function.tag
     solver, caller = frame.solver, frame.node
     given = precise if solver.is_discovering else contexts.usual(scope, precise)
-    is_direct = caller.scope is scope and frame.statement is None
-    if is_direct and not solver.is_for_values:
-        running, before, _ = caller.key
+    depth, active, own = contexts.depth_below(frame), 0, 0
+    is_direct = caller.scope is scope and frame.statement is None and not solver.is_for_values
+    if is_direct:
+        running, before, level = caller.key
         function = contexts.recursing_closure(running, function)
         given = contexts.recursing(frame, scope, before, given)
-    given = contexts.coarse(frame, scope, given, solver.coarseness)
-    active, own = caller.active | caller.own, solver.bit(contexts.identity(function, given))
-    caller.functions |= own
-    # Recursion through other functions, with new arguments, might never settle.
-    recurs = own & active and not is_direct and not solver.is_running((function, given, 0))
-    if recurs or (own and contexts.needs_only_types(frame, scope)):
-        caller.was_diverted |= bool(recurs)
-        solver, active = solver.coarser if recurs else solver.coarsest, 0
-        given = contexts.coarse(frame, scope, given, solver.coarseness)
-        own = solver.bit(contexts.identity(function, given))
-    if solver.coarseness and function.parts:
-        function = contexts.coarse_closure(function, solver.coarseness)
+    function, given = contexts.coarse(frame, function, given, solver.coarseness)
+    if solver.watches_recursion:
+        active, own = caller.active | caller.own, solver.bit(contexts.identity(function, given))
+        caller.functions |= own
+    # Recursion with ever new arguments might never settle, so it goes on with fewer of them.
+    if is_direct and not solver.precise_depth:
+        depth = level + ((function, given) != (running, before))
+        recurs = depth > max(level, 0 if solver.coarseness else _PRECISE_RECURSIONS)
+    elif recurs := bool(own & active) and not solver.is_running((function, given, 0)):
+        # Each way round a cycle is another context, so a tangle of cycles must not get far.
+        caller.was_diverted = True
+        frame.spend(_COST_OF_A_CYCLE)
+    if recurs or contexts.needs_only_types(frame, scope):
+        solver, active, own, depth = solver.coarser if recurs else solver.by_types, 0, 0, 0
+        function, given = contexts.coarse(frame, function, given, solver.coarseness)
     frame.spend(1)
-    node = solver.solve(
-        caller,
-        (function, given, contexts.depth_below(frame) if solver is frame.solver else 0),
-        scope,
-        _run,
-        active,
-        own,
-    )
+    node = solver.solve(caller, (function, given, depth), scope, _run, active, own)
     if solver is frame.solver:
         caller.functions |= node.functions
     caller.changes_unseen |= node.changes_unseen

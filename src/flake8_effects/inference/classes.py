@@ -152,8 +152,34 @@ def _implementers(frame: Frame, protocol: ClassScope) -> list[Atom]:
         for each in module.with_descendants():
             if isinstance(each, ClassScope) and rarest in each.bindings and not is_protocol(each):
                 kin = [v.make(v.CLASS, each), *subclasses(frame, each)]
-                found += [a for a in kin if a.kind == v.CLASS and _has_all(frame, a.tag, methods)]
+                fitting = [a for a in kin if a.kind == v.CLASS and _has_all(frame, a.tag, methods)]
+                found += (
+                    fitting if len(methods) > 1 or _is_alike(frame, protocol, each, rarest) else []
+                )
     return found
+
+
+def _is_alike(frame: Frame, protocol: ClassScope, cls: ClassScope, name: str) -> bool:
+    """Whether a method's annotations let it be the protocol's only method of that name."""
+    ours, theirs = (
+        next(filter(None, map(function_in, own_member(frame, each, name))), None)
+        for each in (protocol, cls)
+    )
+    if ours is None or theirs is None:
+        return True
+    for wanted, given in zip(ours.form["params"][1:], theirs.form["params"][1:], strict=False):
+        if wanted[2] and given[2]:
+            kinds = [
+                annotations.declared(frame, p[2], f, header=True)
+                for p, f in ((wanted, ours), (given, theirs))
+            ]
+            if all(atom.kind == v.OBJECT for each in kinds for atom in each) and not any(
+                b.tag[0] in ancestors(frame, a.tag[0]) or is_protocol(b.tag[0])
+                for a in kinds[0]
+                for b in kinds[1]
+            ):
+                return False
+    return True
 
 
 def _has_all(frame: Frame, cls: ClassScope, methods: list[str]) -> bool:

@@ -105,6 +105,11 @@ def _on_target(call: Invocation, behaviour: Behaviour) -> Iterator[Behaviour]:
             yield _HOUSEKEEPING
         elif not (target.marks & v.OPENED and _writes_to_a_handle(call)) or target.marks & v.OWNED:
             chosen = Qualifier.CHOSEN_TARGET if target.inner & v.INPUT else Qualifier.NONE
+            if chosen and any(
+                v.CHOSEN in text.rpartition("/")[0] or text[:1] == v.CHOSEN
+                for text in _texts((target,))
+            ):
+                chosen |= Qualifier.CHOSEN_FOLDER
             yield _with(
                 behaviour, chosen | (Qualifier.RANDOM_TARGET if target.inner & v.RANDOM else 0)
             )

@@ -237,7 +237,9 @@ def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
     if atom.kind in (v.UNKNOWN, v.FOREIGN, v.DATA, v.LIBRARY):
         kinds = annotations.instance_of(frame, cls)
         is_data = atom.kind == v.DATA and not v.marks_within(kinds) & v.HOLDS_OBJECTS
-        return annotations.narrow(v.unknown(atom.marks) if atom.kind == v.DATA and not is_data else (atom,), kinds)
+        return annotations.narrow(
+            v.unknown(atom.marks) if atom.kind == v.DATA and not is_data else (atom,), kinds
+        )
     if (
         atom.kind == v.OBJECT
         and atom.marks & v.INEXACT

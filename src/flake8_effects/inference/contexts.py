@@ -4,12 +4,13 @@ Every choice here is made from the call alone, never from what was evaluated bef
 """
 
 import re
+from collections.abc import Callable
 
 from flake8_effects.catalog.names import is_logging_name, is_signing_in, is_tending
-from flake8_effects.inference import annotations, classes
+from flake8_effects.inference import annotations, classes, names
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
-from flake8_effects.inference.graph import MAX_COARSENESS
+from flake8_effects.inference.graph import MAX_COARSENESS, TYPES_ONLY
 from flake8_effects.inference.joins import blur, normalise
 from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.seeds import seeds_in
@@ -25,6 +26,7 @@ _KEPT_WHEN_BARE = (
     v.TEMPORARY | v.READ_ONLY | v.SCRATCH | v.INEXACT | v.UNTRACKED | v.REMOTE | v.UNTYPED | v.BYTES
 )
 _DEEPEST_BARE = 8
+_DOES_MORE = re.compile(r"_(or|with|and|on)_")
 _SHORT_TEXT = 24
 _LONG_BODY = 12
 
@@ -87,7 +89,7 @@ def without_running(frame: Frame, scope: FunctionScope, args: Args) -> Value:
 
 def is_on_route(frame: Frame, function: Atom, args: Args) -> bool:
     """Whether a call may take part in picking a tool's handler."""
-    if not frame.node.own or function.inner & v.HOLDS_CODE and function.parts:
+    if not frame.node.own or (function.inner & v.HOLDS_CODE and function.parts):
         return True
     given = args.everything()
     has_name = any(atom.kind in (v.STR, v.MAP) and atom.inner & v.ROUTED for atom in given)
@@ -106,34 +108,38 @@ def _is_bulk(kinds: Value) -> bool:
 def needs_only_types(frame: Frame, scope: FunctionScope) -> bool:
     """Whether a call is too far down, or too clearly upkeep, to be worth its arguments."""
     solver = frame.solver
+    if solver.coarseness >= TYPES_ONLY or solver.is_for_values:
+        return False
     if solver.precise_depth and depth_below(frame) > solver.precise_depth:
         return True
     if "prepares" not in scope.notes:
         scope.notes["prepares"] = (is_signing_in(scope.name) or is_tending(scope.name)) and is_long(
             scope
         )
-    is_below_a_function = frame.node.own and not scope.form["decorators"]
+    is_below_a_function = isinstance(frame.node.key[0], Atom) and not scope.form["decorators"]
     return bool(scope.notes["prepares"] and is_below_a_function and not wants_only_a_value(frame))
 
 
 def usual(scope: FunctionScope, given: Given) -> Given:
-    """Functions that report or sign in are called with many texts, and do the same for all."""
-    reports = scope.notes.get("reports")
-    if reports is None:
-        name = scope.name
-        reports = scope.notes["reports"] = (
-            bool(_REPORTS.search(name))
-            or is_logging_name(name)
-            or is_signing_in(name)
-            or is_tending(name)
-        )
-    return tuple(map(_typed_only if reports else simplified, given))
+    """Functions that report or sign in are called with many details, and do the same for all."""
+    simplify: Callable[[Value], Value] | None = scope.notes.get("simplify")
+    if simplify is None:
+        is_upkeep = is_logging_name(scope.name) or is_signing_in(scope.name)
+        builds_error = _REPORTS.search(scope.name) and not _DOES_MORE.search(scope.name)
+        simplify = _typed_only if is_upkeep else _without_details if builds_error else simplified
+        scope.notes["simplify"] = simplify
+    return tuple(map(simplify, given))
 
 
 def _typed_only(value: Value) -> Value:
     if all([atom.kind <= v.BOOL or atom.inner & v.HOLDS_CODE for atom in value]):
         return value
-    return normalise([v.make(a.kind, a.tag, a.parts, a.marks) for a in blur(value, 1)])
+    return blurred(value, 1)
+
+
+def _without_details(value: Value) -> Value:
+    is_bulky = v.marks_within(value) & v.HOLDS_RECORDS and any([a.kind > v.STR for a in value])
+    return _typed_only(value) if is_bulky else simplified(value)
 
 
 def recursing(frame: Frame, scope: FunctionScope, before: Given, now: Given) -> Given:
@@ -192,24 +198,22 @@ def _bare(atom: Atom) -> Atom:
     return v.make(v.DATA if atom.kind == v.DATA else v.UNKNOWN, marks=v.UNSURE)
 
 
-def coarse(frame: Frame, scope: FunctionScope, given: Given, coarseness: int) -> Given:
+def coarse(frame: Frame, function: Atom, given: Given, coarseness: int) -> tuple[Atom, Given]:
+    """A function's closure and arguments, as a solver of this coarseness sees them."""
     if not coarseness:
-        return given
-    return tuple(
+        return function, given
+    if coarseness == MAX_COARSENESS:
+        scope: FunctionScope = function.tag
+        function = v.with_parts(function, (v.unknown(v.UNSURE),) * len(function.parts))
+        return function, tuple(names.any_argument(frame, scope, name) for name in scope.parameters)
+    depth = TYPES_ONLY - coarseness
+    closure = [p if depth and all(map(_is_word, p)) else blurred(p, depth) for p in function.parts]
+    return v.with_parts(function, tuple(closure)), tuple(
         value
-        if all(
-            _is_word(a) and (coarseness == 1 or a.kind != v.STR or a.marks & v.ROUTED)
-            for a in value
-        )
-        else _general(frame, scope, index, value, MAX_COARSENESS - coarseness)
+        if all(_is_word(a) and (depth or a.kind != v.STR or a.marks & v.ROUTED) for a in value)
+        else _general(frame, function.tag, index, value, depth)
         for index, value in enumerate(given)
     )
-
-
-def coarse_closure(function: Atom, coarseness: int) -> Atom:
-    depth = MAX_COARSENESS - coarseness
-    parts = [p if depth and all(map(_is_word, p)) else blurred(p, depth) for p in function.parts]
-    return v.with_parts(function, tuple(parts))
 
 
 def _is_word(atom: Atom) -> bool:

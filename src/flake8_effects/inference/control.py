@@ -25,6 +25,8 @@ from flake8_effects.syntax.forms import Form
 
 _ANY_ERROR = join(v.NOTHING, v.ANYTHING)
 _FEW = 4
+_WORDS = 32
+_WORD_KINDS = (v.NONE, v.NUMBER, v.STR, v.UNKNOWN, v.DATA, v.LIBRARY)
 _ROUNDS_BEFORE_BLURRING = 2
 _MAX_ROUNDS = 5
 _ADDERS = GROWERS & {"append", "extend", "add", "update"}
@@ -148,18 +150,23 @@ def _finish_loop(frame: Frame, ends_normally: bool, orelse: list[Form], outer: l
     return _continue_from(frame, ends)
 
 
-def rounds_of(frame: Frame, items: tuple[Value, ...]) -> list[tuple[Value, bool]]:
+def rounds_of(
+    frame: Frame, items: tuple[Value, ...], keeps_order: bool = False
+) -> list[tuple[Value, bool]]:
     """The elements to run a loop for, each with whether it comes exactly once.
 
     While tools are looked for, all are taken one by one, so that each tool's parts stay together.
+    So are the words of a command line, where the result `keeps_order`.
     """
-    if (
-        len(items) > 1
-        and not frame.solver.is_discovering
-        and (len(items) > _FEW or not is_fixed(items))
-    ):
-        return [(elements_of(items), False)]
-    return [(elements_of((item,)), not is_run(item)) for item in items]
+    is_command = (
+        keeps_order
+        and len(items) <= _WORDS
+        and all(atom.kind in _WORD_KINDS for atom in elements_of(items))
+    )
+    is_few = len(items) <= 1 or (len(items) <= _FEW and is_fixed(items))
+    if is_few or is_command or frame.solver.is_discovering:
+        return [(elements_of((item,)), not is_run(item)) for item in items]
+    return [(elements_of(items), False)]
 
 
 def run_for(frame: Frame, form: Form) -> bool:

@@ -87,11 +87,21 @@ def with_overloads(frame: Frame, generic: Value) -> Value:
     wanted, found = f"{function.name}.register", generic
     for path in state.files_that(frame, "calls", "register", function):
         for key in frame.ask("units", path, "calls", "register"):
-            if any(f".{name}".endswith(f".{wanted}") for name in frame.ask("decorators", path, key)):
+            if any(
+                f".{name}".endswith(f".{wanted}") for name in frame.ask("decorators", path, key)
+            ):
                 module = imports.load_module(frame, path)
-                loaded = imports.load_function(frame, module, key) if isinstance(module, ModuleScope) else module
-                found = join(found, closure(frame, loaded) if isinstance(loaded, FunctionScope) else loaded)
-            elif frame.ask("unit", path, key) and wanted in frame.solver.world.tree.source(path).searchable(key):
+                loaded = (
+                    imports.load_function(frame, module, key)
+                    if isinstance(module, ModuleScope)
+                    else module
+                )
+                found = join(
+                    found, closure(frame, loaded) if isinstance(loaded, FunctionScope) else loaded
+                )
+            elif frame.ask("unit", path, key) and wanted in frame.solver.world.tree.source(
+                path
+            ).searchable(key):
                 found = join(found, v.one(v.NATIVE, "unknown"))
     return v.one(v.WRAPPED, (function, ()), (found,))
 

@@ -190,7 +190,9 @@ def _produce(frame: Frame, element: Form, clauses: list[Form], at: int) -> c.Ite
         return (evaluate(frame, element),)
     target, iterable, tests = clauses[0]
     found: list[Value] = []
-    for value, once in control.rounds_of(frame, items(frame, evaluate(frame, iterable), at)):
+    for value, once in control.rounds_of(
+        frame, items(frame, evaluate(frame, iterable), at), keeps_order=True
+    ):
         frame.spend(1)
         before = frame.env if once and not tests else dict(frame.env)
         statements.assign(frame, target, value, at)

@@ -16,7 +16,8 @@ from flake8_effects.inference.world import World
 from flake8_effects.results import Behaviour
 
 STEP_LIMIT = 300_000
-MAX_COARSENESS = 2
+TYPES_ONLY = 2
+MAX_COARSENESS = 3
 _ROUNDS_BEFORE_BLURRING = 2
 _MAX_ROUNDS = 6
 
@@ -128,7 +129,7 @@ Compute = Callable[["Solver", Node], Value]
 
 
 class Solver:
-    """`coarseness` 0 keeps arguments as they are; 1 and 2 forget more and more of them."""
+    """`coarseness` 0 keeps arguments as they are, 1 their words, 2 their types, 3 nothing."""
 
     def __init__(
         self,
@@ -144,7 +145,7 @@ class Solver:
         self.is_discovering = is_discovering
         self.is_setup = is_setup
         self.is_for_values = False
-        self.precise_depth = 0  # if set, calls deeper than this go to the coarsest solver
+        self.precise_depth = 0  # if set, calls deeper than this go by types alone
         self.is_routing = False  # follows a tool's name to its handler, and runs nothing else
         self.memo: dict[Hashable, Node] = {}
         self._stack: list[Node] = []
@@ -165,8 +166,8 @@ class Solver:
         )
 
     @property
-    def coarsest(self) -> "Solver":
-        return self if self.coarseness == MAX_COARSENESS else self.coarser.coarsest
+    def by_types(self) -> "Solver":
+        return self if self.coarseness >= TYPES_ONLY else self.coarser.by_types
 
     @cached_property
     def setup(self) -> "Solver":
@@ -184,10 +185,13 @@ class Solver:
         solver.is_for_values = True
         return solver
 
+    @property
+    def watches_recursion(self) -> bool:
+        """In the others it ends anyway: they have few values, or go only so deep."""
+        return not (self.coarseness or self.is_for_values or self.precise_depth)
+
     def bit(self, identity: Hashable) -> int:
         """Stands for a function in `Node.active` and `Node.functions`."""
-        if self.coarseness == MAX_COARSENESS or self.is_for_values:  # recursion ends anyway
-            return 0
         bit = self._identities.get(identity)
         if bit is None:
             bit = self._identities[identity] = 1 << len(self._identities)

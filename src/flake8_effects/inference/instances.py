@@ -175,11 +175,29 @@ def _kept_small(frame: Frame, atom: Atom, args: Args) -> Atom:
     if atom.kind != v.OBJECT or (len(atom.parts) <= _MOST_FIELDS and atom.size <= _MOST_SIZE):
         return atom
     is_record = _is_record(frame, atom.tag[0])
-    given = v.marks_within(args.everything())
-    if given & v.HOLDS_CODE or (is_record and frame.solver.is_discovering):
+    if is_record and frame.solver.is_discovering:
         return atom
-    marks = atom.marks & v.OWNERSHIP | (given & v.INPUT if is_record else 0)
-    return v.make(v.OBJECT, (atom.tag[0], ()), (), v.UNTRACKED | marks)
+    passed = (*args.items, *args.keywords.values())
+    fields = {
+        name: value
+        for name, value in zip(atom.tag[1], atom.parts, strict=True)
+        if _is_switch(value) and (is_record or value in passed)
+    }
+    marks = v.UNTRACKED | atom.marks & v.OWNERSHIP | (args.derived() & v.INPUT if is_record else 0)
+    sites = atom.sites if fields else v.NO_SITES
+    return v.make(v.OBJECT, (atom.tag[0], tuple(fields)), tuple(fields.values()), marks, sites)
+
+
+def _is_switch(value: Value) -> bool:
+    """Whether a field may decide what is done: a flag, a verb, a callback."""
+    if len(value) != 1:
+        return False
+    atom = value[0]
+    is_verb = atom.kind == v.STR and atom.tag.isalpha() and atom.tag.isascii()
+    is_code = atom.kind == v.REF or atom.inner & v.HOLDS_CODE
+    return bool(
+        is_verb or is_code or is_member(atom) or (atom.kind == v.BOOL and atom.tag is not None)
+    )
 
 
 def _hooks(frame: Frame, cls: ClassScope) -> list[tuple[Value, Value]]:

@@ -230,7 +230,7 @@ def _replace_fields(call: Invocation) -> Value:
     original = (call.receiver,) if call.receiver else call.args.get(0)
     results = []
     for atom in instances.copied(original, call.frame.site(call.at), deep=False):
-        if atom.kind == v.OBJECT and not atom.marks & v.UNTRACKED:
+        if atom.kind == v.OBJECT:
             for name, value in call.args.keywords.items():
                 atom = instances.with_field(atom, name, value)
         is_open = call.args.more or "update" in call.args.keywords

@@ -86,7 +86,7 @@ def _merge(left: Atom, right: Atom) -> Atom:
         parts = _merge_items(left.parts, right.parts, pointwise=tag == "tuple")
     elif kind == v.MAP:
         tag, parts = _merge_entries(left, right)
-    elif kind == v.OBJECT and marks & v.UNTRACKED:
+    elif kind == v.OBJECT and marks & v.UNTRACKED and tag != right.tag:
         tag, parts, sites = (tag[0], ()), (), v.NO_SITES
     elif kind == v.OBJECT and tag != right.tag:
         fields = dict(zip(tag[1], left.parts, strict=True))

@@ -49,7 +49,9 @@ def note_change(
         qualifiers |= Qualifier.ARGUMENT
     if marks & v.SCRATCH or (marks & v.SHARED and guards.is_upkeep(frame, target, value, how)):
         qualifiers |= Qualifier.HOUSEKEEPING
-    elif marks & v.SHARED and (marks & v.CACHE_NAMED or is_housekeeping_name(name)):
+    elif marks & v.SHARED and (
+        is_housekeeping_name(name) or (marks & v.CACHE_NAMED and not _is_setting(target, value))
+    ):
         qualifiers |= _GUESSED
     if v.marks_within(value or ()) & v.INPUT or (
         is_chosen and value is None and how not in _REMOVING
@@ -62,6 +64,11 @@ def note_change(
         qualifiers = qualifiers & ~Qualifier.GUESSED | Qualifier.HOUSEKEEPING
     behaviour = Behaviour((Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers)
     frame.note(behaviour, label, at, name if fills else "")
+
+
+def _is_setting(target: Form, value: Value | None) -> bool:
+    """Whether an attribute is set to the caller's own text, which no cache or client needs."""
+    return target[0] == "attr" and any(a.kind <= v.STR and a.marks & v.INPUT for a in value or ())
 
 
 def note_addition(frame: Frame, target: Form, addition: Atom) -> None:

@@ -50,7 +50,7 @@ class Evaluator:
         precise = Solver(world)
         near = Solver(world, main=precise)
         near.precise_depth = _PRECISE_DEPTH
-        self.solvers = [precise, near, precise.coarsest]
+        self.solvers = [precise, near, precise.by_types]
         self.discovery = Solver(world, is_discovering=True)
         self._router = Solver(world)
         self._router.is_routing = True

@@ -23,6 +23,18 @@ REGISTERING_CALLS = frozenset(
         "speculatable",
     ]
 )
+# These mean a tool only in a file that mentions an SDK.
+COMMON_NAMES = frozenset(
+    {
+        "Function",
+        "from_function",
+        "from_callable",
+        "from_schema",
+        "add_function",
+        "effect",
+        "side_effect",
+    }
+)
 _REGISTERING_KEYWORDS = frozenset({"tools", "on_call_tool", "annotations"})
 PLAIN_DECORATORS = frozenset(
     [

@@ -11,7 +11,8 @@ from flake8_effects.inference.values import Atom, Value
 _PROSE = re.compile(
     r"[^\w\ufdd0-\ufdd3]*"
     r"(?!(?i:select|insert|update|delete|create|drop|alter|with|show|match|merge|replace|truncate"
-    r"|explain|describe|pragma|where|from|order|group|limit|and|or|set|call|return)\b)"
+    r"|explain|describe|pragma|where|from|order|group|limit|and|or|set|call|return"
+    r"|vacuum|grant|revoke|begin|commit|attach|analyze|copy|use|unwind|optional|detach)\b)"
     r"[A-Z][a-z]+:? +\S"
 )
 _SMALL = 24

@@ -178,11 +178,7 @@ def _as_upkeep(behaviour: Behaviour, level: int) -> Behaviour:
         is_excused = qualifiers & ~Qualifier.CHOSEN_KEY == Qualifier.IN_MEMORY
         return behaviour._replace(qualifiers=qualifiers | _GUESSED) if is_excused else behaviour
     if behaviour.side_effect_class in _MUTATING and not qualifiers & Qualifier.HOUSEKEEPING:
-        is_file = (
-            behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
-            and not qualifiers & Qualifier.IN_MEMORY
-        )
-        if level == _SIGNING_IN or not (is_file and qualifiers & Qualifier.CHOSEN_TARGET):
+        if level == _SIGNING_IN or not qualifiers & Qualifier.CHOSEN_FOLDER:
             return behaviour._replace(qualifiers=qualifiers | _GUESSED)
     if qualifiers & _ACCUSING:
         return behaviour._replace(qualifiers=qualifiers & ~_ACCUSING | Qualifier.UNRESOLVED)

@@ -94,7 +94,9 @@ NO_SITES: Final[frozenset[Site]] = frozenset()
 
 
 class Atom:
-    __slots__ = ("depth", "group",
+    __slots__ = (
+        "depth",
+        "group",
         "inner",
         "kind",
         "marks",

@@ -27,7 +27,9 @@ _LIFESPAN = re.compile(r"lifespan *=")
 MARKERS = {
     "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
     "own": re.compile(r"flake8_effects"),
-    "sdk": re.compile(r"mcp|MCP|agno\b|pydantic_ai|claude_agent_sdk|Hint\b|only_hint|ToolAnnot"),
+    "sdk": re.compile(
+        r"mcp(?![a-z])|mcpserver|MCP(?![A-Z]{2})|agno\b|pydantic_ai|claude_agent_sdk|(?:Only|ive|ent|orld)Hint|only_hint|ToolAnnot"
+    ),
     "decorated": re.compile(
         r"@(?!staticmethod|classmethod|property|dataclass|abstractmethod)[\w(]"
     ),

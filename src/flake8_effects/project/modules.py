@@ -55,6 +55,9 @@ class ModuleFinder:
     def _is_package(self, folder: str) -> bool:
         return "__init__.py" in self._listing(folder)
 
+    def _is_stdlib(self, folder: str) -> bool:
+        return {"os.py", "abc.py", "site.py", "codecs.py"} <= self._listing(folder)
+
     def _above_packages(self, folder: str) -> str:
         while self._is_package(folder) and os.path.dirname(folder) != folder:
             folder = os.path.dirname(folder)
@@ -102,6 +105,9 @@ class ModuleFinder:
         if not is_library:
             homes = self._homes(name)
             sure = sure + possible + (homes if len(homes) == 1 else [])
+        if is_library:  # checking the standard library itself does not set its models aside
+            own = os.sep + name
+            sure = [f for f in sure if not self._is_stdlib(f) or importer.startswith(f + own)]
         found = [self.inside(folder, name) for folder in dict.fromkeys(sure)]
         for path in found:
             if path.endswith(".py") and not (is_library and path == importer):

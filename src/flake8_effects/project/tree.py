@@ -52,7 +52,10 @@ def _word_offsets(text: str, word: str) -> Iterator[int]:
     offset = text.find(word)
     while offset >= 0:
         end = offset + len(word)
-        if not any(char.isalnum() or char == "_" for char in text[offset - 1 : offset] + text[end : end + 1]):
+        if not any(
+            char.isalnum() or char == "_"
+            for char in text[offset - 1 : offset] + text[end : end + 1]
+        ):
             yield offset
         offset = text.find(word, end)
 
@@ -182,7 +185,9 @@ class Tree:
         if way == "defines":
             return [key for key in units if key.partition("#")[0].rpartition(".")[2] == name]
         if way == "marks":
-            return [key for key in (OUTLINE, *units) if MARKERS[name].search(source.searchable(key))]
+            return [
+                key for key in (OUTLINE, *units) if MARKERS[name].search(source.searchable(key))
+            ]
         if source.text.isascii():
             keys = source.units_at(_word_offsets(source.text, name))
         else:
