@@ -25,6 +25,7 @@ _REPORTS = re.compile(r"error|exception|fail|raise|warn", re.IGNORECASE)
 _KEPT_WHEN_BARE = (
     v.TEMPORARY | v.READ_ONLY | v.SCRATCH | v.INEXACT | v.UNTRACKED | v.REMOTE | v.UNTYPED | v.BYTES
 )
+_MOST_BARE = 4
 _DEEPEST_BARE = 8
 _DOES_MORE = re.compile(r"_(or|with|and|on)_")
 _SHORT_TEXT = 24
@@ -178,7 +179,13 @@ def _general(frame: Frame, scope: FunctionScope, index: int, value: Value, depth
 
 def blurred(value: Value, depth: int) -> Value:
     if not depth:
-        return normalise(sorted(map(_bare, blur(value, 0)), key=order_of))
+        bare = normalise(sorted(map(_bare, blur(value, 0)), key=order_of))
+        if len(bare) <= 2 and not any(atom.kind in (v.UNKNOWN, v.FOREIGN) for atom in bare):
+            return bare
+        typed = [atom for atom in bare if atom.kind >= v.OBJECT or atom.kind == v.CLASS]
+        is_many = len(typed) > _MOST_BARE and not any(atom.kind >= v.FUNCTION for atom in typed)
+        is_mixed = is_many or any(atom.kind != v.NONE and atom not in typed for atom in bare)
+        return (*(() if is_many else typed), *(v.unknown(v.UNSURE) if is_mixed else v.NOTHING))
     return normalise(
         v.make(a.kind, a.tag, a.parts, a.marks & ~v.RANDOM) for a in blur(value, depth)
     )

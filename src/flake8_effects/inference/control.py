@@ -25,6 +25,7 @@ from flake8_effects.syntax.forms import Form
 
 _ANY_ERROR = join(v.NOTHING, v.ANYTHING)
 _FEW = 4
+_DEEPEST_UNROLLED = 2
 _WORDS = 32
 _WORD_KINDS = (v.NONE, v.NUMBER, v.STR, v.UNKNOWN, v.DATA, v.LIBRARY)
 _ROUNDS_BEFORE_BLURRING = 2
@@ -138,7 +139,9 @@ def _given_up(value: Value) -> Value:
 
 def _run_round(frame: Frame, body: list[Form]) -> bool:
     outer, frame.continues = frame.continues, []
+    frame.loops += 1
     alive = statements.run(frame, body)
+    frame.loops -= 1
     ends, frame.continues = frame.continues + ([frame.env] if alive else []), outer
     return _continue_from(frame, ends)
 
@@ -164,6 +167,8 @@ def rounds_of(
         and all(atom.kind in _WORD_KINDS for atom in elements_of(items))
     )
     is_few = len(items) <= 1 or (len(items) <= _FEW and is_fixed(items))
+    if len(items) > 1 and frame.loops >= _DEEPEST_UNROLLED:
+        return [(elements_of(items), False)]
     if is_few or is_command or frame.solver.is_discovering:
         return [(elements_of((item,)), not is_run(item)) for item in items]
     return [(elements_of(items), False)]

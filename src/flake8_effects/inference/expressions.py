@@ -203,7 +203,9 @@ def _produce(frame: Frame, element: Form, clauses: list[Form], at: int) -> c.Ite
             frame.env = before
             continue
         frame.env = holds
+        frame.loops += 1
         produced = _produce(frame, element, clauses[1:], at)
+        frame.loops -= 1
         if before is not frame.env:
             frame.env = join_envs([before, frame.env])
         if not once:

@@ -35,6 +35,7 @@ class Frame:
         "exits",
         "given",
         "log",
+        "loops",
         "missed",
         "mutated",
         "node",
@@ -65,6 +66,7 @@ class Frame:
         self.breaks: list[Env] = []
         self.continues: list[Env] = []
         self.log: list[tuple[str, Value]] | None = None  # every binding, where a jump may see it
+        self.loops = 0  # how many loops are being run
         self.missed = False  # a variable was read before it was bound
         self.mutated: dict[frozenset[Site], Atom] = {}
 
