@@ -28,7 +28,7 @@ _KEPT_WHEN_BARE = (
 _MOST_BARE = 4
 _DEEPEST_BARE = 8
 _DOES_MORE = re.compile(r"_(or|with|and|on)_")
-_SHORT_TEXT = 24
+_LONGEST_VERB = 8
 _LONG_BODY = 12
 
 
@@ -213,24 +213,22 @@ def coarse(frame: Frame, function: Atom, given: Given, coarseness: int) -> tuple
         scope: FunctionScope = function.tag
         function = v.with_parts(function, (v.unknown(v.UNSURE),) * len(function.parts))
         return function, tuple(names.any_argument(frame, scope, name) for name in scope.parameters)
-    depth = TYPES_ONLY - coarseness
-    closure = [p if depth and all(map(_is_word, p)) else blurred(p, depth) for p in function.parts]
+
+    def reduced(value: Value) -> bool:
+        return len(value) != 1 or not _is_word(value[0], coarseness < TYPES_ONLY)
+
+    closure = [blurred(part, 0) if reduced(part) else part for part in function.parts]
     return v.with_parts(function, tuple(closure)), tuple(
-        value
-        if all(_is_word(a) and (depth or a.kind != v.STR or a.marks & v.ROUTED) for a in value)
-        else _general(frame, function.tag, index, value, depth)
+        _general(frame, function.tag, index, value, 0) if reduced(value) else value
         for index, value in enumerate(given)
     )
 
 
-def _is_word(atom: Atom) -> bool:
-    if atom.kind == v.STR:
-        return (
-            (len(atom.tag) <= _SHORT_TEXT or bool(atom.marks & v.ROUTED))
-            and atom.tag.isascii()
-            and " " not in atom.tag
-        )
-    return atom.kind <= v.BOOL
+def _is_word(atom: Atom, keeps_verbs: bool) -> bool:
+    if atom.kind != v.STR:
+        return atom.kind <= v.BOOL
+    is_verb = keeps_verbs and len(atom.tag) <= _LONGEST_VERB and atom.tag.isalpha()
+    return is_verb or bool(atom.marks & v.ROUTED)
 
 
 def identity(function: Atom, given: Given) -> tuple[object, ...]:

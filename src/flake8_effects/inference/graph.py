@@ -129,7 +129,7 @@ Compute = Callable[["Solver", Node], Value]
 
 
 class Solver:
-    """`coarseness` 0 keeps arguments as they are, 1 their words, 2 their types, 3 nothing."""
+    """`coarseness` 0 keeps arguments as they are, 1 types and verbs, 2 types, 3 nothing."""
 
     def __init__(
         self,

@@ -23,8 +23,8 @@ from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.forms import Form
 from flake8_effects.taxonomy import SideEffectClass
 
-_PRECISE_DEPTH = 6
-_LIMITS = (40_000, 150_000, STEP_LIMIT)  # for each solver in turn
+_PRECISE_DEPTH = 5
+_LIMITS = (40_000, STEP_LIMIT, STEP_LIMIT)  # for each solver in turn
 _OPTIONAL_STEPS = 20_000
 CALLER_INPUT = v.unknown(v.INPUT | v.ARGUMENT)
 _UNTOLD = SideEffectClass.INDETERMINATE
