@@ -2,7 +2,7 @@
 
 from flake8_effects.catalog.holes import OPERAND
 from flake8_effects.catalog.model import Call, Shape
-from flake8_effects.inference import annotations, expressions, processes, registering
+from flake8_effects.inference import annotations, expressions, processes, registering, unresolved
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
@@ -149,20 +149,15 @@ def _passed_through(call: Invocation, shape: Shape) -> Value:
     value = v.present(call.find(shape.argument))
     if shape.name == "arg":
         return value
-    is_own = shape.argument.keywords == ("self",)
-    return (
-        join_all(
-            _held_by(atom)
-            if is_own and atom.kind == v.LIBRARY
-            else expressions.elements(call.frame, (atom,), call.at)
-            for atom in value
-        )
-        or v.ANYTHING
-    )
+    if shape.argument.keywords == ("self",):
+        return join_all(map(_held_by, value)) or v.ANYTHING
+    return expressions.elements(call.frame, value, call.at) if value else v.ANYTHING
 
 
 def _held_by(atom: Atom) -> Value:
     """Others can put anything in a shared object, unless an annotation says what it holds."""
+    if atom.kind != v.LIBRARY:
+        return unresolved.part(atom)
     held = atom.parts[0]
     if not held or (atom.marks & v.OWNED and not atom.marks & v.INEXACT):
         held = join(held, v.ANYTHING)
