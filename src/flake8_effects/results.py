@@ -41,6 +41,13 @@ class Behaviour(NamedTuple):
     detail: str = ""
 
 
+MUTATING = (SideEffectClass.MUTATES_LOCAL, SideEffectClass.MUTATES_EXTERNAL)
+
+
+def qualified(behaviour: Behaviour, qualifiers: Qualifier) -> Behaviour:
+    return behaviour._replace(qualifiers=behaviour.qualifiers | qualifiers)
+
+
 class Step(NamedTuple):
     """One call on the way from a function to what it does. Paths here are absolute."""
 

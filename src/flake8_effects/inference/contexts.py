@@ -41,7 +41,7 @@ def depth_below(frame: Frame) -> int:
     if not frame.solver.is_for_values and not frame.solver.precise_depth:
         return 0
     key = frame.node.key
-    return key[2] + 1 if isinstance(key[0], Atom) else 1  # type: ignore[no-any-return]
+    return key[2] + 1 if isinstance(key[0], Atom) else 1
 
 
 def wants_only_a_value(frame: Frame) -> bool:

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from flake8_effects.catalog.names import is_logging_name, is_signing_in, is_tending
 from flake8_effects.inference.graph import Assumption, Fact, Node, Setting
 from flake8_effects.inference.scopes import ClassScope, Scope
-from flake8_effects.results import Behaviour, Qualifier
+from flake8_effects.results import MUTATING, Behaviour, Qualifier
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
-_MUTATING = (SideEffectClass.MUTATES_LOCAL, SideEffectClass.MUTATES_EXTERNAL)
 _ACCUSING = Qualifier.RUNTIME | Qualifier.MUTATING_NAME
 _GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 _WHY_UNKNOWN = _ACCUSING | Qualifier.UNRESOLVED | Qualifier.PROBABLY_READS | Qualifier.LIMIT
@@ -177,9 +176,9 @@ def _as_upkeep(behaviour: Behaviour, level: int) -> Behaviour:
     if level == _SETTING_UP:
         is_excused = qualifiers & ~Qualifier.CHOSEN_KEY == Qualifier.IN_MEMORY
         return behaviour._replace(qualifiers=qualifiers | _GUESSED) if is_excused else behaviour
-    if behaviour.side_effect_class in _MUTATING and not qualifiers & Qualifier.HOUSEKEEPING:
-        if level == _SIGNING_IN or not qualifiers & Qualifier.CHOSEN_FOLDER:
-            return behaviour._replace(qualifiers=qualifiers | _GUESSED)
+    is_work = behaviour.side_effect_class in MUTATING and not qualifiers & Qualifier.HOUSEKEEPING
+    if is_work and (level == _SIGNING_IN or not qualifiers & Qualifier.CHOSEN_FOLDER):
+        return behaviour._replace(qualifiers=qualifiers | _GUESSED)
     if qualifiers & _ACCUSING:
         return behaviour._replace(qualifiers=qualifiers & ~_ACCUSING | Qualifier.UNRESOLVED)
     return behaviour

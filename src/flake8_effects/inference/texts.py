@@ -74,3 +74,7 @@ def only_chosen_holes(text: str) -> str:
     if text.startswith(TEXT):
         text = "https://host/" + text[1:]
     return text.replace(TEXT, "x").replace(v.CHOSEN, TEXT)
+
+
+def texts_in(value: Value) -> list[str]:
+    return [atom.tag for atom in text_of(value)]

@@ -9,9 +9,9 @@ from flake8_effects.inference import (
     attributes,
     builtin_types,
     calls,
-    classifiers,
     contexts,
     imports,
+    network,
     registering,
     state,
 )
@@ -152,7 +152,7 @@ def _as_plain_method(frame: Frame, atom: Atom, name: str, args: Args, at: int) -
 
 def _suspicion(frame: Frame, atom: Atom, name: str, args: Args) -> Behaviour:
     says = name_says(name)
-    if name in _HTTP_VERBS and classifiers.looks_like_a_read(frame, name, args):
+    if name in _HTTP_VERBS and network.looks_like_a_read(frame, name, args):
         return _UNKNOWN
     if says not in ("mutates", "destroys"):
         return _UNKNOWN

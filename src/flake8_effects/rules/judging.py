@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from flake8_effects.results import Behaviour, Finding, Inference, Qualifier, Verdict
+from flake8_effects.results import MUTATING, Behaviour, Finding, Inference, Qualifier, Verdict
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
-_MUTATING = (SideEffectClass.MUTATES_LOCAL, SideEffectClass.MUTATES_EXTERNAL)
 _MOST_CERTAIN_FIRST = (
     *("SFX101", "SFX102", "SFX103", "SFX104", "SFX111", "SFX112", "SFX113", "SFX114"),
     *("SFX201", "SFX203", "SFX202", "SFX105", "SFX904"),
@@ -65,7 +64,7 @@ def _class_test(ceiling: SideEffectClass, code: str) -> Test:
         found = behaviour.side_effect_class
         if ceiling in (SideEffectClass.MUTATES_EXTERNAL, SideEffectClass.INDETERMINATE):
             return _FITS
-        if found in _MUTATING and found is not ceiling:
+        if found in MUTATING and found is not ceiling:
             return _unless_housekeeping(behaviour, code)
         varies = found is SideEffectClass.READ_ONLY or (_is_untold(behaviour) and behaviour.effects)
         if ceiling is SideEffectClass.PURE and varies:
@@ -92,7 +91,7 @@ def _tolerated(behaviour: Behaviour) -> str | None:
 
 
 def _read_only(behaviour: Behaviour) -> str:
-    if behaviour.side_effect_class in _MUTATING:
+    if behaviour.side_effect_class in MUTATING:
         tolerated = _tolerated(behaviour)
         return "SFX111" if tolerated is None else tolerated
     return _doubt(behaviour, True, False) if _is_untold(behaviour) else _FITS
@@ -116,7 +115,7 @@ def _closed_world(behaviour: Behaviour) -> str:
 
 
 def _idempotent(behaviour: Behaviour) -> str:
-    if behaviour.side_effect_class not in _MUTATING:
+    if behaviour.side_effect_class not in MUTATING:
         return _QUIET if _is_untold(behaviour) else _FITS
     if (tolerated := _tolerated(behaviour)) is not None:
         return tolerated
