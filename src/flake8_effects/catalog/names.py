@@ -96,6 +96,7 @@ def _is_local(subject: list[str]) -> bool:
     return subject[-1] in _listed("local-last") or _listed("local").issuperset(subject)
 
 
+@lru_cache(maxsize=4096)
 def is_housekeeping_name(name: str) -> bool:
     """Whether in-memory state of this name is a cache, a counter, a lock, a client or the like."""
     words = [word for word in split_words(name) if not word.isdigit()]
@@ -124,6 +125,7 @@ def is_token_refresh(name: str) -> bool:
     return _listed("before-refreshing").issuperset(words[:index])
 
 
+@lru_cache(maxsize=4096)
 def is_signing_in(name: str) -> bool:
     """Whether a function gets or refreshes the credentials that other calls need."""
     words = split_words(name)
@@ -134,6 +136,7 @@ def is_signing_in(name: str) -> bool:
     return words[0] in _listed("obtaining") and words[-1] in _listed("credentials")
 
 
+@lru_cache(maxsize=4096)
 def is_tending(name: str) -> bool:
     """Whether a function connects, reconnects, or clears out what has expired."""
     words = split_words(name)
@@ -150,6 +153,7 @@ def is_tending(name: str) -> bool:
     )
 
 
+@lru_cache(maxsize=4096)
 def is_logging_name(name: str) -> bool:
     """Whether a function, class or module records what happens. Any part of a dotted name may."""
     return any(_records(split_words(part)) for part in name.split("."))

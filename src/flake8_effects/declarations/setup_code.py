@@ -52,7 +52,7 @@ class SetupRunner:
 
     def load(self, path: str, key: str) -> Scope | None:
         """None for what cannot be parsed, which `check` reports for itself."""
-        self._world.bit(("unit", path, key))
+        self._tree.ask(("unit", path, key))
         try:
             module = self._world.module(path)
             return module if key == OUTLINE else self._world.function(module, key)

@@ -29,9 +29,7 @@ from flake8_effects.results import Declaration, Finding, FunctionRef, Inference,
 from flake8_effects.rules.checking import claims_in
 from flake8_effects.syntax.forms import column_of
 
-# Past these, what was evaluated is dropped between functions, which costs only time.
-_MOST_NODES = 100_000
-_MOST_QUESTIONS = 14_000
+# Past this, an analysis is started again between files, which costs only time.
 _MOST_ATOMS = 1_500_000
 
 
@@ -81,11 +79,6 @@ class Analysis:
         cause = f"its set-up code passes the limit of {STEP_LIMIT:,} steps for one function"
         scopes = dict.fromkeys(self.discovery(files).abandoned)
         return [(s.module.path, self.step(_function_place(s)).line, cause) for s in scopes]
-
-    def _tidy(self) -> None:
-        if self._evaluator.size > _MOST_NODES or self._world.question_count > _MOST_QUESTIONS:
-            self._evaluator = Evaluator(self._world)
-            self._world.forget_questions()
 
     def _key(self, subject: Subject) -> str:
         """Stands for everything that a subject's outcome depends on, but the project's answers."""
@@ -152,7 +145,7 @@ class Analysis:
     def _outcome(
         self, subject: Subject, is_wanted: bool, questions: dict[Question, int]
     ) -> Outcome:
-        self._tidy()
+        self._evaluator.tidy()
         branch = dispatch.Branch(list(subject.entries), subject.function, [])
         if subject.dispatchers:
             branch = dispatch.branch_of(self._evaluator, subject)
@@ -223,7 +216,7 @@ class Analysis:
         for scope, at in positions:
             place = (scope.module.path, scope.unit, at, "")
             if place not in useful and isinstance(scope, FunctionScope):
-                self._tidy()
+                self._evaluator.tidy()
                 root = self._evaluator.call(Entry(scope))
                 self._depends_on([root], scope, questions)
                 useful = useful | set(summarise(root, scope).useful_assumptions)
@@ -239,7 +232,7 @@ class Analysis:
         }
         for scope in outer.with_descendants():
             if isinstance(scope, FunctionScope):
-                self._tidy()
+                self._evaluator.tidy()
                 roots = map(self._evaluator.call, tools.get(scope) or (Entry(scope),))
                 findings = [each for root in roots for each in summarise(root, scope).findings]
                 yield Inferred(self._reference(_function_place(scope)), self._inference(findings))

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from flake8_effects.catalog.errors import ModelError
-from flake8_effects.engine import baseline
+from flake8_effects.engine import OBJECTS_PER_COLLECTION, baseline
 from flake8_effects.engine.baseline import Baseline, Entry
 from flake8_effects.engine.project import Project, read_models
 from flake8_effects.engine.records import FileResult
@@ -25,7 +25,6 @@ from flake8_effects.syntax.source import SourceError
 
 Progress = Callable[[int, int], None]  # files done, of how many
 _T = TypeVar("_T")
-_OBJECTS_PER_COLLECTION = 200_000
 # Work starts in this process. Its pace shows whether workers pay, and forks inherit its memo.
 _TRIAL_S = 0.3
 _LEAST_S_PER_WORKER = 0.75
@@ -347,7 +346,7 @@ def _functions(line: int | None, workspace: Workspace, path: str) -> Inferences:
 
 
 def _in_worker(evaluate: Callable[[Workspace, str], _T], workspace: Workspace, path: str) -> _T:
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     return evaluate(workspace, path)
 
 
@@ -360,7 +359,7 @@ def _core_count() -> int:
 def _rare_collections() -> Iterator[None]:
     """Analysis makes many objects and little garbage. Collecting still runs, to bound memory."""
     usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         yield
     finally:

@@ -23,6 +23,8 @@ from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.forms import Form
 from flake8_effects.taxonomy import SideEffectClass
 
+_MOST_NODES = 100_000
+_MOST_QUESTIONS = 14_000
 _PRECISE_DEPTH = 5
 _LIMITS = (40_000, STEP_LIMIT, STEP_LIMIT)  # for each solver in turn
 _OPTIONAL_STEPS = 20_000
@@ -47,6 +49,11 @@ class Evaluator:
 
     def __init__(self, world: World) -> None:
         self.world = world
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        world = self.world
+        world.forget_questions()
         precise = Solver(world)
         near = Solver(world, main=precise)
         near.precise_depth = _PRECISE_DEPTH
@@ -56,12 +63,18 @@ class Evaluator:
         self._router.is_routing = True
 
     def forget(self, changed: int) -> None:
-        for solver in (self.solvers[0], self.discovery, self._router):
+        for solver in self._mains:
             solver.forget(changed)
 
+    def tidy(self) -> None:
+        """Drop what was evaluated once there is much of it, which costs only time."""
+        nodes = sum(len(each.memo) for main in self._mains for each in main.family)
+        if nodes > _MOST_NODES or self.world.question_count > _MOST_QUESTIONS:
+            self._start_afresh()
+
     @property
-    def size(self) -> int:
-        return sum(len(solver.memo) for solver in self.solvers[0].family)
+    def _mains(self) -> tuple[Solver, ...]:
+        return self.solvers[0], self.discovery, self._router
 
     def call(self, entry: Entry) -> Node:
         """Evaluate as precisely as the budget allows."""
@@ -96,6 +109,7 @@ class Evaluator:
         limit: int = STEP_LIMIT,
     ) -> Node | None:
         """Run `work` as of one of a scope's statements. None where it passes the budget."""
+        self.tidy()
         try:
             return self.discovery.root(
                 key, scope, lambda solver, node: work(Frame(solver, node, scope, index)), limit

@@ -1,7 +1,5 @@
 """The project's scopes, and a bit for each question that a result can depend on."""
 
-from itertools import compress
-
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
 from flake8_effects.project.sources import OUTLINE
@@ -36,7 +34,12 @@ class World:
         return bits
 
     def questions(self, mask: int) -> list[Question]:
-        return list(compress(self._questions, bin(mask)[:1:-1].encode().replace(b"0", b"\0")))
+        digits, found = bin(mask)[:1:-1], []
+        index = digits.find("1")
+        while index >= 0:
+            found.append(self._questions[index])
+            index = digits.find("1", index + 1)
+        return found
 
     @property
     def question_count(self) -> int:
