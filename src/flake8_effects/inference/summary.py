@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flake8_effects.catalog.names import is_logging_name, is_signing_in, is_tending
 from flake8_effects.inference.graph import Assumption, Fact, Node, Setting
 from flake8_effects.inference.scopes import ClassScope, Scope
-from flake8_effects.results import MUTATING, Behaviour, Qualifier
+from flake8_effects.results import MUTATING, Behaviour, Qualifier, qualified
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _ACCUSING = Qualifier.RUNTIME | Qualifier.MUTATING_NAME
@@ -21,6 +21,7 @@ _SIGNING_IN = 3  # signing in, or a token refresh: everything
 _NEAR = 2  # steps in a chain
 _MOST_HARMLESS = 3
 _MOST_UNKNOWN = 12
+_MOST_GUESSED = 40
 _MOST_OTHERS = 200
 
 # Positions stay relative to their unit, so that moving a function does not change them.
@@ -93,6 +94,8 @@ def _most_kept(behaviour: Behaviour) -> int:
         or behaviour.qualifiers & _GUESSED == _GUESSED
     ):
         return _MOST_UNKNOWN
+    if behaviour.qualifiers & Qualifier.GUESSED:
+        return _MOST_GUESSED
     is_harmless = behaviour.side_effect_class.is_speculatable() and behaviour.effects <= (
         Effect.READ,
     )
@@ -175,10 +178,12 @@ def _as_upkeep(behaviour: Behaviour, level: int) -> Behaviour:
     qualifiers = behaviour.qualifiers
     if level == _SETTING_UP:
         is_excused = qualifiers & ~Qualifier.CHOSEN_KEY == Qualifier.IN_MEMORY
-        return behaviour._replace(qualifiers=qualifiers | _GUESSED) if is_excused else behaviour
+        return qualified(behaviour, Qualifier.GUESSED) if is_excused else behaviour
     is_work = behaviour.side_effect_class in MUTATING and not qualifiers & Qualifier.HOUSEKEEPING
     if is_work and (level == _SIGNING_IN or not qualifiers & Qualifier.CHOSEN_FOLDER):
-        return behaviour._replace(qualifiers=qualifiers | _GUESSED)
+        # The taxonomies' own code for housekeeping is for tokens and for state in memory.
+        is_listed = level == _SIGNING_IN or qualifiers & Qualifier.IN_MEMORY
+        return qualified(behaviour, _GUESSED if is_listed else Qualifier.GUESSED)
     if qualifiers & _ACCUSING:
         return behaviour._replace(qualifiers=qualifiers & ~_ACCUSING | Qualifier.UNRESOLVED)
     return behaviour
