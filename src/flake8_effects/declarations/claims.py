@@ -86,7 +86,7 @@ def combined(all_words: list[Words]) -> Reading:
     classes = list(dict.fromkeys(each for words in claims for each in words.classes))
     speculatable = any(words.speculatable for words in claims)
     ttls = [words.freshness_ttl_s for words in claims if words.freshness_ttl_s is not None]
-    contradiction = _contradiction(effects, classes, speculatable, ttls)
+    contradiction = _contradiction(classes, speculatable, ttls)
     if contradiction:
         return Reading({}, [*problems, contradiction])
     stated: Stated = {"effect": most_restrictive(effects).value} if effects else {}
@@ -96,9 +96,7 @@ def combined(all_words: list[Words]) -> Reading:
     return Reading(stated, problems)
 
 
-def _contradiction(
-    effects: list[Effect], classes: list[SideEffectClass], speculatable: bool, ttls: list[float]
-) -> str:
+def _contradiction(classes: list[SideEffectClass], speculatable: bool, ttls: list[float]) -> str:
     if len(classes) > 1:
         return f"it is declared both {classes[0].name} and {classes[1].name}"
     if speculatable and classes and not classes[0].is_speculatable():

@@ -70,7 +70,7 @@ def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
         return v.present(c.look_up(atom, key))
     if builtin_types.has_method(atom, name):
         return v.one(v.METHOD, ("", name), ((atom,),))
-    return unresolved.member(frame, atom, name)
+    return unresolved.member(atom, name)
 
 
 def _special(atom: Atom, name: str) -> Value:
@@ -143,11 +143,11 @@ def _members(
                 else:
                     data += instances.class_level(frame, definer.tag, member)
     if abstract and not methods and not data:
-        methods += _unimplemented(frame, owner, abstract, name, at)
+        methods += _unimplemented(frame, abstract, at)
     return normalise(methods), normalise(data)
 
 
-def _unimplemented(frame: Frame, owner: Atom, abstract: Atom, name: str, at: int) -> Value:
+def _unimplemented(frame: Frame, abstract: Atom, at: int) -> Value:
     function = classes.function_in(abstract)
     assert function is not None
     if abstract.kind != v.DESCRIPTOR or abstract.tag != "property":

@@ -41,7 +41,7 @@ def _name(frame: Frame, form: Form) -> Value:
 
 def _attribute(frame: Frame, form: Form) -> Value:
     owner = evaluate(frame, form[1])
-    return unresolved.as_value(frame, attributes.read(frame, owner, form[2], form[3]))
+    return unresolved.as_value(attributes.read(frame, owner, form[2], form[3]))
 
 
 def _call(frame: Frame, form: Form) -> Value:

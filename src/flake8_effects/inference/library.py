@@ -58,7 +58,7 @@ def member_of_object(frame: Frame, owner: str, atom: Atom, name: str, at: int) -
     attribute = catalog.attribute(owner, name)
     if attribute:
         return _attribute_value(frame, attribute, f"{owner}.{name}", atom, at)
-    return unresolved.member(frame, atom, name)
+    return unresolved.member(atom, name)
 
 
 def _attribute_value(
@@ -145,7 +145,7 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
     if test == "type":
         return is_of_type(frame, atom, operand)  # type: ignore[arg-type]
     if test == "equals":
-        return _equals_any(frame, atom, operand)  # type: ignore[arg-type]
+        return _equals_any(atom, operand)  # type: ignore[arg-type]
     texts = [text.tag for text in text_of((atom,))]
     found = {
         bool(re.search(str(operand), text)) or (v.is_exact_text(text) and None) for text in texts
@@ -153,7 +153,7 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
     return True if found == {True} else False if found == {None} else None
 
 
-def _equals_any(frame: Frame, atom: Atom, options: tuple[object, ...]) -> bool | None:
+def _equals_any(atom: Atom, options: tuple[object, ...]) -> bool | None:
     answers = {conditions.equals(atom, v.constant(option)[0]) for option in options}
     return True if True in answers else None if None in answers else False
 

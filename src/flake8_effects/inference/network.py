@@ -7,7 +7,7 @@ from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.holes import TEXT
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
-from flake8_effects.inference.frame import Args, Frame
+from flake8_effects.inference.frame import Args
 from flake8_effects.inference.invocation import Invocation
 from flake8_effects.inference.joins import join_all
 from flake8_effects.inference.texts import concatenate, only_chosen_holes, plain, text_of, texts_in
@@ -109,7 +109,7 @@ def request(call: Invocation) -> Iterator[Behaviour]:
                 yield classify_http(plain(verb), plain(url), each)
 
 
-def looks_like_a_read(frame: Frame, name: str, args: Args) -> bool:
+def looks_like_a_read(name: str, args: Args) -> bool:
     """Whether `post(path, ...)`, on a client with no model, is a search or the like."""
     from flake8_effects.catalog.http import classify_http
 

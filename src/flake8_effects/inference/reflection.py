@@ -69,7 +69,7 @@ def _get_attribute(call: Invocation) -> Value:
             results += (
                 [*picked, default] if picked else [v.unknown(atom.marks & v.INHERITED), default]
             )
-    return unresolved.as_value(frame, join_all(results)) or v.ANYTHING
+    return unresolved.as_value(join_all(results)) or v.ANYTHING
 
 
 def _has_attribute(call: Invocation) -> Value:

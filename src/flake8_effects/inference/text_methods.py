@@ -47,7 +47,7 @@ def call(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> Value:
         return v.ANY_NUMBER
     operands = _constants(args)
     if name in ("startswith", "endswith") or name.startswith("is"):
-        return _tested(atom, name, args, operands)
+        return _tested(atom, name, args)
     if name in _SPLITTING:
         return _split(frame, atom, name, operands, at)
     if name == "replace" and operands is None and (old := v.only_text(args.get(0))):
@@ -74,7 +74,7 @@ def _fold(text: str, name: str, operands: list[object]) -> object:
         return None
 
 
-def _tested(atom: Atom, name: str, args: Args, operands: list[object] | None) -> Value:
+def _tested(atom: Atom, name: str, args: Args) -> Value:
     if name.startswith("is"):
         result = _fold(atom.tag, name, []) if v.is_constant(atom) else None
         return v.one(v.BOOL, result)

@@ -62,7 +62,7 @@ def _chain(head: str, name: str) -> str:
     return ".".join(parts if len(parts) <= 4 else [parts[0], "*", *parts[-2:]])
 
 
-def member(frame: Frame, owner: Atom, name: str) -> Value:
+def member(owner: Atom, name: str) -> Value:
     marks = owner.marks & (v.INHERITED | v.REMOTE | v.UNTYPED)
     if owner.kind == v.DATA and owner.marks & v.RECORD:
         return (owner,)
@@ -72,7 +72,7 @@ def member(frame: Frame, owner: Atom, name: str) -> Value:
     return v.one(v.FOREIGN, name, (), marks | v.UNTYPED)
 
 
-def as_value(frame: Frame, value: Value) -> Value:
+def as_value(value: Value) -> Value:
     """An attribute that is not called at once keeps its name only if it may be a method."""
     for atom in value:
         if atom.marks & v.UNTYPED:
@@ -111,7 +111,7 @@ def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
     if is_method and (plain := _as_plain_method(frame, atom, name, args, at)):
         return plain
     guessed = _call_lookalikes(frame, atom, name, args, at) if is_named and not is_typed else None
-    note(frame, label, at, _UNKNOWN if guessed is not None else _suspicion(frame, atom, name, args))
+    note(frame, label, at, _UNKNOWN if guessed is not None else _suspicion(atom, name, args))
     if guessed is not None:
         return guessed
     call_callbacks(frame, args, at)
@@ -150,9 +150,9 @@ def _as_plain_method(frame: Frame, atom: Atom, name: str, args: Args, at: int) -
     return ()
 
 
-def _suspicion(frame: Frame, atom: Atom, name: str, args: Args) -> Behaviour:
+def _suspicion(atom: Atom, name: str, args: Args) -> Behaviour:
     says = name_says(name)
-    if name in _HTTP_VERBS and network.looks_like_a_read(frame, name, args):
+    if name in _HTTP_VERBS and network.looks_like_a_read(name, args):
         return _UNKNOWN
     if says not in ("mutates", "destroys"):
         return _UNKNOWN
