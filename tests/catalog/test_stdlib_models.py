@@ -91,7 +91,7 @@ ELSEWHERE = """
     os.chflags os.lchmod os.listdrives os.listmounts os.listvolumes os.path.isreserved os.startfile
     os.stat_result.st_birthtime pathlib.Path.link_to signal.pidfd_send_signal
     sqlite3.*load_extension subprocess.DETACHED_PROCESS subprocess.STARTUPINFO sys.getwindowsversion
-    winreg.*
+    winreg.* ctypes.windll.* importlib.abc.Loader.load_module pathlib.PurePath.is_reserved
 """
 EXCUSED = ELSEWHERE.split() + (NEWER.split() if sys.version_info < (3, 14) else [])
 

@@ -23,6 +23,22 @@ _ITEM_STORED = re.compile(r"=(?<!==)[-+*/|&]? *\](?:[^\[\]\n]|\][^\[\n]*\[|\[\])
 _CALLED = re.compile(r"\((\w+)")
 _DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
 _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
+_MARKER_WORDS = {
+    "comment": ("#",),
+    "own": ("flake8_effects",),
+    "sdk": (
+        "mcp",
+        "MCP",
+        "agno",
+        "pydantic_ai",
+        "claude_agent_sdk",
+        "Hint",
+        "only_hint",
+        "ToolAnnot",
+    ),
+    "decorated": ("@",),
+    "registers": ("ool", "annotations"),
+}
 _LIFESPAN = re.compile(r"lifespan *=")
 MARKERS = {
     "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
@@ -51,6 +67,12 @@ def _written(text: str) -> list[str]:
     return stored + _backwards(_GROWN, text) + _backwards(_ITEM_STORED, text)
 
 
+def _marks(text: str) -> list[str]:
+    # Plain searches rule most files out many times faster than a pattern with no fixed start.
+    hinted = {name for name, words in _MARKER_WORDS.items() if any(word in text for word in words)}
+    return [name for name, marker in MARKERS.items() if name in hinted and marker.search(text)]
+
+
 _FINDERS: dict[str, Callable[[str], list[str]]] = {
     "defines": _DEFINED.findall,
     "extends": _bases,
@@ -59,7 +81,7 @@ _FINDERS: dict[str, Callable[[str], list[str]]] = {
     "pokes": lambda text: _written(text.replace("self.", "self")),
     "globals": lambda text: _WORD.findall(" ".join(_GLOBAL.findall(text))),
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
-    "marks": lambda text: [name for name, marker in MARKERS.items() if marker.search(text)],
+    "marks": _marks,
     "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),
 }
 

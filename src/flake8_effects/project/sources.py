@@ -4,13 +4,15 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flake8_effects.project.mentions import mentioned, normalised
 from flake8_effects.project.store import Store, digest
 from flake8_effects.syntax.forms import Form, Function, line_of
-from flake8_effects.syntax.layout import Layout, file_line, split, unit_text
 from flake8_effects.syntax.source import SourceError, decode
+
+if TYPE_CHECKING:  # imported on use, which code with no declarations never comes to
+    from flake8_effects.syntax.layout import Layout
 
 OUTLINE = ""  # the unit key of everything outside functions
 
@@ -72,19 +74,23 @@ class SourceFile:
         return SourceError(*failure) if failure else None
 
     def _split(self) -> dict[str, Any]:
+        from flake8_effects.syntax.layout import split
+
         try:
             return {"layout": split(self.text)}
         except SourceError as error:
             return {"error": [error.cause, error.line]}
 
     @property
-    def layout(self) -> Layout:
+    def layout(self) -> "Layout":
         if self.error:
             raise self.error
         layout: Layout = self._stored["layout"]
         return layout
 
     def unit_text(self, key: str) -> str:
+        from flake8_effects.syntax.layout import unit_text
+
         if key == OUTLINE:
             return self.layout["outline"]
         return unit_text(self.lines, self.layout["units"][key])
@@ -146,6 +152,8 @@ class SourceFile:
     def line(self, key: str, at: int) -> int:
         """The file's line for a position in a unit."""
         if key == OUTLINE:
+            from flake8_effects.syntax.layout import file_line
+
             return file_line(self.layout, line_of(at))
         return self.layout["units"][key]["first"] + line_of(at) - 1
 

@@ -226,12 +226,12 @@ FAULTY = """
 from flake8_effects.engine.project import Project
 from flake8_effects.frontends.cli import main
 
-def result(self, path, real=Project.result):
+def result(self, path, thorough, real=Project.stored_result):
     if "explode" in self.tree.source(path).text:
         raise KeyError("planted")
-    return real(self, path)
+    return real(self, path, thorough)
 
-Project.result = result
+Project.stored_result = result
 main()
 """
 
