@@ -26,16 +26,7 @@ _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
 _MARKER_WORDS = {
     "comment": ("#",),
     "own": ("flake8_effects",),
-    "sdk": (
-        "mcp",
-        "MCP",
-        "agno",
-        "pydantic_ai",
-        "claude_agent_sdk",
-        "Hint",
-        "only_hint",
-        "ToolAnnot",
-    ),
+    "sdk": ("mcp", "MCP", "agno", "pydantic_ai", "claude_agent", "Hint", "only_hint", "ToolAnnot"),
     "decorated": ("@",),
     "registers": ("ool", "annotations"),
 }
@@ -44,7 +35,8 @@ MARKERS = {
     "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
     "own": re.compile(r"flake8_effects"),
     "sdk": re.compile(
-        r"mcp(?![a-z])|mcpserver|MCP(?![A-Z]{2})|agno\b|pydantic_ai|claude_agent_sdk|(?:Only|ive|ent|orld)Hint|only_hint|ToolAnnot"
+        r"mcp(?![a-z])|mcpserver|MCP(?![A-Z]{2})|agno\b|pydantic_ai|claude_agent_sdk"
+        r"|(?:Only|ive|ent|orld)Hint|only_hint|ToolAnnot"
     ),
     "decorated": re.compile(
         r"@(?!staticmethod|classmethod|property|dataclass|abstractmethod)[\w(]"
