@@ -73,3 +73,13 @@ def test_a_mistake_names_the_file_and_the_cause(tmp_path, content, cause):
     with pytest.raises(SettingsError, match=cause) as caught:
         load_settings(str(tmp_path))
     assert caught.value.path == str(file)
+
+
+@pytest.mark.parametrize("home", ["lib/site-packages", "lib/python"])
+def test_an_installation_is_no_part_of_the_repository_around_it(tmp_path, home):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / home / "pkg").mkdir(parents=True)
+    for name in ("os", "abc", "site", "codecs"):
+        (tmp_path / "lib/python").mkdir(exist_ok=True)
+        (tmp_path / f"lib/python/{name}.py").touch()
+    assert find_root(str(tmp_path / home / "pkg"), str(tmp_path)) == str(tmp_path / home)

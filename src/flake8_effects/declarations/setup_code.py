@@ -60,15 +60,18 @@ class SetupRunner:
             return None
 
     def run(self) -> None:
-        has_tools = bool(self.marked("sdk"))
-        if not has_tools and not self.marked("own"):
-            return
-        units = [unit for path in self.marked("decorated") for unit in self._decorated_units(path)]
         near_an_sdk = {*self.marked("sdk"), *self.marked("own")}
+        if not near_an_sdk:
+            return
+        packages = self._packages_that_reach(near_an_sdk)
+        decorated = [path for path in self.marked("decorated") if self._package(path) in packages]
+        units = [unit for path in decorated for unit in self._decorated_units(path)]
         for name in sorted(REGISTERING_CALLS):
             is_telling = name not in COMMON_NAMES
             units += [
-                unit for unit in self._units_calling(name) if is_telling or unit[0] in near_an_sdk
+                (path, key)
+                for path, key in self._units_calling(name)
+                if path in near_an_sdk or is_telling
             ]
         for path in (path for path in self.marked("registers") if path in near_an_sdk):
             units += [(path, key) for key in self._tree.ask(("units", path, "marks", "registers"))]
@@ -80,6 +83,34 @@ class SetupRunner:
             for each in _most_specific(self.found)
             if each.start is None or _handler(each) not in self._shared_handlers
         ]
+
+    def _package(self, path: str) -> str:
+        return self._tree.relative(path).removeprefix("src/").partition("/")[0]
+
+    def _packages_that_reach(self, paths: set[str]) -> set[str]:
+        """The top-level packages and scripts that hold these files, or may import them."""
+        files: dict[str, list[str]] = {}
+        for path in self._tree.files:
+            files.setdefault(self._package(path), []).append(path)
+        found = sorted(set(map(self._package, paths)))
+        known = set(found)
+        for package in found if len(found) < len(files) else ():
+            # Outside a regular package, any folder or file may be imported by its own name.
+            names = {package.removesuffix(".py")}
+            if not any(
+                self._tree.relative(p).endswith(f"{package}/__init__.py") for p in files[package]
+            ):
+                names.update(
+                    n.removesuffix(".py")
+                    for p in files[package]
+                    for n in self._tree.relative(p).split("/")
+                )
+            for name in sorted(names):
+                importers = map(self._package, self._tree.ask(("files", "imports", name)))
+                new = sorted(set(importers) - known)
+                known.update(new)
+                found += new
+        return known
 
     def _units_calling(self, name: str) -> list[tuple[str, str]]:
         paths = [path for path in self._tree.ask(("files", "calls", name)) if path in self._files]

@@ -30,6 +30,7 @@ _MARKER_WORDS = {
     "decorated": ("@",),
     "registers": ("ool", "annotations"),
 }
+_IMPORTED = re.compile(r"(?:from|import)[ \t]+\.*(\w+)")
 _LIFESPAN = re.compile(r"lifespan *=")
 MARKERS = {
     "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
@@ -73,6 +74,7 @@ _FINDERS: dict[str, Callable[[str], list[str]]] = {
     "pokes": lambda text: _written(text.replace("self.", "self")),
     "globals": lambda text: _WORD.findall(" ".join(_GLOBAL.findall(text))),
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
+    "imports": _IMPORTED.findall,
     "marks": _marks,
     "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),
 }

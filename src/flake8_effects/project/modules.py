@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from functools import cache
 
-from flake8_effects.project.settings import Settings
+from flake8_effects.project.settings import Settings, is_stdlib
 
 # Loaded before any project folder is searched, so nothing can shadow them.
 _PRELOADED = frozenset(
@@ -39,6 +39,7 @@ class ModuleFinder:
         self._listings: dict[str, frozenset[str]] = {}
         self._search_path = cache(self._find_search_path)
         self.inside = cache(self._inside)
+        self._is_stdlib = cache(is_stdlib)
         self._tops: dict[str, list[str]] | None = None
 
     def _listing(self, folder: str) -> frozenset[str]:
@@ -54,9 +55,6 @@ class ModuleFinder:
 
     def _is_package(self, folder: str) -> bool:
         return "__init__.py" in self._listing(folder)
-
-    def _is_stdlib(self, folder: str) -> bool:
-        return {"os.py", "abc.py", "site.py", "codecs.py"} <= self._listing(folder)
 
     def _above_packages(self, folder: str) -> str:
         while self._is_package(folder) and os.path.dirname(folder) != folder:

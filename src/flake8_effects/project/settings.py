@@ -35,11 +35,24 @@ class SettingsError(Exception):
         return f"{self.path}: {self.cause}"
 
 
+def is_stdlib(folder: str) -> bool:
+    return all(holds(folder, name) for name in ("os.py", "abc.py", "site.py", "codecs.py"))
+
+
+def is_installation(folder: str) -> bool:
+    return os.path.basename(folder) in ("site-packages", "dist-packages") or is_stdlib(folder)
+
+
 def find_root(start: str, cwd: str) -> str:
     """The root of the project that holds `start`, a file or a folder that need not exist."""
     cwd = os.path.abspath(cwd)
     start = os.path.normpath(os.path.join(cwd, start))
     folders = upwards(start if os.path.isdir(start) else os.path.dirname(start))
+    # An installation is no part of the repository that it may lie in.
+    installation = next((n for n, each in enumerate(folders) if is_installation(each)), None)
+    if installation is not None:
+        own = (each for each in folders[:installation] if holds(each, "pyproject.toml"))
+        return next(own, folders[installation])
     for marks in (("pyproject.toml",), ("setup.py", "setup.cfg", ".git")):
         for folder in folders:
             if holds(folder, *marks):
