@@ -1,0 +1,33 @@
+import pytest
+
+from flake8_effects.project.mentions import mentioned
+
+
+@pytest.mark.parametrize(
+    ("way", "text", "name"),
+    [
+        ("writes", "self.mode = 'w'", "mode"),
+        ("writes", "self.mode: str = 'w'", "mode"),
+        ("writes", "self.mode, self.size = pair", "mode"),
+        ("writes", "HOOKS[key].append(hook)", "HOOKS"),
+        ("writes", "TABLE[keys[0]] = 1", "TABLE"),
+        ("pokes", "config.debug = True", "debug"),
+        ("extends", "class Disk(\n    base.Store,  # note: kept\n):", "Store"),
+        ("renames", "from base import Store as Base", "Store"),
+        ("globals", "global first, second", "second"),
+        ("imports", "from registry import expose", "registry"),
+    ],
+)
+def test_a_name_is_found(way, text, name):
+    assert name in mentioned(way, text + "\n")
+
+
+def test_an_assignment_through_self_is_no_poke():
+    assert "mode" not in mentioned("pokes", "self.mode = 'w'\n")
+
+
+@pytest.mark.parametrize("piece", ["a.b, ", "a.b: ", "a[0].pop(), ", "class A(B, ", "] = ["])
+def test_a_long_line_that_almost_matches_ends(piece):
+    text = piece * 3000 + "\nself.found = 1\n"
+    assert "found" in mentioned("writes", text)
+    assert "found" not in mentioned("renames", text) + mentioned("globals", text)
