@@ -11,7 +11,7 @@ from typing import Any
 
 from flake8_effects.project.mentions import MARKERS, mentioned
 from flake8_effects.project.modules import ModuleFinder
-from flake8_effects.project.settings import Settings
+from flake8_effects.project.settings import Settings, is_installation
 from flake8_effects.project.sources import OUTLINE, SourceFile
 from flake8_effects.project.store import Store, digest
 from flake8_effects.project.walk import python_files
@@ -84,6 +84,7 @@ class Tree:
         given: Iterable[str] = (),
     ) -> None:
         self.settings = settings
+        self._is_installation = is_installation(settings.root)
         self._store = store
         self._salt = salt
         self._buffers = dict(buffers)
@@ -135,8 +136,12 @@ class Tree:
         return path.removeprefix(self.settings.root + os.sep).replace(os.sep, "/")
 
     def standing(self, path: str) -> str:
-        """ "test", "vendored", or "" for the project's own production code."""
-        return _standing(self.relative(path))
+        """Whose code a file is: "" for the project's own, "test", "vendored", or an installed one.
+
+        Packages that are merely installed side by side are each a project to themselves.
+        """
+        relative = self.relative(path)
+        return _standing(relative) or (relative.partition("/")[0] + "/") * self._is_installation
 
     def ask(self, question: Question) -> Any:
         if question not in self._answers:
