@@ -64,7 +64,7 @@ def discover(evaluator: Evaluator, files: list[str]) -> Discovery:
             assumptions.setdefault(scope.module.path, []).append((scope, at))
     for found in runner.found:
         kind, handler, name, options, _, setting = found.registration
-        if kind == "claim" and (function := setting.decorating or _function_of(handler)):
+        if kind == "claim" and (function := setting.decorating or classes.first_function(handler)):
             said = claims.from_decorator(name[0].tag, options)
             words[function] = list(dict.fromkeys([*words.get(function, ()), said]))
     subjects += _merged(list(_tools(evaluator, runner.found)), words)
@@ -99,10 +99,6 @@ def _statement_problems(words: Words) -> tuple[str, ...]:
     if words.is_empty:
         return ()
     return ("a declaration belongs on a signature; on a statement, write `# effects: assume ...`",)
-
-
-def _function_of(handler: Value) -> FunctionScope | None:
-    return next(filter(None, map(classes.function_in, handler)), None)
 
 
 def _merged(tools: list[Subject], words: dict[FunctionScope, list[Words]]) -> list[Subject]:
@@ -226,7 +222,7 @@ def _dispatchers(found: list[Found]) -> list[Dispatcher]:
     handlers: dict[tuple[FunctionScope, bool], Value] = {}
     for each in found:
         kind, handler, name, _, _, _ = each.registration
-        if kind == "dispatcher" and (function := _function_of(handler)):
+        if kind == "dispatcher" and (function := classes.first_function(handler)):
             key = function, bool(name)
             handlers[key] = join(handlers.get(key, ()), handler)
     return [Dispatcher(function, handler, style) for (function, style), handler in handlers.items()]

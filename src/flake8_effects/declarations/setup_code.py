@@ -299,7 +299,7 @@ def _registrations(root: Node, start: Scope | None) -> list[Found]:
 def _claiming_call(
     root: Node, registration: Registration, calls: tuple[tuple[Scope, int], ...]
 ) -> tuple[Scope, int]:
-    function = next(filter(None, map(classes.function_in, registration.handler)), None)
+    function = classes.first_function(registration.handler)
     if function and function.form["decorators"] and function in _deferred(root):
         return function, function.at
     outside = [
@@ -343,4 +343,4 @@ def _handler(found: Found) -> object:
     registration = found.registration
     if registration.kind == "definition":
         return v.only_text(registration.name)
-    return next(filter(None, map(classes.function_in, registration.handler)), None)
+    return classes.first_function(registration.handler)

@@ -103,7 +103,7 @@ def _of_project(frame: Frame, atom: Atom, name: str, at: int) -> Value:
     is_class = atom.kind == v.CLASS
     cls: ClassScope = atom.tag if is_class else atom.tag[0]
     held = v.MISSING if is_class else instances.field_of(atom, name)
-    if v.MISSING[0] not in held and (not atom.marks & v.OWNED or instances.is_member(atom)):
+    if v.MISSING[0] not in held and (not atom.marks & v.OWNED or v.is_member(atom)):
         return v.part_of(atom, held)
     found = classes.definers(frame, cls, bool(atom.marks & v.INEXACT), name)
     methods, data = _members(frame, atom, found, name, at)

@@ -161,10 +161,7 @@ def _implementers(frame: Frame, protocol: ClassScope) -> list[Atom]:
 
 def _is_alike(frame: Frame, protocol: ClassScope, cls: ClassScope, name: str) -> bool:
     """Whether a method's annotations let it be the protocol's only method of that name."""
-    ours, theirs = (
-        next(filter(None, map(function_in, own_member(frame, each, name))), None)
-        for each in (protocol, cls)
-    )
+    ours, theirs = (first_function(own_member(frame, each, name)) for each in (protocol, cls))
     if ours is None or theirs is None:
         return True
     for wanted, given in zip(ours.form["params"][1:], theirs.form["params"][1:], strict=False):
@@ -235,6 +232,10 @@ def function_in(atom: Atom) -> FunctionScope | None:
     if atom.kind in (v.WRAPPED, v.BOUND, v.PARTIAL, v.DESCRIPTOR) and atom.parts[0]:
         return function_in(atom.parts[0][0])
     return None
+
+
+def first_function(value: Value) -> FunctionScope | None:
+    return next(filter(None, map(function_in, value)), None)
 
 
 def is_abstract(function: FunctionScope | None) -> bool:

@@ -1,6 +1,6 @@
 """Tests: which way they can go, and what each way tells about a variable."""
 
-from flake8_effects.inference import annotations, attributes, classes, expressions, instances
+from flake8_effects.inference import annotations, attributes, classes, expressions
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Env, Frame, join_envs
@@ -153,9 +153,7 @@ def _compare(frame: Frame, left: Atom, operator: str, right: Atom) -> bool | Non
             return None
     if operator == "==" and v.STR in (left.kind, right.kind):
         member = left if right.kind == v.STR else right
-        if instances.is_member(member) and "builtins.str" in classes.library_bases(
-            frame, member.tag[0]
-        ):
+        if v.is_member(member) and "builtins.str" in classes.library_bases(frame, member.tag[0]):
             return equals(c.as_key((left,))[0], c.as_key((right,))[0])
     if operator in ("==", "is"):
         return equals(left, right)
@@ -166,7 +164,7 @@ def _compare(frame: Frame, left: Atom, operator: str, right: Atom) -> bool | Non
 
 
 def equals(left: Atom, right: Atom) -> bool | None:
-    if instances.is_member(left) and instances.is_member(right):
+    if v.is_member(left) and v.is_member(right):
         return (
             left.tag[0] is right.tag[0]
             and left.parts[1] == right.parts[1]

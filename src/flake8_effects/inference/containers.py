@@ -107,10 +107,7 @@ def as_key(key: Value) -> Value:
     """An enum's member stands for its value."""
     for atom in key:
         if atom.kind == v.OBJECT:
-            return join_all(
-                a.parts[1] if a.kind == v.OBJECT and a.tag[1][:1] == ("_name_",) else (a,)
-                for a in key
-            )
+            return join_all(a.parts[1] if v.is_member(a) else (a,) for a in key)
     return key
 
 

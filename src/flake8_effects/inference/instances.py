@@ -50,10 +50,6 @@ def with_field(atom: Atom, name: str, value: Value) -> Atom:
     return v.make(v.OBJECT, tag, tuple(fields.values()), atom.marks, atom.sites)
 
 
-def is_member(atom: Atom) -> bool:
-    return atom.kind == v.OBJECT and atom.tag[1][:1] == ("_name_",)
-
-
 def enum_member(frame: Frame, cls: ClassScope, name: str, value: Value) -> Value:
     if name.startswith("_") or "enum.Enum" not in classes.library_bases(frame, cls):
         return ()
@@ -196,7 +192,7 @@ def _is_switch(value: Value) -> bool:
     is_verb = atom.kind == v.STR and atom.tag.isalpha() and atom.tag.isascii()
     is_code = atom.kind == v.REF or atom.inner & v.HOLDS_CODE
     return bool(
-        is_verb or is_code or is_member(atom) or (atom.kind == v.BOOL and atom.tag is not None)
+        is_verb or is_code or v.is_member(atom) or (atom.kind == v.BOOL and atom.tag is not None)
     )
 
 
@@ -329,7 +325,7 @@ def _copied(atom: Atom, sites: frozenset[v.Site], deep: bool) -> Atom:
     if not v.UNKNOWN <= atom.kind <= v.LIBRARY:
         return atom
     atom = c.opened(atom) if atom.kind in (v.SEQ, v.MAP) else atom
-    if atom.kind == v.OBJECT and atom.marks & v.OWNED and not is_member(atom):
+    if atom.kind == v.OBJECT and atom.marks & v.OWNED and not v.is_member(atom):
         atom = blur((atom,))[0]
     if deep:
         parts = tuple(copied(part, v.NO_SITES, deep) for part in atom.parts)

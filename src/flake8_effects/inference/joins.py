@@ -56,7 +56,7 @@ def _group(atom: Atom) -> Any:
     kind = atom.kind
     if kind == v.OBJECT:
         # An enum's members stay apart, so that they can rule out branches.
-        return atom if atom.tag[1][:1] == ("_name_",) else (kind, atom.tag[0])
+        return atom if v.is_member(atom) else (kind, atom.tag[0])
     if kind == v.MAP:
         return kind, atom.marks & (v.OWNED | v.RECORD)
     if kind == v.SEQ:

@@ -68,7 +68,7 @@ def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
     if isinstance(name, tuple):  # a library's decorator, called with its options
         return wrapped(first, name)
     if name == "wraps":
-        origin = next(filter(None, map(classes.function_in, atom.parts[0])), None)
+        origin = classes.first_function(atom.parts[0])
         return (
             tuple(v.make(v.WRAPPED, (origin, ()), ((each,),)) for each in first)
             if origin

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from flake8_effects.inference import classes, expressions, instances, state
+from flake8_effects.inference import classes, expressions, state
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
@@ -44,7 +44,7 @@ def _names(value: Value) -> Value:
     return tuple(
         atom
         for atom in value
-        if atom.kind not in (*_FUNCTIONS, v.NONE, v.ABSENT) or instances.is_member(atom)
+        if atom.kind not in (*_FUNCTIONS, v.NONE, v.ABSENT) or v.is_member(atom)
     )
 
 

@@ -332,6 +332,11 @@ def is_constant(atom: Atom) -> bool:
     return atom.kind == NONE or (atom.kind < STR and atom.tag is not None)
 
 
+def is_member(atom: Atom) -> bool:
+    """Whether the atom is one member of a project's enum."""
+    return atom.kind == OBJECT and atom.tag[1][:1] == ("_name_",)
+
+
 def only_text(value: Value) -> str | None:
     """The one string that `value` must be."""
     if len(value) == 1 and value[0].kind == STR and is_exact_text(value[0].tag):
