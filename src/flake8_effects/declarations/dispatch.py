@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flake8_effects.declarations.discovery import Dispatcher, Subject
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
-from flake8_effects.inference.graph import Node
+from flake8_effects.inference.nodes import Node, callees, nodes_under
 from flake8_effects.inference.roots import Entry, Evaluator
 from flake8_effects.inference.scopes import FunctionScope, Scope
 
@@ -25,12 +25,7 @@ def entry_for(dispatcher: Dispatcher, tool: str) -> Entry:
 
 
 def _calls_under(root: Node) -> list[Node]:
-    found, seen = [root], {root}
-    for node in found:
-        new = [edge.node for edge in node.edges if edge.node not in seen]
-        seen.update(new)
-        found += dict.fromkeys(new)
-    return found
+    return nodes_under(root, callees)
 
 
 def _trace(root: Node) -> set[object]:
@@ -72,16 +67,11 @@ def branch_of(evaluator: Evaluator, subject: Subject) -> Branch:
 
 
 def _first_new_calls(root: Node, common: set[Scope]) -> list[Scope]:
-    found: dict[Scope, None] = {}
-    pending, seen = [root], {root}
-    for node in pending:
-        for callee in (edge.node for edge in node.edges if edge.node not in seen):
-            seen.add(callee)
-            if callee.scope in common or _is_wrapper(callee):
-                pending.append(callee)
-            else:
-                found[callee.scope] = None
-    return list(found)
+    def is_passed(node: Node) -> bool:
+        return node is root or node.scope in common or _is_wrapper(node)
+
+    reached = nodes_under(root, lambda node: callees(node) if is_passed(node) else ())
+    return list(dict.fromkeys(node.scope for node in reached if not is_passed(node)))
 
 
 def _is_wrapper(node: Node) -> bool:

@@ -1,13 +1,14 @@
 """Running the code that may register tools or make claims, and collecting what it registers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
 from typing import NamedTuple
 
 from flake8_effects.inference import annotations, classes, expressions
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame
-from flake8_effects.inference.graph import Node, Registration, reachable
+from flake8_effects.inference.nodes import Node, Registration, reachable
 from flake8_effects.inference.roots import Evaluator
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
 from flake8_effects.inference.seeds import (
@@ -276,7 +277,7 @@ def _registrations(root: Node, start: Scope | None) -> list[Found]:
     """Everything that a root registers, with where each claim stands."""
     if not root.registers:
         return []
-    found = []
+    found, deferred = [], cache(partial(_deferred, root))
     pending: list[tuple[Node, FunctionScope | None, tuple[tuple[Scope, int], ...]]] = [
         (root, None, ())
     ]
@@ -285,7 +286,7 @@ def _registrations(root: Node, start: Scope | None) -> list[Found]:
         for each in node.registrations:
             subject = decorating or each.setting.decorating
             calls = (*above, (node.scope, each.at))
-            place = (subject, subject.at) if subject else _claiming_call(root, each, calls)
+            place = (subject, subject.at) if subject else _claiming_call(deferred, each, calls)
             each = each._replace(setting=each.setting._replace(decorating=subject))
             found.append(Found(each, place, start, frozenset(s for s, _ in calls)))
         for callee, at, setting in node.edges:
@@ -297,10 +298,12 @@ def _registrations(root: Node, start: Scope | None) -> list[Found]:
 
 
 def _claiming_call(
-    root: Node, registration: Registration, calls: tuple[tuple[Scope, int], ...]
+    deferred: Callable[[], Collection[object]],
+    registration: Registration,
+    calls: tuple[tuple[Scope, int], ...],
 ) -> tuple[Scope, int]:
     function = classes.first_function(registration.handler)
-    if function and function.form["decorators"] and function in _deferred(root):
+    if function and function.form["decorators"] and function in deferred():
         return function, function.at
     outside = [
         (scope, at)
@@ -310,18 +313,10 @@ def _claiming_call(
     return (outside[1:] or calls)[-1]
 
 
-def _deferred(root: Node) -> set[Scope]:
+def _deferred(root: Node) -> set[FunctionScope | None]:
     """The functions that a decorator put in a registry which this root reads."""
-    if root.extra is None:
-        root.extra = {
-            edge.setting.decorating
-            for node in reachable(root)
-            if isinstance(node.key, tuple) and node.key[0] == "registry use"
-            for edge in node.edges
-            if edge.node.registers
-        }
-    deferred: set[Scope] = root.extra
-    return deferred
+    uses = (n for n in reachable(root) if isinstance(n.key, tuple) and n.key[0] == "registry use")
+    return {edge.setting.decorating for use in uses for edge in use.edges if edge.node.registers}
 
 
 def _most_specific(found: list[Found]) -> list[Found]:

@@ -8,6 +8,7 @@ from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.declarations import dispatch
 from flake8_effects.declarations.discovery import Discovery, Position, Subject, discover
+from flake8_effects.engine.dependencies import Dependencies
 from flake8_effects.engine.records import (
     Evidence,
     FileRecord,
@@ -17,7 +18,8 @@ from flake8_effects.engine.records import (
     RawFinding,
 )
 from flake8_effects.inference import values
-from flake8_effects.inference.graph import STEP_LIMIT, Node
+from flake8_effects.inference.graph import STEP_LIMIT
+from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.roots import Entry, Evaluator
 from flake8_effects.inference.scopes import FunctionScope, Scope
 from flake8_effects.inference.summary import summarise
@@ -102,7 +104,8 @@ class Analysis:
         thorough: bool,
     ) -> FileRecord:
         """A file's results. What no change to the project touches is taken from `earlier`."""
-        questions, known, resolved = self._reusable(earlier)
+        asked, known, resolved = self._reusable(earlier)
+        questions = Dependencies(self._world, asked)
         outcomes: dict[str, Outcome] = {}
         rows = []
         for subject in discovery.subjects.get(path, ()):
@@ -119,20 +122,20 @@ class Analysis:
         useful = {place for each in outcomes.values() for place in each.useful_assumptions}
         idle = list(self._idle_assumptions(discovery.assumptions.get(path, []), useful, questions))
         result = FileResult([declaration for declaration, _ in rows], idle)
-        evidence = Evidence.of(self._tree, questions)
+        evidence = Evidence.of(self._tree, questions.numbers)
         return FileRecord(token, thorough, evidence, outcomes, [key for _, key in rows], result)
 
     def _reusable(
         self, earlier: FileRecord | None
-    ) -> tuple[dict[Question, int], dict[str, Outcome], dict[str, Inference]]:
+    ) -> tuple[list[Question], dict[str, Outcome], dict[str, Inference]]:
         """A record's questions, the outcomes that still hold, and those whose lines do too."""
         if earlier is None:
-            return {}, {}, {}
+            return [], {}, {}
         stale, answers = earlier.evidence.stale(self._tree), earlier.evidence.answers
         known = {key: each for key, each in earlier.outcomes.items() if not each.depends_on & stale}
         used = reduce(or_, (each.depends_on for each in earlier.outcomes.values()), 0)
         if not known or used.bit_count() * 2 < len(answers):  # mostly questions of the past
-            return {}, {}, {}
+            return [], {}, {}
         changed = earlier.evidence.changed_files(self._tree)
         moved = sum(1 << n for n, (each, _) in enumerate(answers) if Tree.file_of(each) in changed)
         resolved = {
@@ -140,11 +143,9 @@ class Analysis:
             for key, declaration in zip(earlier.keys, earlier.result.declarations, strict=True)
             if key in known and known[key].depends_on and not known[key].depends_on & moved
         }
-        return {question: n for n, (question, _) in enumerate(answers)}, known, resolved
+        return [question for question, _ in answers], known, resolved
 
-    def _outcome(
-        self, subject: Subject, is_wanted: bool, questions: dict[Question, int]
-    ) -> Outcome:
+    def _outcome(self, subject: Subject, is_wanted: bool, questions: Dependencies) -> Outcome:
         self._evaluator.tidy()
         branch = dispatch.Branch(list(subject.entries), subject.function, [])
         if subject.dispatchers:
@@ -165,17 +166,13 @@ class Analysis:
             self._depends_on(roots + branch.evidence, subject.place[0], questions),
         )
 
-    def _depends_on(self, roots: list[Node], home: Scope, questions: dict[Question, int]) -> int:
+    def _depends_on(self, roots: list[Node], home: Scope, questions: Dependencies) -> int:
         """Add what `roots` asked to `questions`, and give their bits there."""
-        asked = self._world.questions(
-            reduce(or_, (r.mask for r in roots), self._world.bits_of(home))
-        )
-        if not all(root.is_precise for root in roots):  # what passed the budget left no trace
-            asked.append(("everything",))
-        digits = bytearray(b"0") * (len(questions) + len(asked))
-        for question in asked:
-            digits[questions.setdefault(question, len(questions))] = ord("1")
-        return int(digits[::-1], 2)
+        own = (1 << number for number in self._world.questions_of(home))
+        bits = questions.bits(reduce(or_, (*own, *(root.mask for root in roots))))
+        # What passed the budget left no trace.
+        is_traced = all(root.is_precise for root in roots)
+        return bits if is_traced else bits | questions.bit(("everything",))
 
     def step(self, place: Place) -> Step:
         step = self._steps.get(place)
@@ -210,7 +207,7 @@ class Analysis:
         )
 
     def _idle_assumptions(
-        self, positions: list[Position], useful: set[Place], questions: dict[Question, int]
+        self, positions: list[Position], useful: set[Place], questions: Dependencies
     ) -> Iterator[Step]:
         """The `assume` comments that change nothing, for the claims seen or for their function."""
         for scope, at in positions:

@@ -98,7 +98,7 @@ class Workspace:
 
     def settings(self, path: str) -> Settings:
         """The settings for a file or a folder. Raises ConfigurationError."""
-        root = self._root(path)
+        root = self.root(path)
         if root not in self._settings:
             try:
                 self._settings[root] = _with_known_codes(load_settings(root))
@@ -106,7 +106,8 @@ class Workspace:
                 raise self._misconfigured(error) from error
         return self._settings[root]
 
-    def _root(self, path: str) -> str:
+    def root(self, path: str) -> str:
+        """The folder of the project that a file or a folder belongs to."""
         if path not in self._roots:
             is_folder = os.path.isdir(path)
             folder = path if is_folder else os.path.dirname(path)
@@ -136,7 +137,7 @@ class Workspace:
         buffers = {
             p: text
             for p, text in self._buffers.items()
-            if find_root(p, self.cwd) == root or p.startswith(root + os.sep)
+            if p.startswith(root + os.sep) or self.root(p) == root
         }
         try:
             if (
@@ -151,7 +152,7 @@ class Workspace:
             raise self._misconfigured(error) from error
         self._fresh.add(root)
         left_out = [p for p in {path, *self._given} if not project.tree.holds(p)]
-        if own := [p for p in left_out if self._root(p) == root]:
+        if own := [p for p in left_out if self.root(p) == root]:
             project.include(own)  # they are ignored or excluded, but were asked for
         return project
 

@@ -4,8 +4,9 @@ from flake8_effects.inference import classes, expressions, imports
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame
-from flake8_effects.inference.graph import Node, Solver
+from flake8_effects.inference.graph import Solver
 from flake8_effects.inference.joins import elements_of, is_run, join, join_all, normalise, repeat
+from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.syntax.forms import Form

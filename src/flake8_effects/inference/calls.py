@@ -19,8 +19,9 @@ from flake8_effects.inference import (
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame, join_envs, open_args
-from flake8_effects.inference.graph import Edge, Node, Solver
+from flake8_effects.inference.graph import Solver
 from flake8_effects.inference.joins import elements_of, is_run, join, join_all
+from flake8_effects.inference.nodes import Edge, Node
 from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.simplifying import simplified
 from flake8_effects.inference.values import Atom, Value
@@ -141,7 +142,7 @@ def _evaluate(frame: Frame, function: Atom, precise: contexts.Given) -> Node:
     function, given = contexts.coarse(frame, function, given, solver.coarseness)
     if solver.watches_recursion:
         active, own = caller.active | caller.own, solver.bit(contexts.identity(function, given))
-        caller.functions |= own
+        caller.called |= own
     # Recursion with ever new arguments might never settle, so it goes on with fewer of them.
     if is_direct and not solver.precise_depth:
         depth = level + ((function, given) != (running, before))
@@ -155,8 +156,6 @@ def _evaluate(frame: Frame, function: Atom, precise: contexts.Given) -> Node:
         function, given = contexts.coarse(frame, function, given, solver.coarseness)
     frame.spend(1)
     node = solver.solve(caller, (function, given, depth), scope, _run, active, own)
-    if solver is frame.solver:
-        caller.functions |= node.functions
     caller.changes_unseen |= node.changes_unseen
     if given != precise and node.changes_unseen:
         mutation.forget_contents(

@@ -7,8 +7,9 @@ from flake8_effects.inference import annotations, expressions, imports, names, s
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame
-from flake8_effects.inference.graph import Node, Solver
+from flake8_effects.inference.graph import Solver
 from flake8_effects.inference.joins import join_all
+from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.scopes import ClassScope, FunctionScope, ModuleScope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import last_name

@@ -90,13 +90,9 @@ def _display(frame: Frame, forms: list[Form], at: int) -> c.Items:
 
 
 def _sites(frame: Frame, form: Form) -> frozenset[v.Site]:
-    """A display has no position, so it is numbered within its scope."""
-    notes = frame.scope.notes
-    sites: frozenset[v.Site] | None = notes.get(("site", id(form)))
-    if sites is None:
-        sites = notes["site", id(form)] = frozenset(((frame.scope, -(id(form) >> 4), "display"),))
-        notes["kept", id(form)] = form
-    return sites
+    """A display has no position, so its form stands in for one."""
+    frame.scope.notes["kept", id(form)] = form
+    return frame.scope.site(-id(form))
 
 
 def _sequence(frame: Frame, form: Form) -> Value:

@@ -5,16 +5,9 @@ from typing import Any
 
 from flake8_effects.catalog.model import Argument
 from flake8_effects.inference import values as v
-from flake8_effects.inference.graph import (
-    PLAIN,
-    STEP_LIMIT,
-    Compute,
-    Fact,
-    Node,
-    OverBudget,
-    Solver,
-)
+from flake8_effects.inference.graph import STEP_LIMIT, OverBudget, Solver
 from flake8_effects.inference.joins import elements_of, is_run, join, join_all
+from flake8_effects.inference.nodes import PLAIN, Compute, Fact, Node
 from flake8_effects.inference.scopes import Scope
 from flake8_effects.inference.values import Atom, Site, Value
 from flake8_effects.project.tree import Question
@@ -71,7 +64,7 @@ class Frame:
         self.mutated: dict[frozenset[Site], Atom] = {}
 
     def lazy(self, scope: Scope, statement: int) -> "Frame":
-        self.node.mask |= self.solver.world.bits_of(scope)
+        self.node.asked.update(self.solver.world.questions_of(scope))
         return Frame(self.solver, self.node, scope, statement)
 
     def bind(self, name: str, value: Value) -> None:
@@ -89,7 +82,7 @@ class Frame:
     def ask(self, *question: Any) -> Any:
         asked: Question = question
         world = self.solver.world
-        self.node.mask |= world.bit(asked)
+        self.node.asked.add(world.number(asked))
         return world.tree.ask(asked)
 
     def known(self, key: Hashable) -> Node | None:
@@ -98,7 +91,6 @@ class Frame:
         if node is None or not node.done:
             return None
         self.node.uses[node] = None
-        self.node.mask |= node.mask
         return node
 
     def solve(self, key: Hashable, scope: Scope, compute: Compute) -> Value:
@@ -112,7 +104,7 @@ class Frame:
         self.node.facts[Fact(behaviour, label, at, self.setting, state)] = None
 
     def site(self, at: int) -> frozenset[Site]:
-        return frozenset(((self.scope, at),))
+        return self.scope.site(at)
 
 
 def join_envs(envs: list[Env]) -> Env:

@@ -4,16 +4,16 @@ A node's result depends on its key alone, never on what was evaluated before it.
 makes answers the same for any order of files, any number of jobs and any state of the cache.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import filterfalse
 
 from flake8_effects.inference.joins import blur, widen
-from flake8_effects.inference.scopes import FunctionScope, Scope
-from flake8_effects.inference.values import Atom, Value
-from flake8_effects.inference.vocabulary import Words
+from flake8_effects.inference.nodes import Compute, Node, nodes_under
+from flake8_effects.inference.retracing import can_retrace, retrace
+from flake8_effects.inference.scopes import Scope
+from flake8_effects.inference.values import Value
 from flake8_effects.inference.world import World
-from flake8_effects.results import Behaviour
 
 STEP_LIMIT = 300_000
 TYPES_ONLY = 2
@@ -24,108 +24,6 @@ _MAX_ROUNDS = 6
 
 class OverBudget(Exception):
     """One function needs more than STEP_LIMIT steps at this precision."""
-
-
-class Assumption(NamedTuple):
-    scope: Scope
-    at: int
-    words: Words
-
-
-class Setting(NamedTuple):
-    """What holds where a call or a fact stands."""
-
-    assumption: Assumption | None = None
-    missing: tuple[str, ...] = ()  # state that was just found to be unset
-    decorating: FunctionScope | None = None
-
-
-PLAIN = Setting()
-
-
-class Fact(NamedTuple):
-    behaviour: Behaviour
-    label: str
-    at: int
-    setting: Setting
-    state: str = ""  # the name of the state that is assigned
-
-
-class Edge(NamedTuple):
-    node: "Node"
-    at: int
-    setting: Setting
-
-
-class Registration(NamedTuple):
-    kind: str  # "tool", "definition", "dispatcher" or "claim"
-    handler: Value
-    name: Value
-    hints: Value
-    at: int
-    setting: Setting
-
-
-class Node:
-    __slots__ = (
-        "active",
-        "changes",
-        "changes_unseen",
-        "cost",
-        "done",
-        "edges",
-        "extra",
-        "facts",
-        "fills",
-        "finals",
-        "functions",
-        "index",
-        "is_precise",
-        "key",
-        "low",
-        "mask",
-        "own",
-        "recursive",
-        "registers",
-        "registrations",
-        "scope",
-        "slot",
-        "stores",
-        "uses",
-        "value",
-        "variables",
-        "was_diverted",
-        "weight",
-    )
-
-    def __init__(self, key: Hashable, scope: Scope, active: int = 0, own: int = 0) -> None:
-        self.key: Any = key
-        self.slot = key  # where it is in the memo
-        self.scope = scope
-        self.index = self.low = 0
-        self.active = active  # the functions above it
-        self.own = self.functions = own  # itself, and with those that it calls
-        self.done = self.recursive = self.registers = self.was_diverted = self.is_precise = False
-        self.value: Value = ()
-        self.extra: Any = None
-        self.fills: frozenset[str] | None = None  # the state that it and its callees set up
-        self.uses: dict[Node, None] = {}
-        self.mask = 0  # the questions that it depends on
-        self.cost = self.weight = 1
-        self.start_round()
-
-    def start_round(self) -> None:
-        self.facts: dict[Fact, None] = {}
-        self.edges: dict[Edge, None] = {}
-        self.registrations: tuple[Registration, ...] = ()
-        self.stores: tuple[tuple[str, Atom], ...] = ()  # what was added to which shared container
-        self.changes: tuple[Atom, ...] = ()  # the caller's objects, as changed
-        self.changes_unseen = False  # whether it changed an object that nothing keeps track of
-        self.finals: tuple[tuple[Value, Value], ...] = ()  # arguments, before and after
-        self.variables: dict[Any, Value | None] | None = None
-
-
-Compute = Callable[["Solver", Node], Value]
 
 
 class Solver:
@@ -148,14 +46,16 @@ class Solver:
         self.precise_depth = 0  # if set, calls deeper than this go by types alone
         self.is_routing = False  # follows a tool's name to its handler, and runs nothing else
         self.memo: dict[Hashable, Node] = {}
+        self.doubted: dict[Hashable, Node] = {}  # by key: an edit changed something under them
         self._stack: list[Node] = []
         self._identities: dict[Hashable, int] = {}
         # The first of a family keeps the accounts for all.
         self.main: Solver = main or self
         self.family: list[Solver] = main.family if main else []
         self.family.append(self)
-        self.total_cost = 0
         self.spent = 0
+        self._counted: set[Node] = set()
+        self._counted_cost = 0
 
     @cached_property
     def coarser(self) -> "Solver":
@@ -221,23 +121,34 @@ class Solver:
             slot = (variant, key)
             node = self.memo.get(slot)
         if node is None:
-            node = self._evaluate(slot, Node(key, scope, active, own), compute)
+            node = self._evaluate(slot, Node(self, key, scope, compute, active, own))
         if node is caller:
             node.recursive = True
             return node
         caller.uses[node] = None
-        if node.done:
-            caller.mask |= node.mask
-        elif node.low < caller.low:
+        if not node.done and node.low < caller.low:
             caller.low = node.low
         return node
 
-    def _evaluate(self, slot: Hashable, node: Node, compute: Compute) -> Node:
+    def _evaluate(self, slot: Hashable, node: Node) -> Node:
         self.memo[slot] = node
-        node.slot, node.index = slot, len(self._stack)
-        node.low, node.mask = node.index, self.world.bits_of(node.scope)
+        node.slot = slot
+        node.index = node.low = len(self._stack)
         self._stack.append(node)
-        value = compute(self, node)
+        earlier = self.doubted.get(node.key) if self.doubted else None
+        if earlier is None or not retrace(node, earlier):
+            node.asked.update(self.world.questions_of(node.scope))
+            node.value, node.variables = self._settle(node), None
+        if earlier:
+            self.doubted.pop(node.key, None)
+        self.main.spent += 1
+        if node.low == node.index:
+            self._finish(node)
+        return node
+
+    def _settle(self, node: Node) -> Value:
+        """A node that uses its own value is run until that stops growing."""
+        value = node.compute(self, node)
         for round_ in range(_MAX_ROUNDS if node.recursive else 0):
             value = widen(node.value, value)
             value = blur(value, 1) if round_ >= _ROUNDS_BEFORE_BLURRING else value
@@ -245,29 +156,32 @@ class Solver:
                 break
             node.value = value
             node.start_round()
-            value = compute(self, node)
-        node.value, node.variables = value, None
-        self.main.total_cost += node.cost
-        self.main.spent += 1
-        if node.low == node.index:
-            self._finish(node)
-        return node
+            value = node.compute(self, node)
+        return value
 
     def _finish(self, head: Node) -> None:
         members = self._stack[head.index :]
         del self._stack[head.index :]
-        mask, functions, weight, registers = 0, 0, 0, False
+        mask = functions = 0
+        registers = has_facts = depends_on_entry = False
         for member in members:
-            mask |= member.mask
-            functions |= member.functions
-            weight += member.cost + sum([each.weight for each in member.uses if each.done])
-            registers = registers or bool(member.registrations or member.stores)
-            registers = registers or any([edge.node.registers for edge in member.edges])
-        depends_on_entry = any([member.was_diverted for member in members])
+            for number in member.asked:
+                mask |= 1 << number
+            functions |= member.called
+            for each in member.uses:
+                mask |= each.mask
+                if each.own and each.solver is self:
+                    functions |= each.functions
+            for edge in member.edges:
+                registers |= edge.node.registers
+                has_facts |= edge.node.has_facts
+            registers |= bool(member.registrations or member.stores)
+            has_facts |= bool(member.facts)
+            depends_on_entry |= member.was_diverted
         for member in members:
-            member.done, member.mask, member.registers = True, mask, registers
-            member.functions, member.active = functions, head.active
-            member.weight = min(weight, STEP_LIMIT + 1)
+            member.done, member.is_tangled, member.active = True, len(members) > 1, head.active
+            member.mask, member.functions = mask, functions
+            member.registers, member.has_facts = registers, has_facts
             if depends_on_entry and member is not head:
                 del self.memo[member.slot]
 
@@ -275,34 +189,44 @@ class Solver:
         """Evaluate from outside. Raises OverBudget whether or not earlier work was reused."""
         self.main.spent = STEP_LIMIT - limit
         try:
-            node = self.memo.get(key) or self._evaluate(key, Node(key, scope), compute)
+            node = self.memo.get(key) or self._evaluate(key, Node(self, key, scope, compute))
         finally:
             for solver in self.family:
                 solver._abandon()
-        if min(self.main.total_cost, node.weight) > limit and _cost_of(node) > limit:
+        if self.main._costs_more(node, limit):
             raise OverBudget
         return node
+
+    def _costs_more(self, root: Node, limit: int) -> bool:
+        """Roots share most of their nodes, so they are counted together while that is enough."""
+        if self._counted_cost <= limit and self._count(root) <= limit:
+            return False
+        self._counted, self._counted_cost = set(), 0
+        return self._count(root) > limit
+
+    def _count(self, root: Node) -> int:
+        if root not in self._counted:
+            new = nodes_under(root, lambda node: filterfalse(self._counted.__contains__, node.uses))
+            self._counted.update(new)
+            self._counted_cost += sum([node.cost for node in new])
+        return self._counted_cost
 
     def _abandon(self) -> None:
         for node in self._stack:
             del self.memo[node.slot]
         self._stack.clear()
 
-    def forget(self, changed: int) -> None:
-        """Drop what depends on any of these questions."""
+    def forget(self, changed: set[int]) -> None:
+        """Drop what asked any of these questions, and doubt what used it."""
+        bits = sum(1 << number for number in changed)
         for solver in self.family if changed else ():
-            solver.memo = {key: n for key, n in solver.memo.items() if not n.mask & changed}
-
-
-def reachable(root: Node) -> list[Node]:
-    """Every node that went into `root`."""
-    found, seen = [root], {root}
-    for node in found:
-        new = [each for each in node.uses if each not in seen]
-        seen.update(new)
-        found += new
-    return found
-
-
-def _cost_of(root: Node) -> int:
-    return sum(node.cost for node in reachable(root))
+            touched = [node for node in solver.memo.values() if node.mask & bits]
+            for node in touched:
+                del solver.memo[node.slot]
+            self._counted_cost -= sum([node.cost for node in self._counted.intersection(touched)])
+            self._counted.difference_update(touched)
+            solver.doubted = {
+                node.key: node
+                for node in (*solver.doubted.values(), *touched)
+                if changed.isdisjoint(node.asked) and can_retrace(node)
+            }

@@ -14,8 +14,9 @@ from flake8_effects.inference import (
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
-from flake8_effects.inference.graph import Node, Solver
+from flake8_effects.inference.graph import Solver
 from flake8_effects.inference.joins import blur, join, join_all
+from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.scopes import ClassScope
 from flake8_effects.inference.seeds import seeds_in
 from flake8_effects.inference.values import Atom, Value

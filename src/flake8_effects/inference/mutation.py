@@ -5,8 +5,8 @@ from flake8_effects.inference import containers as c
 from flake8_effects.inference import guards, instances
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Env, Frame
-from flake8_effects.inference.graph import Node
 from flake8_effects.inference.joins import join, normalise, repeat
+from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import describe, last_name
 from flake8_effects.results import Behaviour, Qualifier

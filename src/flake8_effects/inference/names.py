@@ -5,8 +5,9 @@ import builtins
 from flake8_effects.inference import annotations, classes, imports, state, statements
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame
-from flake8_effects.inference.graph import Node, Solver
+from flake8_effects.inference.graph import Solver
 from flake8_effects.inference.joins import join, join_all
+from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.scopes import ClassScope, FunctionScope, ModuleScope, Scope
 from flake8_effects.inference.values import Value
 from flake8_effects.inference.walking import blocks_of, bound_names

@@ -2,8 +2,8 @@
 
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Env, Frame
-from flake8_effects.inference.graph import Node
 from flake8_effects.inference.joins import join
+from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.values import Atom, Site, Value
 from flake8_effects.results import Behaviour
 from flake8_effects.taxonomy import Effect, SideEffectClass

@@ -6,9 +6,10 @@ from flake8_effects.inference import classes, expressions, state
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
-from flake8_effects.inference.graph import Node, Registration, Solver
+from flake8_effects.inference.graph import Solver
 from flake8_effects.inference.invocation import Invocation
 from flake8_effects.inference.joins import elements_of, join_all
+from flake8_effects.inference.nodes import Node, Registration
 from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import calls_in_header, forms_in, headers_of

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from flake8_effects.inference import imports, state, statements
 from flake8_effects.inference.frame import Frame
-from flake8_effects.inference.graph import Compute, Node, Solver
+from flake8_effects.inference.graph import Solver
+from flake8_effects.inference.nodes import Compute, Node, callees, nodes_under
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope, Write
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import calls_in_header, forms_in, last_name
@@ -46,14 +47,9 @@ def _runner(index: int, statement: Form) -> Compute:
     return compute
 
 
-def _stores_under(root: Node) -> Iterator[tuple[str, Atom]]:
-    pending, seen = [root], {root}
-    for node in pending:
-        yield from node.stores
-        for edge in node.edges:
-            if edge.node.registers and edge.node not in seen:
-                seen.add(edge.node)
-                pending.append(edge.node)
+def _stores_under(root: Node) -> list[tuple[str, Atom]]:
+    storing = nodes_under(root, lambda node: (each for each in callees(node) if each.registers))
+    return [store for node in storing for store in node.stores]
 
 
 def _uses(frame: Frame, function: FunctionScope) -> list[Use]:

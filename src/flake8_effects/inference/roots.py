@@ -14,8 +14,9 @@ from flake8_effects.inference import (
 )
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame, open_args
-from flake8_effects.inference.graph import STEP_LIMIT, Node, OverBudget, Solver
+from flake8_effects.inference.graph import STEP_LIMIT, OverBudget, Solver
 from flake8_effects.inference.joins import join_all
+from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.scopes import ClassScope, FunctionScope, Scope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.world import World
@@ -62,13 +63,14 @@ class Evaluator:
         self._router = Solver(world)
         self._router.is_routing = True
 
-    def forget(self, changed: int) -> None:
+    def forget(self, changed: set[int]) -> None:
         for solver in self._mains:
             solver.forget(changed)
 
     def tidy(self) -> None:
         """Drop what was evaluated once there is much of it, which costs only time."""
-        nodes = sum(len(each.memo) for main in self._mains for each in main.family)
+        solvers = [each for main in self._mains for each in main.family]
+        nodes = sum(len(each.memo) + len(each.doubted) for each in solvers)
         if nodes > _MOST_NODES or self.world.question_count > _MOST_QUESTIONS:
             self._start_afresh()
 
@@ -85,7 +87,7 @@ class Evaluator:
                 continue
             node.is_precise = solver is self.solvers[0]
             return node
-        node = Node(entry, entry.scope)
+        node = Node(self.solvers[-1], entry, entry.scope, _enter)
         Frame(self.solvers[-1], node, entry.scope).note(
             _TOO_BIG, entry.scope.module.path, entry.scope.at
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from flake8_effects.inference.values import Site
 from flake8_effects.inference.walking import (
     bound_names,
     leaf_statements,
@@ -40,9 +41,21 @@ class Scope:
         self.notes: dict[object, Any] = {}  # what has been worked out from its forms alone
         self.children: dict[int, Scope] = {}
         self._slices: dict[tuple[int, str], list[Form]] = {}
+        self._sites: dict[tuple[Scope, int], frozenset[Site]] = parent._sites if parent else {}
 
     def __repr__(self) -> str:
         return f"{self.module.path}:{self.unit}:{self.qualname}:{self.at}"
+
+    def site(self, at: int) -> frozenset[Site]:
+        """Stands for the objects created at a position.
+
+        Sites are counted within their unit, so that most edits to it leave its results equal.
+        """
+        sites = self._sites.get((self, at))
+        if sites is None:
+            unit = f"{self.module.path}:{self.unit}"
+            sites = self._sites[self, at] = frozenset({(unit, hash(unit) + len(self._sites))})
+        return sites
 
     @cached_property
     def bindings(self) -> dict[str, list[int]]:
@@ -166,6 +179,8 @@ class FunctionScope(Scope):
         self.form = form
         self.is_outermost = unit != parent.unit
         self.unit = unit
+        if self.is_outermost:
+            self._sites = {}
         self.parameters = [param[0] for param in form["params"]]
         self.keyword_names = {p[0] for p in form["params"] if p[1] in ("either", "keyword")}
         self.plain_locals = form["locals"].keys() - form["rebound"]

@@ -20,8 +20,8 @@ from flake8_effects.inference import (
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
-from flake8_effects.inference.graph import Assumption
 from flake8_effects.inference.joins import elements_of, join, join_all
+from flake8_effects.inference.nodes import Assumption
 from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.values import Value
 from flake8_effects.inference.vocabulary import Words, read_words

@@ -1,12 +1,11 @@
 """From a root's graph of calls to its findings, each with its shortest chain."""
 
 import os
-from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
 from flake8_effects.catalog.names import is_logging_name, is_signing_in, is_tending
-from flake8_effects.inference.graph import Assumption, Fact, Node, Setting
+from flake8_effects.inference.nodes import Assumption, Fact, Node, Setting
 from flake8_effects.inference.scopes import ClassScope, Scope
 from flake8_effects.results import MUTATING, Behaviour, Qualifier, qualified
 from flake8_effects.taxonomy import Effect, SideEffectClass
@@ -42,48 +41,76 @@ class _Mood(NamedTuple):
     filling: frozenset[str] = frozenset()
 
 
-_Visit = tuple[Node, _Mood, "_Visit | None", int]  # with the caller's visit, and where it calls
+class _View(NamedTuple):
+    """A node's own facts and calls, in one mood."""
+
+    facts: list[tuple[Behaviour, Place]]
+    calls: list[tuple[tuple[Node, _Mood], Place]]
+    useful: dict[Assumption, None]
+    scopes: set[Scope]  # its own, and those that it calls
 
 
 def summarise(root: Node, subject: Scope) -> Summary:
     """`subject` is the function that chains start from."""
-    # What a function is named for is its work, and not upkeep.
-    own_work = _named_upkeep(subject)
-    visits: list[_Visit] = [(root, _Mood(), None, 0)]
-    seen = {(root, _Mood())}
+    # Each with the chain of calls that leads to it.
+    visits: list[tuple[tuple[Node, _Mood], tuple[Place, ...]]] = [((root, _Mood()), ())]
+    seen = {visits[0][0]}
     kept: dict[tuple[Behaviour, str, Scope | None], RawFinding] = {}
-    counts: Counter[Behaviour] = Counter()
+    room: dict[Behaviour, int] = {}
     useful: dict[Assumption, None] = {}
-    for visit in visits:
-        node, mood, _, _ = visit
-        if node.scope is not subject and not mood.upkeep and _keeps_time(node):
-            mood = mood._replace(upkeep=_SETTING_UP)
-        for fact in node.facts:
-            behaviour = _judged(fact, _within(node, mood, fact.setting, subject), useful)
-            if behaviour is None:
-                continue
-            if (
-                behaviour.qualifiers == Qualifier.IN_MEMORY
-                and len(_chain(visit, fact, subject)) > _NEAR
-            ):
+    for (node, mood), above in visits:
+        view = _view(node, mood, subject)
+        above = () if node.scope is subject else above
+        useful |= view.useful
+        for behaviour, place in view.facts:
+            if len(above) >= _NEAR and behaviour.qualifiers == Qualifier.IN_MEMORY:
                 # Far from the function, and with nothing of its caller's: likely bookkeeping.
-                behaviour = behaviour._replace(qualifiers=Qualifier.IN_MEMORY | Qualifier.GUESSED)
+                behaviour = qualified(behaviour, Qualifier.GUESSED)
+            if (left := room.get(behaviour)) == 0:
+                continue
             most = _most_kept(behaviour)
-            key = (behaviour, fact.label, None if most == _MOST_HARMLESS else node.scope)
-            if counts[behaviour] < most and key not in kept:
-                counts[behaviour] += 1
-                kept[key] = behaviour, _chain(visit, fact, subject)
-        for callee, at, setting in node.edges:
-            inner = _within(node, visit[1], setting, subject)
-            if callee.scope is subject:  # perhaps under a decorator that logs
-                inner = _Mood(inner.assumptions)
-            elif own_work != (named := _named_upkeep(callee.scope)) > inner.upkeep:
-                inner = inner._replace(upkeep=named)
-            if (callee, inner) not in seen:
-                seen.add((callee, inner))
-                visits.append((callee, inner, visit, at))
+            key = (behaviour, place[3], None if most == _MOST_HARMLESS else node.scope)
+            if key not in kept:
+                room[behaviour] = (left or most) - 1
+                kept[key] = behaviour, (*above, place)
+        for callee, place in view.calls:
+            if callee not in seen:
+                seen.add(callee)
+                visits.append((callee, (*above, place)))
     findings = sorted(kept.values(), key=lambda finding: len(finding[1]))
     return Summary(findings, [_place(each.scope, each.at, "") for each in useful])
+
+
+def _view(node: Node, mood: _Mood, subject: Scope) -> _View:
+    """Most nodes look the same from every subject, so what one has worked out is kept."""
+    views = node.views = node.views or {}
+    key = (mood, _named_upkeep(subject))
+    view: _View | None = views.get(key)
+    if view is None or subject in view.scopes:
+        view = _viewed(node, mood, subject)
+        if subject not in view.scopes:
+            views[key] = view
+    return view
+
+
+def _viewed(node: Node, mood: _Mood, subject: Scope) -> _View:
+    view = _View([], [], {}, {node.scope})
+    is_timer = node.scope is not subject and not mood.upkeep and _keeps_time(node)
+    own_mood = mood._replace(upkeep=_SETTING_UP) if is_timer else mood
+    for fact in node.facts:
+        if behaviour := _judged(fact, _within(node, own_mood, fact.setting, subject), view.useful):
+            view.facts.append((behaviour, _place(node.scope, fact.at, fact.label)))
+    # What a function is named for is its work, and not upkeep.
+    own_work = _named_upkeep(subject)
+    for callee, at, setting in (edge for edge in node.edges if edge.node.has_facts):
+        inner = _within(node, mood, setting, subject)
+        if callee.scope is subject:  # perhaps under a decorator that logs
+            inner = _Mood(inner.assumptions)
+        elif own_work != (named := _named_upkeep(callee.scope)) > inner.upkeep:
+            inner = inner._replace(upkeep=named)
+        view.calls.append(((callee, inner), _place(node.scope, at, _call_name(callee.scope))))
+        view.scopes.add(callee.scope)
+    return view
 
 
 @cache
@@ -226,12 +253,3 @@ def _place(scope: Scope, at: int, call: str) -> Place:
 def _call_name(scope: Scope) -> str:
     is_method = isinstance(scope.parent, ClassScope) and scope.parent is not None
     return f"{scope.parent.name}.{scope.name}" if is_method and scope.parent else scope.name
-
-
-def _chain(visit: _Visit, fact: Fact, subject: Scope) -> tuple[Place, ...]:
-    node, _, caller, at = visit
-    places = [_place(node.scope, fact.at, fact.label)]
-    while caller is not None and node.scope is not subject:
-        places.append(_place(caller[0].scope, at, _call_name(node.scope)))
-        node, _, caller, at = caller
-    return tuple(reversed(places))

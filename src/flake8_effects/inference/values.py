@@ -89,7 +89,7 @@ _CONTENT: Final = {
 }
 
 Value = tuple["Atom", ...]
-Site = tuple[Any, ...]  # where an object was created: the scope, and the position
+Site = tuple[str, int]  # where an object was created: the unit, and a number within it
 NO_SITES: Final[frozenset[Site]] = frozenset()
 
 

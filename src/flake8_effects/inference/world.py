@@ -1,4 +1,4 @@
-"""The project's scopes, and a bit for each question that a result can depend on."""
+"""The project's scopes, and a number for each question that a result can depend on."""
 
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
@@ -13,25 +13,27 @@ class World:
         self.tree = tree
         self.catalog = catalog
         self._modules: dict[str, ModuleScope] = {}
-        self._bits: dict[Question, int] = {}
-        self._scope_bits: dict[Scope, int] = {}
+        self._numbers: dict[Question, int] = {}
+        self._scope_questions: dict[Scope, tuple[int, int]] = {}
         self._questions: list[Question] = []
+        self.numbering = 0  # how often the numbers have started again
 
-    def bit(self, question: Question) -> int:
-        bit = self._bits.get(question)
-        if bit is None:
+    def number(self, question: Question) -> int:
+        number = self._numbers.get(question)
+        if number is None:
             self.tree.ask(question)
-            bit = self._bits[question] = 1 << len(self._questions)
+            number = self._numbers[question] = len(self._questions)
             self._questions.append(question)
-        return bit
+        return number
 
-    def bits_of(self, scope: Scope) -> int:
-        bits = self._scope_bits.get(scope)
-        if bits is None:
+    def questions_of(self, scope: Scope) -> tuple[int, int]:
+        """What any use of a scope's forms depends on."""
+        numbers = self._scope_questions.get(scope)
+        if numbers is None:
             path = scope.module.path
-            bits = self.bit(("unit", path, OUTLINE)) | self.bit(("unit", path, scope.unit))
-            self._scope_bits[scope] = bits
-        return bits
+            numbers = self.number(("unit", path, OUTLINE)), self.number(("unit", path, scope.unit))
+            self._scope_questions[scope] = numbers
+        return numbers
 
     def questions(self, mask: int) -> list[Question]:
         digits, found = bin(mask)[:1:-1], []
@@ -46,19 +48,16 @@ class World:
         return len(self._questions)
 
     def forget_questions(self) -> None:
-        self._bits.clear()
-        self._scope_bits.clear()
+        self._numbers.clear()
+        self._scope_questions.clear()
         self._questions.clear()
+        self.numbering += 1
 
-    def move_to(self, tree: Tree) -> int:
-        """Look at a newer view of the project. Returns the bits of the answers that changed."""
+    def move_to(self, tree: Tree) -> set[int]:
+        """Look at a newer view of the project. Returns the questions whose answers changed."""
         earlier, self.tree = self.tree, tree
-        self._scope_bits.clear()
-        changed = 0
-        for question, bit in self._bits.items():
-            if not tree.carries_over(question, earlier):
-                changed |= bit
-        return changed
+        self._scope_questions.clear()
+        return {n for n, each in enumerate(self._questions) if not tree.carries_over(each, earlier)}
 
     def module(self, path: str) -> ModuleScope:
         """Raises SourceError."""

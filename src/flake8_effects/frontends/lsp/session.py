@@ -11,7 +11,6 @@ from flake8_effects.frontends.lsp.documents import Buffer, Document, buffer_for
 from flake8_effects.frontends.lsp.positions import Positions
 from flake8_effects.frontends.lsp.uris import uri_of
 from flake8_effects.project.paths import is_within
-from flake8_effects.project.settings import find_root
 from flake8_effects.project.walk import is_excluded
 from flake8_effects.results import Inferred, Step
 
@@ -82,7 +81,7 @@ class Session:
         """The open files, by their project's root."""
         found: dict[str, list[str]] = {}
         for path in sorted(self.buffers):
-            found.setdefault(find_root(path, self.workspace.cwd), []).append(path)
+            found.setdefault(self.workspace.root(path), []).append(path)
         return found
 
     def take_changed_projects(self) -> list[list[str]]:

@@ -1,0 +1,28 @@
+"""Numbering the questions that one file's results depend on."""
+
+from collections.abc import Iterable
+
+from flake8_effects.inference.world import World
+from flake8_effects.project.tree import Question
+
+
+class Dependencies:
+    """Turns the evaluator's bits, which last only as long as its memo, into a record's own."""
+
+    def __init__(self, world: World, known: Iterable[Question]) -> None:
+        self._world = world
+        self.numbers = {question: number for number, question in enumerate(known)}
+        self._latest = (world.numbering, 0, 0)
+
+    def bit(self, question: Question) -> int:
+        return 1 << self.numbers.setdefault(question, len(self.numbers))
+
+    def bits(self, mask: int) -> int:
+        """A file's tools ask mostly the same, so only what differs from the last is looked up."""
+        numbering, latest, bits = self._latest
+        if numbering != self._world.numbering:
+            latest = bits = 0
+        for question in self._world.questions(mask ^ latest):
+            bits ^= self.bit(question)
+        self._latest = (self._world.numbering, mask, bits)
+        return bits

@@ -1,0 +1,49 @@
+"""Keeping a node after an edit, where all that it used still comes out the same.
+
+An evaluation is settled by its key, the answers to its own questions, and what the nodes that it
+uses give back. Asking for those nodes again, in the same order, shows whether it would repeat.
+"""
+
+from flake8_effects.inference.nodes import Edge, Node
+
+
+def can_retrace(node: Node) -> bool:
+    """What a cycle gives depends on more than its uses: on which of them had finished."""
+    return not (node.is_tangled or node.was_diverted)
+
+
+def retrace(node: Node, earlier: Node) -> bool:
+    """Fill a running node from one whose own questions still hold. False if it must be run."""
+    if (earlier.active ^ node.active) & earlier.called:
+        return False
+    above, renewed = node.active | node.own, {}
+    for old in earlier.uses:
+        new = old.solver.solve(node, old.key, old.scope, old.compute, old.own and above, old.own)
+        if new is not old:
+            if not _gives_the_same(old, new):
+                return False
+            renewed[old] = new
+    renewed[earlier] = node
+    node.edges = {
+        Edge(renewed[edge.node], edge.at, edge.setting) if edge.node in renewed else edge: None
+        for edge in earlier.edges
+    }
+    node.facts, node.registrations, node.stores = (
+        earlier.facts,
+        earlier.registrations,
+        earlier.stores,
+    )
+    node.value, node.extra, node.finals = earlier.value, earlier.extra, earlier.finals
+    node.changes, node.changes_unseen = earlier.changes, earlier.changes_unseen
+    node.asked, node.called, node.cost = earlier.asked, earlier.called, earlier.cost
+    return True
+
+
+def _gives_the_same(old: Node, new: Node) -> bool:
+    """A registry is read from all the nodes under a use, so no change to those can be ruled out."""
+    return (
+        new.done
+        and not (new.solver.is_setup and (old.registers or new.registers))
+        and (old.value, old.changes, old.finals, old.extra, old.changes_unseen)
+        == (new.value, new.changes, new.finals, new.extra, new.changes_unseen)
+    )
