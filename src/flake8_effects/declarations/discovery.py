@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from flake8_effects.catalog.holes import shown
 from flake8_effects.declarations import claims
+from flake8_effects.declarations.searching import Search
 from flake8_effects.declarations.setup_code import Found, SetupRunner
 from flake8_effects.inference import classes
 from flake8_effects.inference import values as v
@@ -50,12 +51,13 @@ class Discovery(NamedTuple):
 
 
 def discover(evaluator: Evaluator, files: list[str]) -> Discovery:
-    runner = SetupRunner(evaluator, files)
+    search = Search(evaluator, files)
+    runner = SetupRunner(evaluator, search)
     runner.run()
     words: dict[FunctionScope, list[Words]] = {}
     subjects: list[Subject] = []
     assumptions: dict[str, list[Position]] = {}
-    for scope, at, said, is_signature in _comments(runner, evaluator):
+    for scope, at, said, is_signature in _comments(search, evaluator):
         if is_signature and isinstance(scope, FunctionScope):
             words.setdefault(scope, []).append(said)
         elif problems := _statement_problems(said):
@@ -74,12 +76,10 @@ def discover(evaluator: Evaluator, files: list[str]) -> Discovery:
     return Discovery(by_file, assumptions, runner.abandoned)
 
 
-def _comments(
-    runner: SetupRunner, evaluator: Evaluator
-) -> Iterator[tuple[Scope, int, Words, bool]]:
-    for path in runner.marked("comment"):
+def _comments(search: Search, evaluator: Evaluator) -> Iterator[tuple[Scope, int, Words, bool]]:
+    for path in search.marked("comment"):
         for key in evaluator.world.tree.ask(("units", path, "marks", "comment")):
-            outer = runner.load(path, key)
+            outer = search.load(path, key)
             seen: set[int] = set()
             for scope in reversed(list(outer.with_descendants())) if outer else ():
                 for comment in scope.form["comments"] if isinstance(scope, FunctionScope) else ():

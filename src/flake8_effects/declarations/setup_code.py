@@ -1,30 +1,25 @@
 """Running the code that may register tools or make claims, and collecting what it registers."""
 
-import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from functools import cache, partial
 from typing import NamedTuple
 
-from flake8_effects.inference import annotations, classes, expressions
+from flake8_effects.declarations.searching import Search
+from flake8_effects.inference import annotations, classes
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.nodes import Node, Registration, reachable
 from flake8_effects.inference.roots import Evaluator
-from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
+from flake8_effects.inference.scopes import FunctionScope, Scope
 from flake8_effects.inference.seeds import (
-    COMMON_NAMES,
-    PLAIN_DECORATORS,
     REGISTERING_CALLS,
     calls_by_name,
     seeds_in,
 )
-from flake8_effects.inference.values import Atom, Value
+from flake8_effects.inference.values import Value
 from flake8_effects.inference.walking import calls_in_header, forms_in, last_name
-from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.forms import Form
-from flake8_effects.syntax.source import SourceError
 
-_DECORATOR = re.compile(r"^[ \t]*@(?:\w+\.)*(\w*)", re.MULTILINE)
 _OVERRIDES = ("tool", "add_tool", "__init__", "decorator", "from_function")
 _MAX_CLIMB = 4
 
@@ -37,124 +32,25 @@ class Found(NamedTuple):
 
 
 class SetupRunner:
-    def __init__(self, evaluator: Evaluator, files: list[str]) -> None:
+    def __init__(self, evaluator: Evaluator, search: Search) -> None:
         self._evaluator = evaluator
-        self._world = evaluator.world
         self._tree = evaluator.world.tree
-        self._files = set(files)
+        self._search = search
         self._started: set[object] = set()
         self._decorated: set[FunctionScope | None] = set()
         self._shared_handlers: set[object] = set()  # of tools that are classes
         self.found: list[Found] = []
         self.abandoned: list[Scope] = []  # set-up code that passes the budget
 
-    def marked(self, marker: str) -> list[str]:
-        return [path for path in self._tree.ask(("files", "marks", marker)) if path in self._files]
-
-    def load(self, path: str, key: str) -> Scope | None:
-        """None for what cannot be parsed, which `check` reports for itself."""
-        self._tree.ask(("unit", path, key))
-        try:
-            module = self._world.module(path)
-            return module if key == OUTLINE else self._world.function(module, key)
-        except SourceError:
-            return None
-
     def run(self) -> None:
-        near_an_sdk = {*self.marked("sdk"), *self.marked("own")}
-        if not near_an_sdk:
-            return
-        packages = self._packages_that_reach(near_an_sdk)
-        decorated = [path for path in self.marked("decorated") if self._package(path) in packages]
-        units = [unit for path in decorated for unit in self._decorated_units(path)]
-        for name in sorted(REGISTERING_CALLS):
-            is_telling = name not in COMMON_NAMES
-            units += [
-                (path, key)
-                for path, key in self._units_calling(name)
-                if path in near_an_sdk or is_telling
-            ]
-        for path in (path for path in self.marked("registers") if path in near_an_sdk):
-            units += [(path, key) for key in self._tree.ask(("units", path, "marks", "registers"))]
-        for path, key in sorted(set(units)):
-            if outer := self.load(path, key):
+        for path, key in self._search.candidates():
+            if outer := self._search.load(path, key):
                 self._run_unit(outer)
         self.found = [
             each
             for each in _most_specific(self.found)
             if each.start is None or _handler(each) not in self._shared_handlers
         ]
-
-    def _package(self, path: str) -> str:
-        return self._tree.relative(path).removeprefix("src/").partition("/")[0]
-
-    def _packages_that_reach(self, paths: set[str]) -> set[str]:
-        """The top-level packages and scripts that hold these files, or may import them."""
-        files: dict[str, list[str]] = {}
-        for path in self._tree.files:
-            files.setdefault(self._package(path), []).append(path)
-        found = sorted(set(map(self._package, paths)))
-        known = set(found)
-        for package in found if len(found) < len(files) else ():
-            # Outside a regular package, any folder or file may be imported by its own name.
-            names = {package.removesuffix(".py")}
-            if not any(
-                self._tree.relative(p).endswith(f"{package}/__init__.py") for p in files[package]
-            ):
-                names.update(
-                    n.removesuffix(".py")
-                    for p in files[package]
-                    for n in self._tree.relative(p).split("/")
-                )
-            for name in sorted(names):
-                importers = map(self._package, self._tree.ask(("files", "imports", name)))
-                new = sorted(set(importers) - known)
-                known.update(new)
-                found += new
-        return known
-
-    def _units_calling(self, name: str) -> list[tuple[str, str]]:
-        paths = [path for path in self._tree.ask(("files", "calls", name)) if path in self._files]
-        return [(p, key) for p in paths for key in self._tree.ask(("units", p, "calls", name))]
-
-    def _decorated_units(self, path: str) -> Iterator[tuple[str, str]]:
-        """The functions with a decorator, on them or in them, that may declare something."""
-        source = self._tree.source(path)
-        for key in self._tree.ask(("units", path, "marks", "decorated")):
-            if key == OUTLINE:
-                continue
-            own = self._tree.ask(("decorators", path, key))
-            nested = _DECORATOR.findall(source.unit_text(key))[len(own) :]
-            if set(nested) - PLAIN_DECORATORS or any(self._may_declare(path, key, d) for d in own):
-                yield path, key
-
-    def _may_declare(self, path: str, key: str, dotted: str) -> bool:
-        """Judge a decorator by what its name refers to, so that the function need not be parsed."""
-        head, *rest = dotted.split(".")
-        if [head, *rest][-1] in PLAIN_DECORATORS:
-            return False
-        module = self.load(path, OUTLINE)
-        if not dotted or not isinstance(module, ModuleScope):
-            return not dotted
-        scope, index, _ = module.stubs[key]
-        form: Form = ["name", head]
-        for name in rest:
-            form = ["attr", form, name, 0]
-        work = lambda frame: expressions.evaluate(frame, form)  # noqa: E731
-        node = self._evaluator.discover(("decorator", scope, dotted, index), scope, index, work)
-        return node is None or not all(map(self._is_inert, node.value))
-
-    def _is_inert(self, atom: Atom) -> bool:
-        catalog = self._world.catalog
-        if atom.kind == v.REF:
-            owner, _, name = catalog.canonical(atom.tag).rpartition(".")
-        elif atom.kind == v.METHOD:
-            owner, name = atom.tag
-        else:
-            return False
-        return name not in REGISTERING_CALLS and not any(
-            "intrinsic" in model.options for model in catalog.calls(owner, name)
-        )
 
     def _run_unit(self, outer: Scope) -> None:
         if isinstance(outer, FunctionScope) and outer.form["decorators"]:
@@ -200,10 +96,10 @@ class SetupRunner:
         """A function that registers what it is given is run again from where it is called."""
         is_constructor = callee.name == "__init__" and callee.parent is not None
         name = callee.parent.name if is_constructor and callee.parent else callee.name
-        for path, key in self._units_calling(name):
+        for path, key in self._search.units_calling(name):
             if self._tree.standing(path) not in ("", self._tree.standing(callee.module.path)):
                 continue
-            outer = self.load(path, key)
+            outer = self._search.load(path, key)
             for scope in outer.with_descendants() if outer else ():
                 for index, statement in calls_by_name(scope).get(name, ()):
                     if isinstance(scope, FunctionScope):

@@ -28,7 +28,7 @@ _MOST_NODES = 100_000
 _MOST_QUESTIONS = 14_000
 _PRECISE_DEPTH = 5
 _LIMITS = (40_000, STEP_LIMIT, STEP_LIMIT)  # for each solver in turn
-_OPTIONAL_STEPS = 20_000
+OPTIONAL_STEPS = 20_000
 CALLER_INPUT = v.unknown(v.INPUT | v.ARGUMENT)
 _UNTOLD = SideEffectClass.INDETERMINATE
 _WIDENED = Behaviour((), _UNTOLD, Qualifier.PROBABLY_READS, True, "too many calling contexts")
@@ -140,7 +140,7 @@ class Evaluator:
             function = definitions.closure(_defining_frame(frame, scope), scope)
             return calls.call(frame, function, args, scope.at)
 
-        limit = _OPTIONAL_STEPS if is_optional else STEP_LIMIT
+        limit = OPTIONAL_STEPS if is_optional else STEP_LIMIT
         return self.discover(("function", scope, given), scope, 0, work, limit)
 
 

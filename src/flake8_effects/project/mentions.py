@@ -23,6 +23,7 @@ _ITEM_STORED = re.compile(r"=(?<!==)[-+*/|&]? *\](?:[^\[\]\n]|\][^\[\n]*\[|\[\])
 _CALLED = re.compile(r"\((\w+)")
 _DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
 _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
+SDK_PACKAGES = ("agno", "claude_agent_sdk", "fastmcp", "flake8_effects", "mcp", "pydantic_ai")
 _MARKER_WORDS = {
     "comment": ("#",),
     "own": ("flake8_effects",),
