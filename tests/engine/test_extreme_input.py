@@ -68,6 +68,10 @@ INPUTS = {
         "c = list(range(10**12)), 'w'.zfill(10**12), bytes(10**12), " + "9" * 10_000,
         WRITE,
     ),
+    "multiplying attributes": lambda: (
+        body("m = os", *["m = getattr(m, NAMES[p])"] * 11, WRITE)
+        + f"NAMES = {tuple(f'n{n}' for n in range(40))}\n"
+    ),
     "doubling text": lambda: body("s = 'w'", *["s = s + s"] * 100, WRITE),
     "nested for": lambda: loops(60, "for i{} in (1, 2, p):"),
     "nested while": lambda: loops(60, "while x != p[{}]:"),

@@ -34,6 +34,7 @@ def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
     if len(owner) == 1:
         # Only None: more likely a value that was not seen than a certain failure.
         return v.ANYTHING if owner[0].kind == v.NONE else _read(frame, owner[0], name, at)
+    frame.spend_on_each(len(owner))
     # A string or a list that lacks the attribute is not what the code was given.
     able = [
         a

@@ -37,6 +37,7 @@ def call(frame: Frame, callee: Value, args: Args, at: int) -> Value:
     targets = [atom for atom in callee if atom.kind not in (v.NONE, v.ABSENT)] or [v.ANYTHING[0]]
     if len(targets) == 1:
         return _call(frame, targets[0], args, at)
+    frame.spend_on_each(len(targets))
     # Only one of them runs, so each starts from the same state.
     before, results, envs = frame.env, [], []
     for atom in targets:

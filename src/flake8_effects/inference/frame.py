@@ -15,6 +15,7 @@ from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.forms import Form
 
 Env = dict[str, Value]
+_ATOMS_PER_STEP = 8
 
 
 class Frame:
@@ -78,6 +79,11 @@ class Frame:
         main.spent += steps
         if main.spent > STEP_LIMIT:
             raise OverBudget
+
+    def spend_on_each(self, count: int) -> None:
+        """For work that is repeated for each thing that a value may be."""
+        if count >= _ATOMS_PER_STEP:
+            self.spend(count // _ATOMS_PER_STEP)
 
     def ask(self, *question: Any) -> Any:
         asked: Question = question

@@ -1,6 +1,7 @@
 """Joining values where paths meet, and widening them so that evaluation ends."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 from flake8_effects.catalog.holes import TEXT
@@ -11,6 +12,14 @@ MAX_ITEMS = 600
 _MAX_TEXTS = 48
 _MAX_NUMBERS = 4
 _MAX_CHAINS = 8
+_MAX_REFS = 128
+_WIDE = 64
+_MOST_OF_A_KIND = {
+    v.STR: _MAX_TEXTS,
+    v.NUMBER: _MAX_NUMBERS,
+    v.FOREIGN: _MAX_CHAINS,
+    v.REF: _MAX_REFS,
+}
 _MAX_CHOICES = 16
 _MAX_CHOICE_SIZE = 300
 
@@ -33,8 +42,10 @@ def join(left: Value, right: Value) -> Value:
 
 def join_all(values: Iterable[Value]) -> Value:
     result: Value = ()
-    for value in values:
+    for value in (rest := iter(values)):
         if value is not result and value:
+            if len(result) > _WIDE:  # one at a time would take quadratic time
+                return normalise(chain(result, value, *rest))
             result = (_joined.get((result, value)) or join(result, value)) if result else value
     return result
 
@@ -194,8 +205,8 @@ def _repeats_one(item: Value) -> bool:
 
 
 def _bounded(atoms: Value) -> Value:
-    for kind, most in ((v.STR, _MAX_TEXTS), (v.NUMBER, _MAX_NUMBERS), (v.FOREIGN, _MAX_CHAINS)):
-        alike = [atom for atom in atoms if atom.kind == kind]
+    for kind, most in _MOST_OF_A_KIND.items():
+        alike = [atom for atom in atoms if atom.kind == kind] if len(atoms) > most else []
         if len(alike) > most:
             atoms = tuple(atom for atom in atoms if atom.kind != kind) + _fewer(alike)
     return atoms
@@ -207,7 +218,8 @@ def _fewer(alike: list[Atom]) -> Value:
         return v.one(v.NUMBER, marks=marks)
     if alike[0].kind == v.STR:
         return fewer_texts(alike, _MAX_TEXTS // 4)
-    return (*alike[: _MAX_CHAINS - 1], make(v.UNKNOWN, marks=marks & v.INHERITED))
+    kept = alike[: _MOST_OF_A_KIND[alike[0].kind] - 1]
+    return (*kept, make(v.UNKNOWN, marks=marks & v.INHERITED))
 
 
 def fewer_texts(texts: list[Atom], most: int) -> Value:

@@ -47,6 +47,7 @@ def _get_attribute(call: Invocation) -> Value:
     frame, owner, default = call.frame, call.args.get(0), call.args.get(2)
     results = []
     for name in text_of(call.args.get(1)):
+        frame.spend_on_each(len(owner))
         for atom in owner:
             if v.is_constant(name):
                 found = (

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from functools import cache
 
-from flake8_effects.project.settings import Settings, is_stdlib
+from flake8_effects.project.settings import Settings, is_installation
 
 # Loaded before any project folder is searched, so nothing can shadow them.
 _PRELOADED = frozenset(
@@ -39,7 +39,7 @@ class ModuleFinder:
         self._listings: dict[str, frozenset[str]] = {}
         self._search_path = cache(self._find_search_path)
         self.inside = cache(self._inside)
-        self._is_stdlib = cache(is_stdlib)
+        self._is_installation = cache(is_installation)
         self._tops: dict[str, list[str]] | None = None
 
     def _listing(self, folder: str) -> frozenset[str]:
@@ -103,9 +103,9 @@ class ModuleFinder:
         if not is_library:
             homes = self._homes(name)
             sure = sure + possible + (homes if len(homes) == 1 else [])
-        if is_library:  # checking the standard library itself does not set its models aside
+        if is_library:  # checking what is installed does not set its models aside
             own = os.sep + name
-            sure = [f for f in sure if not self._is_stdlib(f) or importer.startswith(f + own)]
+            sure = [f for f in sure if not self._is_installation(f) or importer.startswith(f + own)]
         found = [self.inside(folder, name) for folder in dict.fromkeys(sure)]
         for path in found:
             if path.endswith(".py") and not (is_library and path == importer):
