@@ -2,9 +2,10 @@
 
 import re
 
-from flake8_effects.syntax.layout import split, unit_text
+from flake8_effects.syntax.layout import split
 from flake8_effects.syntax.lower import lower_outline, lower_unit
 from flake8_effects.syntax.source import SourceError
+from flake8_effects.syntax.units import unit_text
 
 PIECES = [
     *"()[]{}*,:;=.'\"@/!#\\\n\t\f _01€é",

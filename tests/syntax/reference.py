@@ -9,8 +9,9 @@ import re
 import warnings
 
 from flake8_effects.syntax.forms import column_of, line_of, position
-from flake8_effects.syntax.layout import file_line, split, unit_text
+from flake8_effects.syntax.layout import split
 from flake8_effects.syntax.lower import lower_outline, lower_unit
+from flake8_effects.syntax.units import file_line, unit_text
 
 OPERATORS = """
     Add +, Sub -, Mult *, Div /, FloorDiv //, Mod %, Pow **, MatMult @, LShift <<, RShift >>,

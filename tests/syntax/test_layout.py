@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
-from flake8_effects.syntax.layout import file_line, split, unit_text
+from flake8_effects.syntax.layout import split
 from flake8_effects.syntax.source import SourceError
+from flake8_effects.syntax.units import file_line, unit_text
 
 TEXT = '''\
 import os

@@ -29,10 +29,9 @@ _TRANSPARENT = frozenset(
 )
 _ANY_ERROR = "builtins.Exception"
 _MAX_ALIAS_DEPTH = 8
-_narrowed: dict[tuple[Value, Value], Value] = {}
-v.memos.append(_narrowed)
 
 
+@v.remembered
 def any_container(name: str, *held: Value) -> Value:
     if name == "dict":
         keys, values = held if len(held) == 2 else (v.ANYTHING, v.ANYTHING)
@@ -74,24 +73,25 @@ def narrowed(
     frame: Frame, value: Value, form: Form | None, scope: Scope, header: bool = False
 ) -> Value:
     """`value`, with what is unknown in it replaced by what the annotation says."""
-    if form is None or not any([_is_improvable(atom) for atom in value]):
+    if form is None or not _is_improvable(value):
         return value
     return narrow(value, declared(frame, form, scope, header))
 
 
-def _is_improvable(atom: Atom) -> bool:
-    if atom.kind == v.LIBRARY:
-        return bool(atom.marks & v.SHARED) or atom.tag == _ANY_ERROR
-    return atom.kind in _IMPROVABLE
+@v.remembered
+def _is_improvable(value: Value) -> bool:
+    return any(
+        a.marks & v.SHARED or a.tag == _ANY_ERROR if a.kind == v.LIBRARY else a.kind in _IMPROVABLE
+        for a in value
+    )
 
 
+@v.remembered
 def narrow(value: Value, kinds: Value) -> Value:
-    result = _narrowed.get((value, kinds))
-    if result is None:
-        is_told = kinds and not any(atom.kind == v.UNKNOWN for atom in kinds)
-        atoms = [each for atom in value for each in _narrow_atom(atom, kinds)] if is_told else value
-        result = _narrowed[value, kinds] = normalise(atoms)
-    return result
+    is_told = kinds and not any(atom.kind == v.UNKNOWN for atom in kinds)
+    return normalise(
+        [new for old in value for new in _narrow_atom(old, kinds)] if is_told else value
+    )
 
 
 def _narrow_atom(atom: Atom, kinds: Value) -> Value:

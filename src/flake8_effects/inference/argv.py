@@ -12,7 +12,7 @@ from flake8_effects.inference.values import Value
 
 Words = tuple[str, ...]
 _MAX_LINES = 24
-_HOLES = "\ufdd0\ufdd1\ufdd3"
+_HOLES = v.HOLES.replace(SPLAT, "")
 
 
 def command_lines(items: Items) -> list[Words]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference import annotations, expressions, imports, names, state
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
@@ -70,13 +71,22 @@ def _linearised(lines: list[list[Atom]]) -> list[Atom]:
     return order
 
 
-def ancestors(frame: Frame, cls: ClassScope) -> list[ClassScope]:
-    return [atom.tag for atom in lineage(frame, cls) if atom.kind == v.CLASS]
+def ancestors(frame: Frame, cls: ClassScope) -> tuple[ClassScope, ...]:
+    return _project_classes(lineage(frame, cls))
 
 
-def library_bases(frame: Frame, cls: ClassScope) -> list[str]:
-    bases = [atom.tag for atom in lineage(frame, cls) if atom.kind == v.REF]
-    return [name for base in bases for name in frame.solver.catalog.ancestors(base)]
+@v.remembered
+def _project_classes(line: tuple[Atom, ...]) -> tuple[ClassScope, ...]:
+    return tuple(atom.tag for atom in line if atom.kind == v.CLASS)
+
+
+def library_bases(frame: Frame, cls: ClassScope) -> tuple[str, ...]:
+    return _library_classes(frame.solver.catalog, lineage(frame, cls))
+
+
+@v.remembered
+def _library_classes(catalog: Catalog, line: tuple[Atom, ...]) -> tuple[str, ...]:
+    return tuple(name for a in line if a.kind == v.REF for name in catalog.ancestors(a.tag))
 
 
 def is_protocol(cls: ClassScope) -> bool:

@@ -9,7 +9,6 @@ from flake8_effects.inference.values import Atom, Value
 from flake8_effects.syntax.forms import Form
 
 Outcome = tuple[Env | None, Env | None, Value]  # where it holds, where it fails, and its value
-_HOLES = "\ufdd0\ufdd1\ufdd2\ufdd3"
 _OPAQUE = frozenset({v.UNKNOWN, v.FOREIGN, v.DATA, v.REF, v.BROKEN, v.LIBRARY, v.METHOD})
 _NEGATED = {"!=": "==", "is not": "is", "not in": "in"}
 _ORDER_METHODS = {"<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__", "==": "__eq__"}
@@ -35,7 +34,7 @@ def truth(frame: Frame, atom: Atom, at: int = 0) -> bool | None:
     if kind <= v.NUMBER:
         return None if atom.tag is None and kind != v.NONE else bool(atom.tag)
     if kind == v.STR:
-        return True if atom.tag.strip(_HOLES) else None if atom.tag else False
+        return True if atom.tag.strip(v.HOLES) else None if atom.tag else False
     if kind in (v.SEQ, v.MAP) and atom.tag != "iterator":
         items = c.items_of(atom)
         if atom.marks & v.RECORD or not all(map(is_run, items)):
@@ -67,9 +66,14 @@ def test(frame: Frame, form: Form) -> Outcome:
         subject, kinds = (expressions.evaluate(frame, argument) for argument in form[2])
         return _split(frame, form[2][0], *split_by_type(frame, subject, kinds))
     value = expressions.evaluate(frame, form) or v.ANYTHING
-    answers = [truth(frame, atom) for atom in value]
-    yes = tuple([atom for atom, answer in zip(value, answers, strict=True) if answer is not False])
-    no = tuple([atom for atom, answer in zip(value, answers, strict=True) if answer is not True])
+    yes: Value = ()
+    no: Value = ()
+    for atom in value:
+        answer = truth(frame, atom)
+        if answer is not False:
+            yes += (atom,)
+        if answer is not True:
+            no += (atom,)
     holds, fails, _ = _split(frame, form, yes, no)
     return holds, fails, value
 
@@ -163,6 +167,7 @@ def _compare(frame: Frame, left: Atom, operator: str, right: Atom) -> bool | Non
     return None
 
 
+@v.remembered
 def equals(left: Atom, right: Atom) -> bool | None:
     if v.is_member(left) and v.is_member(right):
         return (
@@ -189,7 +194,7 @@ def equals(left: Atom, right: Atom) -> bool | None:
 
 
 def _literal_start(text: str) -> str:
-    return text[: min((text.find(hole) for hole in _HOLES if hole in text), default=None)]
+    return text[: min((text.find(hole) for hole in v.HOLES if hole in text), default=None)]
 
 
 def _contains(frame: Frame, container: Atom, atom: Atom) -> bool | None:

@@ -83,6 +83,7 @@ def _owned_item(owner: Atom, item: Value) -> Value:
     return v.one(v.CHOICE, None, tuple(v.one(v.SEQ, "tuple", option) for option in options))
 
 
+@v.remembered
 def items_of(atom: Atom) -> Items:
     """What iterating over a SEQ or a MAP gives."""
     atom = opened(atom)
@@ -111,6 +112,7 @@ def as_key(key: Value) -> Value:
     return key
 
 
+@v.remembered
 def look_up(atom: Atom, key: Value) -> Value:
     """A MAP's value for `key`, with ABSENT where there may be none."""
     atom = opened(atom)
@@ -174,6 +176,7 @@ def _updated(atom: Atom, other: Atom) -> Atom:
     return mapping(entries, atom.parts[-2], atom.parts[-1], atom.sites, atom.marks)
 
 
+@v.remembered
 def item_at(atom: Atom, index: Value) -> Value:
     items = opened(atom).parts
     if len(index) == 1 and index[0].kind == v.NUMBER and isinstance(index[0].tag, int):

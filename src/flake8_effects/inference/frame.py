@@ -100,7 +100,7 @@ class Frame:
         return node
 
     def solve(self, key: Hashable, scope: Scope, compute: Compute) -> Value:
-        node = self.solver.values.solve(self.node, key, scope, compute)
+        node = self.known(key) or self.solver.values.solve(self.node, key, scope, compute)
         return node.value if node.done or node is self.node else v.unknown(v.UNSURE)
 
     def note(self, behaviour: Behaviour, label: str, at: int, state: str = "") -> None:
@@ -163,6 +163,8 @@ class Args:
                     break
                 if index == position:
                     return item
+        if not found and not self.keywords and not self.more:
+            return v.MISSING
         named = [self.keywords[name] for name in names if name in self.keywords]
         sure = [value for value in named if v.MISSING[0] not in value]
         if sure:

@@ -1,5 +1,6 @@
 """Creating instances of project classes: constructors, records and enums."""
 
+from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference import (
     annotations,
     attributes,
@@ -90,17 +91,22 @@ def class_level(frame: Frame, cls: ClassScope, member: Atom) -> Value:
     return (member,) if _is_record(frame, cls) else v.marked((member,), v.SHARED)
 
 
-def _base_intrinsic(frame: Frame, line: tuple[Atom, ...]) -> object:
-    catalog = frame.solver.catalog
+@v.remembered
+def _base_intrinsic(catalog: Catalog, line: tuple[Atom, ...]) -> object:
     models = [m for base in line if base.kind == v.REF for m in catalog.calls(base.tag, "__init__")]
     return models[0].options.get("intrinsic") if models else None
 
 
 def _is_record(frame: Frame, cls: ClassScope) -> bool:
     """Whether the annotations in the class's body are its constructor's parameters."""
-    if _base_intrinsic(frame, classes.lineage(frame, cls)) in ("record", "validate"):
+    return _makes_a_record(frame.solver.catalog, classes.lineage(frame, cls))
+
+
+@v.remembered
+def _makes_a_record(catalog: Catalog, line: tuple[Atom, ...]) -> bool:
+    if _base_intrinsic(catalog, line) in ("record", "validate"):
         return True
-    return any(each.decorators and each.annotations for each in classes.ancestors(frame, cls))
+    return any(a.kind == v.CLASS and a.tag.decorators and a.tag.annotations for a in line)
 
 
 def _record_fields(frame: Frame, cls: ClassScope) -> dict[str, ClassScope]:
@@ -114,8 +120,10 @@ def _record_fields(frame: Frame, cls: ClassScope) -> dict[str, ClassScope]:
 
 def declared_field(frame: Frame, cls: ClassScope, name: str) -> Value:
     """For a record whose construction was not seen: any argument that its constructor took."""
-    is_field = any(name in each.annotations for each in classes.ancestors(frame, cls))
-    return v.ANYTHING if is_field and _is_record(frame, cls) else ()
+    for each in classes.ancestors(frame, cls) if _is_record(frame, cls) else ():
+        if name in each.annotations:
+            return v.ANYTHING
+    return ()
 
 
 def construct(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
@@ -230,7 +238,7 @@ def _run_on(frame: Frame, instance: Value, method: Value, args: Args, at: int) -
 def initialise(frame: Frame, atom: Atom, line: tuple[Atom, ...], args: Args, at: int) -> Value:
     """What `__init__` does where no class in `line` that the project wrote has one."""
     cls = atom.tag[0]
-    intrinsic = _base_intrinsic(frame, line)
+    intrinsic = _base_intrinsic(frame.solver.catalog, line)
     if intrinsic == "validate":
         return validated(frame, cls, args, at)
     if intrinsic not in (None, "record") or not _is_record(frame, cls):

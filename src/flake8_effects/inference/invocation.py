@@ -33,7 +33,9 @@ class Invocation:
 
     def given(self, name: str) -> Value:
         """The argument in a role, but for where it is absent or None."""
-        return tuple(atom for atom in self.role(name) if atom.kind not in (v.ABSENT, v.NONE))
+        if name not in self.entry.arguments:
+            return ()
+        return tuple([atom for atom in self.role(name) if atom.kind not in (v.ABSENT, v.NONE)])
 
     def form_of(self, argument: Argument) -> Form | None:
         form = self.args.form

@@ -23,31 +23,32 @@ _MOST_OF_A_KIND = {
 _MAX_CHOICES = 16
 _MAX_CHOICE_SIZE = 300
 
-_joined: dict[tuple[Value, Value], Value] = {}
-_elements: dict[tuple[Value, ...], Value] = {}
-_blurred: dict[tuple[Value, int], Value] = {}
-v.memos.extend((_joined, _elements, _blurred))
-
 
 def join(left: Value, right: Value) -> Value:
     if not right or left == right:
         return left
-    if not left:
-        return right
-    result = _joined.get((left, right))
-    if result is None:
-        result = _joined[left, right] = normalise(left + right)
-    return result
+    return _joined(left, right) if left else right
+
+
+@v.remembered
+def _joined(left: Value, right: Value) -> Value:
+    return normalise(left + right)
 
 
 def join_all(values: Iterable[Value]) -> Value:
     result: Value = ()
     for value in (rest := iter(values)):
-        if value is not result and value:
+        if not result:
+            result = value
+        elif value and value != result:
             if len(result) > _WIDE:  # one at a time would take quadratic time
                 return normalise(chain(result, value, *rest))
-            result = (_joined.get((result, value)) or join(result, value)) if result else value
+            result = _joined(result, value)
     return result
+
+
+def _join_each(left: Iterable[Value], right: Iterable[Value]) -> tuple[Value, ...]:
+    return tuple([a if a == b else join(a, b) for a, b in zip(left, right, strict=True)])
 
 
 def normalise(atoms: Iterable[Atom]) -> Value:
@@ -106,18 +107,28 @@ def _merge(left: Atom, right: Atom) -> Atom:
         parts = tuple(join(fields.get(n, v.MISSING), others.get(n, v.MISSING)) for n in names)
         tag = (tag[0], names)
     else:
-        parts = tuple(map(join, left.parts, right.parts))
+        parts = _join_each(left.parts, right.parts)
     return make(kind, tag, parts, marks, sites)
 
 
 def _merge_entries(left: Atom, right: Atom) -> tuple[tuple[Any, ...], tuple[Value, ...]]:
     if left.tag == right.tag:
-        return left.tag, tuple(map(join, left.parts, right.parts))
+        return left.tag, _join_each(left.parts, right.parts)
+    if right.tag[: len(left.tag)] == left.tag:  # as after `if ...: entries[key] = ...`
+        return right.tag, _join_each(_padded(left, len(right.tag)), right.parts)
+    if left.tag[: len(right.tag)] == right.tag:
+        return left.tag, _join_each(left.parts, _padded(right, len(left.tag)))
     ours, theirs = (dict(zip(each.tag, each.parts, strict=False)) for each in (left, right))
     our_other, their_other = join(left.parts[-1], v.MISSING), join(right.parts[-1], v.MISSING)
     keys = tuple({**ours, **theirs})
-    parts = tuple(join(ours.get(key, our_other), theirs.get(key, their_other)) for key in keys)
-    return keys, parts + tuple(map(join, left.parts[-2:], right.parts[-2:]))
+    parts = [join(ours.get(key, our_other), theirs.get(key, their_other)) for key in keys]
+    return keys, (*parts, *_join_each(left.parts[-2:], right.parts[-2:]))
+
+
+def _padded(entries: Atom, count: int) -> tuple[Value, ...]:
+    """A MAP's parts, with what it may hold for further keys, up to `count` of them."""
+    more = (join(entries.parts[-1], v.MISSING),) * (count - len(entries.tag))
+    return entries.parts[:-2] + more + entries.parts[-2:]
 
 
 def is_run(item: Value) -> bool:
@@ -125,15 +136,14 @@ def is_run(item: Value) -> bool:
     return bool(item) and v.CHOICE <= item[0].kind <= v.REPEAT
 
 
+@v.remembered
 def repeat(*items: Value) -> Value:
     return v.one(v.REPEAT, None, items)
 
 
+@v.remembered
 def elements_of(items: tuple[Value, ...]) -> Value:
-    result = _elements.get(items)
-    if result is None:
-        result = _elements[items] = join_all(map(_elements_of_item, items))
-    return result
+    return join_all(map(_elements_of_item, items))
 
 
 def _elements_of_item(item: Value) -> Value:
@@ -243,6 +253,7 @@ def _common_text(texts: list[Atom]) -> Atom:
     return make(v.STR, start.rstrip(TEXT + v.CHOSEN) + hole, (), marks)
 
 
+@v.remembered
 def widen(before: Value, after: Value) -> Value:
     """Join what a variable held before a round of a loop with what it holds after."""
     if before == after:
@@ -283,12 +294,10 @@ def _widen_items(old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value,
     return (*old, repeat(*added))
 
 
+@v.remembered
 def blur(value: Value, depth: int = 2) -> Value:
     """Forget constants and lengths; keep types and ownership."""
-    result = _blurred.get((value, depth))
-    if result is None:
-        result = _blurred[value, depth] = normalise([_blur_atom(atom, depth) for atom in value])
-    return result
+    return normalise([_blur_atom(atom, depth) for atom in value])
 
 
 def _blur_atom(atom: Atom, depth: int) -> Atom:

@@ -163,7 +163,7 @@ def is_of_type(frame: Frame, atom: Atom, wanted: tuple[str, ...]) -> bool | None
     if atom.kind == v.LIBRARY:
         names = list(catalog.ancestors(atom.tag))
     elif atom.kind == v.OBJECT:
-        names = classes.library_bases(frame, atom.tag[0])
+        names = list(classes.library_bases(frame, atom.tag[0]))
     elif atom.kind == v.STR and atom.marks & v.BYTES:
         names = ["bytes"]
     elif atom.kind in _TYPE_NAMES or atom.kind == v.SEQ:

@@ -1,6 +1,7 @@
 """What a name refers to, by Python's rules, worked out only when it is read."""
 
 import builtins
+from bisect import bisect_left
 
 from flake8_effects.inference import annotations, classes, imports, state, statements
 from flake8_effects.inference import values as v
@@ -96,7 +97,8 @@ def later_values(frame: Frame, scope: FunctionScope, name: str, at: int) -> Valu
 
 def variable(frame: Frame, scope: Scope, name: str, end: int, during: bool = False) -> Value | None:
     """What a variable holds after `end` statements, or `during` the last of them."""
-    indexes = tuple(index for index in scope.bindings.get(name, ()) if index < end)
+    touching = scope.bindings.get(name, ())
+    indexes = tuple(touching[: bisect_left(touching, end)])
     if not indexes and name not in scope.parameters:
         return None
     key = ("variable", scope, name, indexes, during)

@@ -20,7 +20,7 @@ from flake8_effects.inference.scopes import FunctionScope, ModuleScope
 from flake8_effects.inference.texts import text_of
 from flake8_effects.inference.values import Atom, Value
 
-_HOLE = re.compile("[\ufdd0-\ufdd3]+")
+_HOLE = re.compile(f"[{v.HOLES}]+")
 
 
 def _names_like(call: Invocation, owner: Atom, template: str) -> list[str]:

@@ -1,7 +1,9 @@
 """Modules, classes and functions as written: which statement binds or writes which name."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from flake8_effects.inference.values import Site
@@ -125,7 +127,7 @@ class Scope:
 
     def index_of(self, at: int) -> int:
         """The index of the body's statement that holds a position."""
-        return max(sum(statement[1] <= at for statement in self.body) - 1, 0)
+        return max(bisect_right(self.body, at, key=itemgetter(1)) - 1, 0)
 
     def holder(self, name: str) -> "FunctionScope | None":
         """The enclosing function whose variable `name` is."""

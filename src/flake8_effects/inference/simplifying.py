@@ -9,18 +9,16 @@ from flake8_effects.inference.values import Atom, Value
 
 # A sentence, but not a statement that happens to be written like one.
 _PROSE = re.compile(
-    r"[^\w\ufdd0-\ufdd3]*"
+    rf"[^\w{v.HOLES}]*"
     r"(?!(?i:select|insert|update|delete|create|drop|alter|with|show|match|merge|replace|truncate"
     r"|explain|describe|pragma|where|from|order|group|limit|and|or|set|call|return"
     r"|vacuum|grant|revoke|begin|commit|attach|analyze|copy|use|unwind|optional|detach)\b)"
     r"[A-Z][a-z]+:? +\S"
 )
 _SMALL = 24
-_simplified: dict[Value, Value] = {}
-_literals: dict[str, Value] = {}
-v.memos.extend((_simplified, _literals))
 
 
+@v.remembered
 def is_prose(text: str) -> bool:
     return bool(_PROSE.match(text))
 
@@ -29,20 +27,18 @@ def any_prose(marks: int) -> Value:
     return v.one(v.STR, f"{v.CHOSEN if marks & v.INPUT else TEXT} {TEXT}", (), marks & v.INPUT)
 
 
+@v.remembered
 def simplified(value: Value) -> Value:
     """A value as it crosses into or out of a function."""
-    result = _simplified.get(value)
-    if result is None:
-        atoms = sorted(map(_simplified_atom, value), key=order_of)
-        result = _simplified[value] = value if tuple(atoms) == value else normalise(atoms)
-    return result
+    atoms = sorted(map(_simplified_atom, value), key=order_of)
+    return value if tuple(atoms) == value else normalise(atoms)
 
 
 def order_of(atom: Atom) -> tuple[int, str]:
     """The same possibilities in another order are the same context."""
-    return atom.kind, atom.tag[
-        0
-    ].qualname if atom.kind == v.OBJECT else atom.tag if atom.kind == v.STR else ""
+    if atom.kind == v.OBJECT:
+        return atom.kind, atom.tag[0].qualname
+    return atom.kind, atom.tag if atom.kind == v.STR else ""
 
 
 def _simplified_atom(atom: Atom) -> Atom:
@@ -56,7 +52,6 @@ def _simplified_atom(atom: Atom) -> Atom:
     return atom
 
 
+@v.remembered
 def literal(value: object) -> Value:
-    if type(value) is not str:
-        return v.constant(value)
-    return _literals.get(value) or _literals.setdefault(value, simplified(v.constant(value)))
+    return simplified(v.constant(value))

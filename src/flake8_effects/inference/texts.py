@@ -14,6 +14,7 @@ _HOLE_RUN = re.compile(f"([{TEXT}{OPERAND}{v.CHOSEN}])\\1+")
 _KEPT_MARKS = v.DERIVED | v.TEMPORARY
 
 
+@v.remembered
 def text_of(value: Value) -> Value:
     """What `str()` may give. The caller runs any `__str__`."""
     if len(value) == 1 and value[0].kind == v.STR:
@@ -58,6 +59,7 @@ def concatenate(pieces: Sequence[Value]) -> Value:
     return results if len(results) == 1 else normalise(results)
 
 
+@v.remembered
 def _pair(left: Atom, right: Atom) -> Atom:
     # Only how a path starts decides whether it is temporary.
     marks = (left if left.tag else right).marks | (left.marks | right.marks) & v.MAY

@@ -62,6 +62,7 @@ def _chain(head: str, name: str) -> str:
     return ".".join(parts if len(parts) <= 4 else [parts[0], "*", *parts[-2:]])
 
 
+@v.remembered
 def member(owner: Atom, name: str) -> Value:
     marks = owner.marks & (v.INHERITED | v.REMOTE | v.UNTYPED)
     if owner.kind == v.DATA and owner.marks & v.RECORD:
@@ -86,6 +87,7 @@ def _as_value(atom: Atom) -> Atom:
     return v.make(v.UNKNOWN, marks=atom.marks & v.INHERITED)
 
 
+@v.remembered
 def part(atom: Atom) -> Value:
     """An element of a value that is not understood."""
     marks = atom.marks & v.INHERITED

@@ -4,9 +4,11 @@ Atoms are immutable and interned, so they compare and hash by identity. The empt
 that evaluation does not get this far.
 """
 
-from typing import Any, Final
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Final, TypeVar, cast
 
-from flake8_effects.catalog.holes import TEXT
+from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT
 
 # Kinds, with their tag and parts. The first six cannot be changed in place.
 NONE: Final = 0
@@ -66,6 +68,7 @@ INHERITED: Final = OWNERSHIP | INPUT | RANDOM | TEMPORARY | COMMON
 DERIVED: Final = INPUT | RANDOM | COMMON
 
 CHOSEN: Final = "\ufdd3"  # a TEXT hole that the caller's input fills
+HOLES: Final = TEXT + OPERAND + SPLAT + CHOSEN
 
 # In `Atom.inner` only: what it holds besides plain data.
 HOLDS_UNKNOWN: Final = 1 << 20
@@ -126,10 +129,16 @@ class Atom:
 
 _atoms: dict[tuple[Any, ...], Atom] = {}
 _permanent: dict[tuple[Any, ...], Atom] = {}
-memos: list[dict[Any, Any]] = []  # tables keyed on atoms, emptied with them
-
-
+_Function = TypeVar("_Function", bound=Callable[..., object])
+_forgetters: list[Callable[[], None]] = []
 generation = 0
+
+
+def remembered(function: _Function) -> _Function:
+    """Keep the results of a pure function of values, for as long as their atoms are kept."""
+    remembering = lru_cache(maxsize=None, typed=True)(function)
+    _forgetters.append(remembering.cache_clear)
+    return cast("_Function", remembering)
 
 
 def forget_atoms() -> int:
@@ -140,8 +149,8 @@ def forget_atoms() -> int:
         _permanent.update(_atoms)
     _atoms.clear()
     _atoms.update(_permanent)
-    for memo in memos:
-        memo.clear()
+    for forget in _forgetters:
+        forget()
     return generation
 
 
@@ -216,24 +225,19 @@ def _shallow(atom: Atom) -> Atom:
     return _forgotten(atom) if atom.depth >= _MAX_DEPTH else atom
 
 
-_cuts: dict[tuple[Atom, int, bool], Atom] = {}
-memos.append(_cuts)
-
-
 def cut(atom: Atom, nesting: int, only_data: bool = False) -> Atom:
     """`atom`, with the containers that are nested deeper than `nesting` forgotten."""
-    if atom.nesting <= nesting:
-        return atom
-    key = (atom, nesting, only_data)
-    if key not in _cuts:
-        level = _LEVELS[atom.kind]
-        if level > nesting and not (only_data and atom.inner & HOLDS_OBJECTS):
-            _cuts[key] = _forgotten(atom)
-        else:
-            left = max(nesting - level, 0)
-            parts = [dict.fromkeys([cut(a, left, only_data) for a in part]) for part in atom.parts]
-            _cuts[key] = with_parts(atom, tuple(map(tuple, parts)))
-    return _cuts[key]
+    return atom if atom.nesting <= nesting else _cut(atom, nesting, only_data)
+
+
+@remembered
+def _cut(atom: Atom, nesting: int, only_data: bool) -> Atom:
+    level = _LEVELS[atom.kind]
+    if level > nesting and not (only_data and atom.inner & HOLDS_OBJECTS):
+        return _forgotten(atom)
+    left = max(nesting - level, 0)
+    parts = [dict.fromkeys([cut(a, left, only_data) for a in part]) for part in atom.parts]
+    return with_parts(atom, tuple(map(tuple, parts)))
 
 
 def with_parts(atom: Atom, parts: tuple[Value, ...]) -> Atom:
@@ -244,26 +248,26 @@ def with_marks(atom: Atom, marks: int) -> Atom:
     return make(atom.kind, atom.tag, atom.parts, marks, atom.sites)
 
 
+@remembered
 def one(kind: int, tag: Any = None, parts: tuple[Value, ...] = (), marks: int = 0) -> Value:
     return (make(kind, tag, parts, marks),)
 
 
-_texts: dict[str, Value] = {}
-memos.append(_texts)
-
-
+@remembered
 def constant(value: object) -> Value:
     if type(value) is str:
-        return _texts.get(value) or _texts.setdefault(value, (make(STR, value),))
+        return (make(STR, value),)
     if value is None:
         return NOTHING
     return (make(BOOL if isinstance(value, bool) else NUMBER, value),)
 
 
+@remembered
 def any_text(marks: int = 0) -> Value:
     return one(STR, CHOSEN if marks & INPUT else TEXT, (), marks & ~OWNERSHIP)
 
 
+@remembered
 def unknown(marks: int = 0) -> Value:
     return (make(UNKNOWN, None, (), marks),)
 
@@ -277,19 +281,11 @@ ANY_TEXT: Final = any_text()
 ANYTHING: Final = unknown()
 MISSING: Final = one(ABSENT)
 
-_marked: dict[tuple[Value, int], Value] = {}
-memos.append(_marked)
 
-
+@remembered
 def marked(value: Value, marks: int) -> Value:
     """`value` with `marks` added to each atom that can carry them."""
-    if not marks:
-        return value
-    result = _marked.get((value, marks))
-    if result is None:
-        result = tuple(dict.fromkeys(_marked_atom(atom, marks) for atom in value))
-        _marked[value, marks] = result
-    return result
+    return tuple(dict.fromkeys([_marked_atom(atom, marks) for atom in value])) if marks else value
 
 
 def _marked_atom(atom: Atom, marks: int) -> Atom:
@@ -307,7 +303,8 @@ def _marked_atom(atom: Atom, marks: int) -> Atom:
 
 def part_of(owner: Atom, value: Value) -> Value:
     """`value` as taken out of `owner`: it belongs to whoever owns that."""
-    return marked(value, owner.marks & INHERITED)
+    marks = owner.marks & INHERITED
+    return marked(value, marks) if marks else value
 
 
 def marks_within(value: Value) -> int:
@@ -317,14 +314,16 @@ def marks_within(value: Value) -> int:
     return marks
 
 
+@remembered
 def present(value: Value) -> Value:
-    return tuple(atom for atom in value if atom.kind != ABSENT) if MISSING[0] in value else value
+    return tuple([a for a in value if a.kind != ABSENT]) if MISSING[0] in value else value
 
 
 def is_exact_text(text: str) -> bool:
-    return text.isascii() or not any(hole in text for hole in "\ufdd0\ufdd1\ufdd2\ufdd3")
+    return text.isascii() or not any([hole in text for hole in HOLES])
 
 
+@remembered
 def is_constant(atom: Atom) -> bool:
     """Whether the atom's tag is its very value."""
     if atom.kind == STR:

@@ -87,5 +87,5 @@ def normalised(text: str) -> str:
 
 
 def mentioned(way: str, text: str) -> list[str]:
-    """The names that `text` mentions in one way. To poke is to write, but not through `self`."""
-    return sorted(set(_FINDERS[way](normalised(text))))
+    """The names that normalised text mentions in one way. A poke is a write not through `self`."""
+    return sorted(set(_FINDERS[way](text)))

@@ -4,17 +4,16 @@ import json
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flake8_effects.project.mentions import mentioned, normalised
 from flake8_effects.project.store import Store, digest
 from flake8_effects.syntax.forms import Form, Function, line_of
 from flake8_effects.syntax.source import SourceError, decode
-
-if TYPE_CHECKING:  # imported on use, which code with no declarations never comes to
-    from flake8_effects.syntax.layout import Layout
+from flake8_effects.syntax.units import Layout, file_line, unit_text
 
 OUTLINE = ""  # the unit key of everything outside functions
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 class SourceFile:
@@ -50,6 +49,10 @@ class SourceFile:
         return self.content.decode("latin-1") if isinstance(self.content, bytes) else ""
 
     @cached_property
+    def searchable_text(self) -> str:
+        return normalised(self.text)
+
+    @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
@@ -82,15 +85,13 @@ class SourceFile:
             return {"error": [error.cause, error.line]}
 
     @property
-    def layout(self) -> "Layout":
+    def layout(self) -> Layout:
         if self.error:
             raise self.error
         layout: Layout = self._stored["layout"]
         return layout
 
     def unit_text(self, key: str) -> str:
-        from flake8_effects.syntax.layout import unit_text
-
         if key == OUTLINE:
             return self.layout["outline"]
         return unit_text(self.lines, self.layout["units"][key])
@@ -105,13 +106,13 @@ class SourceFile:
         return self._unit_digests[key]
 
     def units_at(self, offsets: Iterable[int]) -> list[str]:
-        """The keys of the units that hold these ascending offsets into the text."""
+        """The keys of the units that hold these ascending offsets into the searchable text."""
         units = self.layout["units"]
         keys, firsts = list(units), [unit["first"] for unit in units.values()]
         found: dict[str, None] = {}
         line, counted = 1, 0
         for offset in offsets:
-            line += self.text.count("\n", counted, offset)
+            line += self.searchable_text.count("\n", counted, offset)
             counted = offset
             index = bisect_right(firsts, line) - 1
             inside = index >= 0 and line <= units[keys[index]]["last"]
@@ -145,15 +146,13 @@ class SourceFile:
 
         text = self.unit_text(key)
         form = lower_outline(text) if key == OUTLINE else lower_unit(text)
-        forms[text_digest] = json.dumps(form, separators=(",", ":"))
+        forms[text_digest] = _ENCODER.encode(form)
         self._unsaved = True
         return form
 
     def line(self, key: str, at: int) -> int:
         """The file's line for a position in a unit."""
         if key == OUTLINE:
-            from flake8_effects.syntax.layout import file_line
-
             return file_line(self.layout, line_of(at))
         return self.layout["units"][key]["first"] + line_of(at) - 1
 

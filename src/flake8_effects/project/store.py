@@ -83,7 +83,9 @@ class Store:
         if self.folder is None:
             return
         with suppress(OSError, RecursionError):
-            text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+            text = json.dumps(
+                value, separators=(",", ":"), ensure_ascii=False, check_circular=False
+            )
             payload = text.encode("utf-8", "surrogatepass")
             data = digest(key, payload).encode() + payload
             self._make_room(self.folder, len(data))

@@ -27,6 +27,7 @@ from flake8_effects.syntax import limits
 Question = tuple[Any, ...]
 _ABOUT_ONE_FILE = ("unit", "units", "decorators")
 
+_WORD_CHARACTER = re.compile(r"\w")
 _TEST_PATH = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
 VENDOR_FOLDERS = frozenset({"_vendor", "vendor", "vendored", "_vendored", "third_party"})
 
@@ -52,10 +53,7 @@ def _word_offsets(text: str, word: str) -> Iterator[int]:
     offset = text.find(word)
     while offset >= 0:
         end = offset + len(word)
-        if not any(
-            char.isalnum() or char == "_"
-            for char in text[offset - 1 : offset] + text[end : end + 1]
-        ):
+        if not _WORD_CHARACTER.search(text[offset - 1 : offset] + text[end : end + 1]):
             yield offset
         offset = text.find(word, end)
 
@@ -193,10 +191,7 @@ class Tree:
             return [
                 key for key in (OUTLINE, *units) if MARKERS[name].search(source.searchable(key))
             ]
-        if source.text.isascii():
-            keys = source.units_at(_word_offsets(source.text, name))
-        else:
-            keys = [key for key in (OUTLINE, *units) if name in source.searchable(key)]
+        keys = source.units_at(_word_offsets(source.searchable_text, name))
         return [key for key in keys if name in source.mentions(way, key)]
 
     def _index(self, way: str) -> dict[str, list[str]]:
@@ -205,7 +200,7 @@ class Tree:
             current: dict[str, str] = {}
             for source in map(self.source, self.files):
                 if source.digest not in known:
-                    known[source.digest] = " ".join(mentioned(way, source.text))
+                    known[source.digest] = " ".join(mentioned(way, source.searchable_text))
                     self._unsaved_ways.add(way)
                 current[source.digest] = known[source.digest]
             rows = tuple((path, current[self.source(path).digest]) for path in self.files)

@@ -1,10 +1,9 @@
 """Cuts a file into its outline and its outermost functions, so that each is parsed on demand."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 from flake8_effects.syntax.errors import SourceError
 from flake8_effects.syntax.guard import check_tokens
@@ -12,29 +11,16 @@ from flake8_effects.syntax.limits import FILE_SIZE, FILE_TOKENS, run_deep
 from flake8_effects.syntax.literals import identifier
 from flake8_effects.syntax.recent import Recent
 from flake8_effects.syntax.scanner import WRAPPER, LogicalLines, Scan, indentation, standalone
+from flake8_effects.syntax.units import Layout, Unit, file_line, unit_text
 from flake8_effects.syntax.validity import check_size, check_syntax, python_accepts
 
 _GAP = r"(?:[ \t\f]|\\\n)"
-_NAME = r"[\w\x80-\U0010ffff]+"
+# Word characters and all outside ASCII. Listed that way round, it takes long to compile.
+_NAME = r"[^\x00-/:-@\[-^`{-\x7f]+"
 _DEFINITION = re.compile(rf"(?:(class)|(?:async{_GAP}+)?def){_GAP}+({_NAME})")
 _DECORATOR = re.compile(rf"@\(*({_NAME}(?:\.{_NAME})*)\)*")
 _SPACE = re.compile(r"[\s\\]+")
 _BETWEEN_WORDS = re.compile(r"(?<=\w)[\s\\]+(?=\w)")
-
-
-class Unit(TypedDict):
-    """An outermost function. Lines are the file's, 1-based and inclusive."""
-
-    first: int  # of its first decorator, or of an `# effects:` comment just above
-    last: int
-    line: int  # of `def`
-    decorators: list[str]  # dotted names with any call stripped; "" for another expression
-
-
-class Layout(TypedDict):
-    outline: str  # the module, with a one-line stub for each unit
-    outline_lines: list[list[int]]  # [outline line, file line], wherever their distance changes
-    units: dict[str, Unit]  # by qualified name, with `#2`, `#3` for repeats; in source order
 
 
 class _Valid(NamedTuple):
@@ -74,19 +60,6 @@ def _split(text: str) -> _Valid:
     check_tokens(scan.skeleton, FILE_TOKENS)
     layout = _Splitter(scan).layout()
     return _Valid(layout, run_deep(_validate, text, layout))
-
-
-def file_line(layout: Layout, outline_line: int) -> int:
-    """The file's line for a line of the outline. A stub stands for its `def` line."""
-    breakpoints = layout["outline_lines"]
-    index = bisect_right(breakpoints, outline_line, key=lambda pair: pair[0])
-    in_outline, in_file = breakpoints[max(index - 1, 0)]
-    return in_file + outline_line - in_outline
-
-
-def unit_text(lines: list[str], unit: Unit) -> str:
-    """The text to give `lower_unit`, from `text.split("\\n")`."""
-    return "\n".join(lines[unit["first"] - 1 : unit["last"]]) + "\n"
 
 
 def _validate(text: str, layout: Layout) -> frozenset[str]:
