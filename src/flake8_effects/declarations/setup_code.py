@@ -9,7 +9,7 @@ from flake8_effects.inference import annotations, classes
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.nodes import Node, Registration, reachable
-from flake8_effects.inference.roots import Evaluator
+from flake8_effects.inference.roots import OPTIONAL_STEPS, Evaluator
 from flake8_effects.inference.scopes import FunctionScope, Scope
 from flake8_effects.inference.seeds import (
     REGISTERING_CALLS,
@@ -22,6 +22,7 @@ from flake8_effects.syntax.forms import Form
 
 _OVERRIDES = ("tool", "add_tool", "__init__", "decorator", "from_function")
 _MAX_CLIMB = 4
+_STEPS = 40_000  # for a function that is run whole
 
 
 class Found(NamedTuple):
@@ -70,10 +71,7 @@ class SetupRunner:
                     )
 
     def _run_statement(self, scope: Scope, index: int, statement: Form) -> None:
-        """A loop is run whole, so that each round keeps its own values."""
-        top = scope.body[index]
-        is_looped = any(True for _ in forms_in(top, "for")) and top is not statement
-        statement = top if is_looped else statement
+        statement = _with_its_loop(scope, index, statement)
         if id(statement) not in self._started:
             self._started.add(id(statement))
             self._collect(self._evaluator.run_statement(scope, index, statement), scope, None)
@@ -82,15 +80,23 @@ class SetupRunner:
         if scope in self._started:
             return
         self._started.add(scope)
-        node = self._evaluator.run_function(scope, is_optional=height > 0)
+        node = self._evaluator.run_function(scope, limit=OPTIONAL_STEPS if height else _STEPS)
         if node is None and height:
             return
-        found = self._collect(node, scope, scope)
+        found = self._collect(node, scope, scope) if node else self._run_seeds(scope)
         takes_arguments = len(scope.parameters) > bool(scope.receiver)
         is_unsettled = any(map(_is_vague, found)) if found else _calls_a_registrar(scope)
         if takes_arguments and height < _MAX_CLIMB and is_unsettled:
             self._run_callers(scope, height + 1)
             self._run_for_each_subclass(scope, found)
+
+    def _run_seeds(self, scope: FunctionScope) -> list[Found]:
+        """For a function that does too much else: only the statements that may register."""
+        seeds = {
+            id(whole := _with_its_loop(scope, *seed)): (seed[0], whole) for seed in seeds_in(scope)
+        }
+        nodes = (self._evaluator.run_statement(scope, *seed) for seed in seeds.values())
+        return [each for node in nodes for each in self._collect(node, scope, scope)]
 
     def _run_callers(self, callee: FunctionScope, height: int) -> None:
         """A function that registers what it is given is run again from where it is called."""
@@ -134,6 +140,12 @@ class SetupRunner:
         self.found += found
         self._decorated.update(each.registration.setting.decorating for each in found)
         return found
+
+
+def _with_its_loop(scope: Scope, index: int, statement: Form) -> Form:
+    """A loop is run whole, so that each round keeps its own values."""
+    top = scope.body[index]
+    return top if any(True for _ in forms_in(top, "for")) else statement
 
 
 def _concrete_instances(frame: Frame, scope: FunctionScope, annotation: Form) -> Value:

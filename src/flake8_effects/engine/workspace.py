@@ -1,16 +1,15 @@
 """Checking and inferring over files of any number of projects."""
 
-import gc
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from flake8_effects.catalog.errors import ModelError
-from flake8_effects.engine import OBJECTS_PER_COLLECTION, baseline
+from flake8_effects.engine import baseline
 from flake8_effects.engine.baseline import Baseline, Entry
+from flake8_effects.engine.garbage import collect_rarely, rare_collections
 from flake8_effects.engine.project import Project, read_models
 from flake8_effects.engine.records import FileResult
 from flake8_effects.engine.reporting import FileReport
@@ -243,7 +242,7 @@ class Workspace:
                 progress(len(results), len(distinct))
 
         self.expect(files)
-        with _rare_collections():
+        with rare_collections():
             left, count = run_deep(self._work_alone, distinct, task, keep, self._jobs)
             if left:  # the deep thread has ended, so it is safe to fork
                 from flake8_effects.engine.parallel import share
@@ -291,7 +290,7 @@ class Workspace:
             self._save()
             return reports
 
-        with _rare_collections():
+        with rare_collections():
             results = self._each(files, _Task(partial(_result, wishes), stored), progress)
             return run_deep(judge)
 
@@ -347,24 +346,13 @@ def _functions(line: int | None, workspace: Workspace, path: str) -> Inferences:
 
 
 def _in_worker(evaluate: Callable[[Workspace, str], _T], workspace: Workspace, path: str) -> _T:
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
+    collect_rarely()
     return evaluate(workspace, path)
 
 
 def _core_count() -> int:
     usable = getattr(os, "sched_getaffinity", None)
     return len(usable(0)) if usable else os.cpu_count() or 1
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Analysis makes many objects and little garbage. Collecting still runs, to bound memory."""
-    usual = gc.get_threshold()
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _with_known_codes(settings: Settings) -> Settings:

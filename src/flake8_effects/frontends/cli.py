@@ -1,7 +1,6 @@
 """The `flake8-effects` command."""
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -10,7 +9,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
-from flake8_effects.engine import OBJECTS_PER_COLLECTION
+from flake8_effects.engine.garbage import collect_rarely
 from flake8_effects.frontends.errors import UsageError, internal_error_text
 from flake8_effects.syntax import lean
 
@@ -33,7 +32,7 @@ def main() -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     lean.enable()
-    gc.set_threshold(OBJECTS_PER_COLLECTION)  # for good: going back costs a full collection
+    collect_rarely()  # for good: going back costs a full collection
     status = run(sys.argv[1:])
     with suppress(OSError, ValueError, AttributeError):
         sys.stderr.flush()

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 
+from flake8_effects.engine.garbage import set_aside_afterwards
 from flake8_effects.engine.workspace import ConfigurationError, Workspace
 from flake8_effects.frontends.errors import internal_error_text
 from flake8_effects.frontends.paths import absolute
@@ -104,9 +105,10 @@ class _Run:
             workspace.expect(self._files)
             self._buffers = buffers
         # flake8 reports what it cannot parse, and applies noqa comments unless told not to.
-        report = workspace.check(
-            [path], self._selected, report_unusable=False, use_noqa=False, thorough=False
-        )
+        with set_aside_afterwards():
+            report = workspace.check(
+                [path], self._selected, report_unusable=False, use_noqa=False, thorough=False
+            )
         return report.diagnostics
 
     def _is_left_out(self, path: str) -> bool:

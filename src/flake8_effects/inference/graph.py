@@ -216,6 +216,10 @@ class Solver:
             del self.memo[node.slot]
         self._stack.clear()
 
+    def clear(self) -> None:
+        """Free the nodes now: each refers to its solver, so the collector would have to."""
+        self.memo, self.doubted, self._counted = {}, {}, set()
+
     def forget(self, changed: set[int]) -> None:
         """Drop what asked any of these questions, and doubt what used it."""
         bits = sum(1 << number for number in changed)

@@ -72,6 +72,8 @@ class Evaluator:
         solvers = [each for main in self._mains for each in main.family]
         nodes = sum(len(each.memo) + len(each.doubted) for each in solvers)
         if nodes > _MOST_NODES or self.world.question_count > _MOST_QUESTIONS:
+            for solver in solvers:
+                solver.clear()
             self._start_afresh()
 
     @property
@@ -130,7 +132,7 @@ class Evaluator:
         self,
         scope: FunctionScope,
         given: tuple[tuple[str, Value], ...] = (),
-        is_optional: bool = False,
+        limit: int = STEP_LIMIT,
     ) -> Node | None:
         """Run set-up code, undecorated, for any arguments but those that are `given`."""
 
@@ -140,7 +142,6 @@ class Evaluator:
             function = definitions.closure(_defining_frame(frame, scope), scope)
             return calls.call(frame, function, args, scope.at)
 
-        limit = OPTIONAL_STEPS if is_optional else STEP_LIMIT
         return self.discover(("function", scope, given), scope, 0, work, limit)
 
 

@@ -82,7 +82,9 @@ def _may_register(statement: Form) -> bool:
     if statement[0] == "def":
         heads = [form[1] if form[0] == "call" else form for form in statement[2]["decorators"]]
         return any(last_name(head) not in PLAIN_DECORATORS for head in heads)
-    for _, callee, _, keywords, _ in calls_in_header(statement):
+    for _, callee, arguments, keywords, _ in calls_in_header(statement):
+        if last_name(callee) == "call_tool" and _names_a_tool(arguments, keywords):
+            continue
         if last_name(callee) in REGISTERING_CALLS or any(
             k in _REGISTERING_KEYWORDS for k, _ in keywords
         ):
@@ -90,3 +92,8 @@ def _may_register(statement: Form) -> bool:
         if callee[0] == "call" and last_name(callee[1]):  # a decorator applied by hand
             return True
     return False
+
+
+def _names_a_tool(arguments: list[Form], keywords: list[Form]) -> bool:
+    """A client's `call_tool` runs a tool, where a server's gives a decorator."""
+    return bool(arguments) or any(keyword != "validate_input" for keyword, _ in keywords)

@@ -182,6 +182,8 @@ class Tree:
         return self._finder.inside(*terms)
 
     def _units_mentioning(self, source: SourceFile, way: str, name: str) -> list[str]:
+        if way != "marks" and f" {name} " not in self._mentioned(way, source):
+            return []
         if source.error:
             return []
         units = source.layout["units"]
@@ -194,18 +196,26 @@ class Tree:
         keys = source.units_at(_word_offsets(source.searchable_text, name))
         return [key for key in keys if name in source.mentions(way, key)]
 
+    def _mentioned(self, way: str, source: SourceFile) -> str:
+        """The names that a file mentions in one way, with a space on each side of each."""
+        if way not in self._mentions:
+            self._mentions[way] = self._store.get(self._mentions_key(way)) or {}
+        known = self._mentions[way]
+        if source.digest not in known:
+            known[source.digest] = " ".join(["", *mentioned(way, source.searchable_text), ""])
+            self._unsaved_ways.add(way)
+        return known[source.digest]
+
     def _index(self, way: str) -> dict[str, list[str]]:
         if way not in self._indexes:
-            known = self._mentions.get(way) or self._store.get(self._mentions_key(way)) or {}
-            current: dict[str, str] = {}
-            for source in map(self.source, self.files):
-                if source.digest not in known:
-                    known[source.digest] = " ".join(mentioned(way, source.searchable_text))
-                    self._unsaved_ways.add(way)
-                current[source.digest] = known[source.digest]
-            rows = tuple((path, current[self.source(path).digest]) for path in self.files)
-            self._mentions[way], self._indexes[way] = current, _inverted(rows)
+            rows = tuple((path, self._mentioned(way, self.source(path))) for path in self.files)
+            self._indexes[way] = _inverted(rows)
+            self._drop_old_mentions(way)
         return self._indexes[way]
+
+    def _drop_old_mentions(self, way: str) -> None:
+        known, digests = self._mentions.get(way, {}), (s.digest for s in self._sources.values())
+        self._mentions[way] = {each: known[each] for each in digests if each in known}
 
     def _mentions_key(self, way: str) -> str:
         return digest(self._salt, "mentions", way, self.settings.root)
@@ -215,4 +225,5 @@ class Tree:
             source.save()
         while self._unsaved_ways:
             way = self._unsaved_ways.pop()
+            self._drop_old_mentions(way)
             self._store.put(self._mentions_key(way), self._mentions[way])

@@ -7,7 +7,8 @@ pause is frozen, which later collections skip, and only a long pause looks at ev
 import gc
 import time
 
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
+from flake8_effects.engine.garbage import collect_rarely
+
 _SHORT_PAUSE_S = 0.5
 _LONG_PAUSE_S = 20.0
 
@@ -15,7 +16,7 @@ _LONG_PAUSE_S = 20.0
 class Collector:
     def __init__(self) -> None:
         gc.freeze()
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 20, 20)
+        collect_rarely()
         self._last_work = time.monotonic()
         self._has_new_objects = self._has_frozen_garbage = False
 
