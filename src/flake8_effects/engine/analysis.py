@@ -18,7 +18,7 @@ from flake8_effects.engine.records import (
     RawFinding,
 )
 from flake8_effects.inference import values
-from flake8_effects.inference.graph import STEP_LIMIT
+from flake8_effects.inference.budget import STEP_LIMIT
 from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.roots import Entry, Evaluator
 from flake8_effects.inference.scopes import FunctionScope, Scope

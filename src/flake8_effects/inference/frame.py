@@ -5,7 +5,8 @@ from typing import Any
 
 from flake8_effects.catalog.model import Argument
 from flake8_effects.inference import values as v
-from flake8_effects.inference.graph import STEP_LIMIT, OverBudget, Solver
+from flake8_effects.inference.budget import OverBudget
+from flake8_effects.inference.graph import Solver
 from flake8_effects.inference.joins import elements_of, is_run, join, join_all
 from flake8_effects.inference.nodes import PLAIN, Compute, Fact, Node
 from flake8_effects.inference.scopes import Scope
@@ -75,9 +76,9 @@ class Frame:
 
     def spend(self, steps: int) -> None:
         self.node.cost += steps
-        main = self.solver.main
-        main.spent += steps
-        if main.spent > STEP_LIMIT:
+        account = self.solver.account
+        account.left -= steps
+        if account.left < 0:
             raise OverBudget
 
     def spend_on_each(self, count: int) -> None:
@@ -100,7 +101,11 @@ class Frame:
         return node
 
     def solve(self, key: Hashable, scope: Scope, compute: Compute) -> Value:
-        node = self.known(key) or self.solver.values.solve(self.node, key, scope, compute)
+        return self.value_of(
+            self.known(key) or self.solver.values.solve(self.node, key, scope, compute)
+        )
+
+    def value_of(self, node: Node) -> Value:
         return node.value if node.done or node is self.node else v.unknown(v.UNSURE)
 
     def note(self, behaviour: Behaviour, label: str, at: int, state: str = "") -> None:

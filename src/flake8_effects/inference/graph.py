@@ -6,24 +6,19 @@ makes answers the same for any order of files, any number of jobs and any state 
 
 from collections.abc import Hashable
 from functools import cached_property
-from itertools import filterfalse
 
+from flake8_effects.inference.budget import STEP_LIMIT, Budget, OverBudget
 from flake8_effects.inference.joins import blur, widen
-from flake8_effects.inference.nodes import Compute, Node, nodes_under
+from flake8_effects.inference.nodes import Compute, Node
 from flake8_effects.inference.retracing import can_retrace, retrace
 from flake8_effects.inference.scopes import Scope
 from flake8_effects.inference.values import Value
 from flake8_effects.inference.world import World
 
-STEP_LIMIT = 300_000
 TYPES_ONLY = 2
 MAX_COARSENESS = 3
 _ROUNDS_BEFORE_BLURRING = 2
 _MAX_ROUNDS = 6
-
-
-class OverBudget(Exception):
-    """One function needs more than STEP_LIMIT steps at this precision."""
 
 
 class Solver:
@@ -42,7 +37,7 @@ class Solver:
         self.coarseness = coarseness
         self.is_discovering = is_discovering
         self.is_setup = is_setup
-        self.is_for_values = False
+        self.is_for_values = self.is_shallow = False
         self.precise_depth = 0  # if set, calls deeper than this go by types alone
         self.is_routing = False  # follows a tool's name to its handler, and runs nothing else
         self.memo: dict[Hashable, Node] = {}
@@ -53,9 +48,8 @@ class Solver:
         self.main: Solver = main or self
         self.family: list[Solver] = main.family if main else []
         self.family.append(self)
-        self.spent = 0
-        self._counted: set[Node] = set()
-        self._counted_cost = 0
+        self.budget: Budget = main.budget if main else Budget()
+        self.account = self.budget.running
 
     @cached_property
     def coarser(self) -> "Solver":
@@ -81,8 +75,22 @@ class Solver:
             return self
         if self is not self.main and not self.is_setup:
             return self.main.values
+        return self._for_values()
+
+    def _for_values(self) -> "Solver":
         solver = Solver(self.world, 0, self.is_discovering, self.main, self.is_setup)
-        solver.is_for_values = True
+        solver.is_for_values, solver.account = True, self.budget.looking_up
+        return solver
+
+    @cached_property
+    def shallow(self) -> "Solver":
+        """Like `values`, for assignments from outside a class: it does not follow further ones.
+
+        Any field may be assigned from anywhere, so each look-up would take in the whole project.
+        """
+        solver = self._for_values()
+        solver.is_shallow, solver.values = True, self
+        solver._stack = self._stack  # a cycle can pass through both
         return solver
 
     @property
@@ -141,7 +149,7 @@ class Solver:
             node.value, node.variables = self._settle(node), None
         if earlier:
             self.doubted.pop(node.key, None)
-        self.main.spent += 1
+        self.account.left -= 1
         if node.low == node.index:
             self._finish(node)
         return node
@@ -183,42 +191,29 @@ class Solver:
             member.mask, member.functions = mask, functions
             member.registers, member.has_facts = registers, has_facts
             if depends_on_entry and member is not head:
-                del self.memo[member.slot]
+                del member.solver.memo[member.slot]
 
     def root(self, key: Hashable, scope: Scope, compute: Compute, limit: int = STEP_LIMIT) -> Node:
         """Evaluate from outside. Raises OverBudget whether or not earlier work was reused."""
-        self.main.spent = STEP_LIMIT - limit
+        self.budget.start(limit)
         try:
             node = self.memo.get(key) or self._evaluate(key, Node(self, key, scope, compute))
         finally:
             for solver in self.family:
                 solver._abandon()
-        if self.main._costs_more(node, limit):
+        if not self.budget.covers(node):
             raise OverBudget
         return node
 
-    def _costs_more(self, root: Node, limit: int) -> bool:
-        """Roots share most of their nodes, so they are counted together while that is enough."""
-        if self._counted_cost <= limit and self._count(root) <= limit:
-            return False
-        self._counted, self._counted_cost = set(), 0
-        return self._count(root) > limit
-
-    def _count(self, root: Node) -> int:
-        if root not in self._counted:
-            new = nodes_under(root, lambda node: filterfalse(self._counted.__contains__, node.uses))
-            self._counted.update(new)
-            self._counted_cost += sum([node.cost for node in new])
-        return self._counted_cost
-
     def _abandon(self) -> None:
         for node in self._stack:
-            del self.memo[node.slot]
+            del node.solver.memo[node.slot]
         self._stack.clear()
 
     def clear(self) -> None:
         """Free the nodes now: each refers to its solver, so the collector would have to."""
-        self.memo, self.doubted, self._counted = {}, {}, set()
+        self.budget.forget(self.memo.values())
+        self.memo, self.doubted = {}, {}
 
     def forget(self, changed: set[int]) -> None:
         """Drop what asked any of these questions, and doubt what used it."""
@@ -227,8 +222,7 @@ class Solver:
             touched = [node for node in solver.memo.values() if node.mask & bits]
             for node in touched:
                 del solver.memo[node.slot]
-            self._counted_cost -= sum([node.cost for node in self._counted.intersection(touched)])
-            self._counted.difference_update(touched)
+            self.budget.forget(touched)
             solver.doubted = {
                 node.key: node
                 for node in (*solver.doubted.values(), *touched)

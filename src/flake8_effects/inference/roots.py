@@ -13,8 +13,9 @@ from flake8_effects.inference import (
     statements,
 )
 from flake8_effects.inference import values as v
+from flake8_effects.inference.budget import STEP_LIMIT, OverBudget
 from flake8_effects.inference.frame import Args, Frame, open_args
-from flake8_effects.inference.graph import STEP_LIMIT, OverBudget, Solver
+from flake8_effects.inference.graph import Solver
 from flake8_effects.inference.joins import join_all
 from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.scopes import ClassScope, FunctionScope, Scope

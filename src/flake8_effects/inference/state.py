@@ -150,17 +150,29 @@ def field(frame: Frame, owner: Atom, name: str, known: Value) -> Value:
         value = _settle(inner, name, known, writes)
         is_open = any(atom.kind == v.UNKNOWN for atom in value)
         if not value or (not is_open and any(map(_may_be_replaced, value))):
-            pokes = _writes(inner, "pokes", name, files_that(inner, "pokes", name, cls))
-            pokes = [write for write in pokes if _pokes(inner, write, family, bool(value))]
-            value = _settle(inner, name, value, pokes)
+            value = _poked(inner, family, name, value)
         return value
 
-    value = frame.solve(("field", tuple(family), built, name, known), cls, compute)
+    solver = frame.solver if frame.solver.is_shallow else frame.solver.values
+    key = ("field", tuple(family), built, name, known)
+    value = frame.value_of(solver.solve(frame.node, key, cls, compute))
     for each in family:
         if name in each.annotations:
             value = v.marked(value or v.ANYTHING, owner.marks & v.OWNED)
             return annotations.narrowed(frame, value, each.annotations[name], each)
     return value
+
+
+def _poked(frame: Frame, family: list[ClassScope], name: str, value: Value) -> Value:
+    """A field's value, with what code outside its class may assign to it."""
+    paths = files_that(frame, "pokes", name, frame.scope)
+    if frame.solver.is_shallow:
+        return join(value, v.unknown(v.UNSURE)) if paths else value
+    outside = Frame(frame.solver.shallow, frame.node, frame.scope)
+    pokes = _writes(frame, "pokes", name, paths)
+    return _settle(
+        outside, name, value, [w for w in pokes if _pokes(outside, w, family, bool(value))]
+    )
 
 
 def _may_be_replaced(atom: Atom) -> bool:
