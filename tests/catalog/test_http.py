@@ -30,11 +30,12 @@ PATHS = {
         https://a.invalid/v1/search?q=<text> <text>/tables/<text>/query /rest/search/jql /i/_search
         /search/<text> /permission/check /changelog/bulkfetch /v1/people:batchGet /suggest-commands
         /api/conversations.list /files/list_folder /oauth2/v2.0/token /auth/refresh
-        /chat/completions /posts/search/""",
+        /chat/completions /posts/search/ /v2/projects/resolve""",
     "write": """
         <text> https://search.invalid/<text> https://search.invalid /v1/keys /list/<text>/task
         /search/saved /search/create /repos/<text>/check-runs /queries /tokens /oauth/token/revoke
-        /cache/refresh /issues?next=/search /research /i/_update_by_query /api/chat.postMessage""",
+        /cache/refresh /issues?next=/search /research /i/_update_by_query /api/chat.postMessage
+        /incidents/<text>/resolve""",
     "delete": "/i/_delete_by_query /bulk-delete",
 }
 

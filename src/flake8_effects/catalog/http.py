@@ -89,7 +89,8 @@ def _path_does(segments: list[str]) -> str | None:
         return "probably-fetch"
     last = "_".join(split_words("".join(segments[-1:])))
     is_refresh = last == "refresh" and not words.isdisjoint(word_list("http", "before-refresh"))
-    if is_refresh or last in word_list("http", "reading-last") or "reads" in said:
+    is_look_up = len(segments) > 1 and last in word_list("http", "reading-collection")
+    if is_refresh or is_look_up or last in word_list("http", "reading-last") or "reads" in said:
         return "probably-fetch"
     return None
 

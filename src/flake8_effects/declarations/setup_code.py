@@ -128,7 +128,7 @@ class SetupRunner:
             for atom in instances:
                 special = self._evaluator.run_function(scope, ((name, (atom,)),))
                 cls = atom.tag[0]
-                for each in _registrations(special, None) if special else ():
+                for each in _registrations_of(cls, special) if special else ():
                     self._shared_handlers.add(_handler(each))
                     self.found.append(each._replace(place=(cls, cls.at)))
 
@@ -158,6 +158,21 @@ def _concrete_instances(frame: Frame, scope: FunctionScope, annotation: Form) ->
     ]
     leaves = [a.tag for a in below if a.kind == v.CLASS and not classes.subclasses(frame, a.tag)]
     return tuple(v.make(v.OBJECT, (cls, ()), (), v.UNTRACKED | v.SHARED) for cls in leaves)
+
+
+def _registrations_of(cls: Scope, root: Node) -> list[Found]:
+    """A tool is asked for its name or function, and kept by its handler. A helper is not both."""
+    is_asked = any(node.key[:2] == ("definers", cls) for node in reachable(root))
+    found = _registrations(root, None) if is_asked else []
+    return [each for each in found if _keeps(each.registration.handler, cls)]
+
+
+def _keeps(value: Value, cls: Scope, depth: int = 4) -> bool:
+    return any(
+        (atom.kind == v.OBJECT and atom.tag[0] is cls)
+        or (depth > 0 and any(_keeps(part, cls, depth - 1) for part in atom.parts))
+        for atom in value
+    )
 
 
 def _calls_a_registrar(scope: Scope) -> bool:
@@ -222,21 +237,27 @@ def _claiming_call(
 
 
 def _deferred(root: Node) -> set[FunctionScope | None]:
-    """The functions that a decorator put in a registry which this root reads."""
-    uses = (n for n in reachable(root) if isinstance(n.key, tuple) and n.key[0] == "registry use")
-    return {edge.setting.decorating for use in uses for edge in use.edges if edge.node.registers}
+    """The functions that a decorator put in a registry, or in an object, which this root reads."""
+    nodes = reachable(root)
+    uses = (node for node in nodes if node.key[0] == "registry use")
+    stored = {edge.setting.decorating for use in uses for edge in use.edges if edge.node.registers}
+    return stored | {a.tag[0] for node in nodes for a in node.value if classes.instance_behind(a)}
 
 
 def _most_specific(found: list[Found]) -> list[Found]:
     """Drop what a function gave for any arguments, where its callers gave the real ones."""
     better: dict[Scope, set[object]] = {}
     for each in found:
-        for scope in each.through - {each.start}:
+        # A function also registers through the closure that it returns.
+        closures = (s for s in each.through if isinstance(s, FunctionScope) and not s.is_outermost)
+        for scope in {*each.through, *(s.parent for s in closures if s.parent)} - {each.start}:
             better.setdefault(scope, set()).add(_handler(each))
     kept = []
     for each in found:
         others = better.get(each.start) if each.start else None
-        is_named = not _has_unknown(each.registration.name)
+        function = classes.first_function(each.registration.handler)
+        wraps_unknown = function is not None and "wraps" in function.decorator_names
+        is_named = not _has_unknown(each.registration.name) and not wraps_unknown
         if not others or (_handler(each) not in others and _handler(each) and is_named):
             kept.append(each)
     return kept

@@ -52,6 +52,8 @@ def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
         return special
     if kind in (v.OBJECT, v.CLASS):
         return _of_project(frame, atom, name, at)
+    if instance := classes.instance_behind(atom):
+        return _of_project(frame, instance, name, at)
     if kind == v.REF:
         return library.member_of_module(frame, atom, name, at)
     if kind == v.LIBRARY:

@@ -245,6 +245,14 @@ def function_in(atom: Atom) -> FunctionScope | None:
     return None
 
 
+def instance_behind(atom: Atom) -> Atom | None:
+    """The instance that a decorator gave in place of a function."""
+    if atom.kind != v.WRAPPED or atom.tag[1] or len(atom.parts[0]) != 1:
+        return None
+    (inner,) = v.marked(atom.parts[0], atom.marks & v.OWNERSHIP)
+    return inner if inner.kind == v.OBJECT else None
+
+
 def first_function(value: Value) -> FunctionScope | None:
     return next(filter(None, map(function_in, value)), None)
 

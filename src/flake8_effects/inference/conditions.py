@@ -256,6 +256,7 @@ def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
 def is_instance(frame: Frame, atom: Atom, cls: Atom) -> bool | None:
     if atom.kind in _OPAQUE or cls.kind not in (v.CLASS, v.REF):
         return None
+    atom = classes.instance_behind(atom) or atom
     if atom.kind == v.OBJECT:
         return is_subclass(frame, classes.class_of(atom)[0], cls)
     if cls.kind == v.CLASS:

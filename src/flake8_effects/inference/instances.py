@@ -59,6 +59,15 @@ def enum_member(frame: Frame, cls: ClassScope, name: str, value: Value) -> Value
     return v.one(v.OBJECT, (cls, ("_name_", "_value_", "name", "value")), parts)
 
 
+def _member_by_value(frame: Frame, cls: ClassScope, wanted: Value) -> Value:
+    text = v.only_text(wanted)
+    for name in cls.bindings if text is not None else ():
+        held = classes.own_member(frame, cls, name)
+        if v.only_text(held) == text:
+            return enum_member(frame, cls, name, held)
+    return ()
+
+
 def enum_attribute(frame: Frame, atom: Atom, name: str) -> Value:
     cls = atom.tag[0]
     listed = [each for each in cls.bindings if each in cls.assigned and not each.startswith("_")]
@@ -141,7 +150,8 @@ def construct(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
 def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
     bases = classes.library_bases(frame, cls)
     if "enum.Enum" in bases:
-        return v.one(v.OBJECT, (cls, ()), (), v.UNTRACKED | args.derived())
+        member = _member_by_value(frame, cls, args.get(0))
+        return member or v.one(v.OBJECT, (cls, ()), (), v.UNTRACKED | args.derived())
     if "typing.TypedDict" in bases:
         return calls.call(frame, v.one(v.REF, "builtins.dict"), args, at)
     line = classes.lineage(frame, cls)
@@ -323,6 +333,15 @@ def record_items(frame: Frame, atom: Atom, at: int) -> c.Items | None:
         return None
     fields = _record_fields(frame, atom.tag[0])
     return tuple(attributes.read(frame, (atom,), name, at) for name in fields)
+
+
+def as_it_is_now(frame: Frame, atom: Atom, at: int) -> Atom:
+    """A shared instance as a call's own, with each field as any code may have left it."""
+    atom = classes.instance_behind(atom) or atom
+    if atom.kind != v.OBJECT or not atom.marks & v.OWNED or atom.marks & v.UNTRACKED:
+        return atom
+    fields = tuple(attributes.read(frame, (atom,), name, at) for name in atom.tag[1])
+    return v.make(v.OBJECT, atom.tag, fields, atom.marks & ~v.OWNERSHIP)
 
 
 def copied(value: Value, sites: frozenset[v.Site], deep: bool) -> Value:

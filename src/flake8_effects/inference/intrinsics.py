@@ -229,7 +229,8 @@ def _validate(call: Invocation) -> Value | None:
 def _replace_fields(call: Invocation) -> Value:
     original = (call.receiver,) if call.receiver else call.args.get(0)
     results = []
-    for atom in instances.copied(original, call.frame.site(call.at), deep=False):
+    current = tuple(instances.as_it_is_now(call.frame, atom, call.at) for atom in original)
+    for atom in instances.copied(current, call.frame.site(call.at), deep=False):
         if atom.kind == v.OBJECT:
             for name, value in call.args.keywords.items():
                 atom = instances.with_field(atom, name, value)
