@@ -54,6 +54,17 @@ def is_fixed(items: Items) -> bool:
     return not any(map(is_run, items))
 
 
+def alternatives(items: Items) -> list[Items]:
+    """The runs that `items` stands for, where that is one choice among them."""
+    runs = [index for index, item in enumerate(items) if is_run(item)]
+    if len(runs) != 1 or items[runs[0]][0].kind != v.CHOICE:
+        return [items]
+    before, (choice_,), after = items[: runs[0]], items[runs[0]], items[runs[0] + 1 :]
+    if any(option.kind != v.SEQ for (option,) in choice_.parts):
+        return [items]
+    return [before + option.parts + after for (option,) in choice_.parts]
+
+
 def _is_unfilled(atom: Atom) -> bool:
     """An empty container that outlives the call is there to be filled by code not yet seen."""
     return bool(atom.marks & v.OWNED) and atom.depth == 1 and atom.tag not in ("tuple", "iterator")
@@ -178,13 +189,17 @@ def _updated(atom: Atom, other: Atom) -> Atom:
 
 @v.remembered
 def item_at(atom: Atom, index: Value) -> Value:
-    items = opened(atom).parts
+    options = alternatives(opened(atom).parts)
+    return v.part_of(atom, join_all([_item_at(items, index) for items in options]))
+
+
+def _item_at(items: Items, index: Value) -> Value:
     if len(index) == 1 and index[0].kind == v.NUMBER and isinstance(index[0].tag, int):
         at = index[0].tag
         passed = items[: at + 1] if at >= 0 else items[at:]
         if -len(items) <= at < len(items) and is_fixed(passed):
-            return v.part_of(atom, items[at])
-    return v.part_of(atom, elements_of(items))
+            return items[at]
+    return elements_of(items)
 
 
 def sliced(items: Items, bounds: list[Value]) -> Items:

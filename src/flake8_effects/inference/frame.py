@@ -6,6 +6,7 @@ from typing import Any
 from flake8_effects.catalog.model import Argument
 from flake8_effects.inference import values as v
 from flake8_effects.inference.budget import OverBudget
+from flake8_effects.inference.containers import alternatives
 from flake8_effects.inference.graph import Solver
 from flake8_effects.inference.joins import elements_of, is_run, join, join_all
 from flake8_effects.inference.nodes import PLAIN, Compute, Fact, Node
@@ -164,6 +165,9 @@ class Args:
         if position is not None:
             for index, item in enumerate(self.items[: position + 1]):
                 if is_run(item):
+                    if len(options := alternatives(self.items)) > 1:
+                        each = (Args(items, self.keywords, self.more) for items in options)
+                        return join_all([args.at(position, *names) for args in each])
                     found = elements_of(self.items[index:])
                     break
                 if index == position:

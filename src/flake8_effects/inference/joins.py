@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from operator import ne
 from typing import Any
 
 from flake8_effects.catalog.holes import TEXT
@@ -180,7 +181,8 @@ def choice(runs: Iterable[tuple[Value, ...]]) -> tuple[Value, ...]:
 def _merge_items(
     left: tuple[Value, ...], right: tuple[Value, ...], pointwise: bool
 ) -> tuple[Value, ...]:
-    if pointwise and len(left) == len(right) and not any(map(is_run, left + right)):
+    is_aligned = len(left) == len(right) and not any(map(is_run, left + right))
+    if pointwise and is_aligned and not _are_different_commands(left, right):
         return tuple(map(join, left, right))
     start = _shared_start(left, right)
     end = _shared_start(left[start:][::-1], right[start:][::-1])
@@ -195,6 +197,14 @@ def _merge_items(
     else:
         middle = choice((ours, theirs))
     return left[:start] + middle + left[len(left) - end :]
+
+
+def _are_different_commands(left: tuple[Value, ...], right: tuple[Value, ...]) -> bool:
+    """Joined word by word, `git log` and `docker ps` would also give `git ps`."""
+    if not all([atom.kind == v.STR for item in left + right for atom in item]):
+        return False
+    is_named = all([v.only_text(items[0]) for items in (left, right) if items])
+    return is_named and sum(map(ne, left, right)) > 1 and not is_bulk(left + right)
 
 
 def is_bulk(items: tuple[Value, ...]) -> bool:

@@ -93,7 +93,8 @@ def assign(frame: Frame, target: Form, value: Value, at: int, how: str = "") -> 
 
 
 def _unpack(frame: Frame, targets: list[Form], value: Value, at: int) -> None:
-    options = [expressions.items(frame, (atom,), at) for atom in value if atom.kind != v.NONE]
+    runs = [expressions.items(frame, (atom,), at) for atom in value if atom.kind != v.NONE]
+    options = [option for items in runs for option in c.alternatives(items)]
     has_star = any(target[0] == "star" for target in targets)
     for index, target in enumerate(targets):
         is_placed = not any(each[0] == "star" for each in targets[: index + 1])
@@ -104,8 +105,8 @@ def _unpack(frame: Frame, targets: list[Form], value: Value, at: int) -> None:
             for items in options
             if has_star or not c.is_fixed(items) or len(items) == len(targets)
         )
-        if target[0] == "star" and len(options) == 1 and target is targets[-1]:
-            rest = c.sliced(options[0], [v.constant(index), v.NOTHING, v.NOTHING])
+        if target[0] == "star" and len(runs) == 1 and target is targets[-1]:
+            rest = c.sliced(runs[0], [v.constant(index), v.NOTHING, v.NOTHING])
             assign(frame, target, c.sequence("list", rest, frame.site(at)), at)
         elif target[0] == "star":
             assign(frame, target, c.many("list", picked, frame.site(at)), at)
