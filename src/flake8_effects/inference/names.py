@@ -34,8 +34,7 @@ def resolve(frame: Frame, name: str) -> Value:
             return any_variable(frame, scope, name) or v.ANYTHING
         if isinstance(scope, ModuleScope) and name in BUILTINS:
             return v.one(v.REF, "builtins." + name)
-    holder = scope.holder(name)
-    if holder:
+    if scope.is_in_a_function and (holder := scope.holder(name)):
         return v.marked(any_variable(frame, holder, name), frame.closure_marks)
     return _global_or_builtin(frame, scope.module, name)
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from flake8_effects.inference.values import Site
 from flake8_effects.inference.walking import (
     bound_names,
+    filled_names,
     leaf_statements,
     pruned,
-    touched_names,
     writes_of,
 )
 from flake8_effects.project.sources import OUTLINE
@@ -39,6 +39,9 @@ class Scope:
         self.module: ModuleScope = parent.module if parent else self  # type: ignore[assignment]
         self.unit: str = parent.unit if parent else OUTLINE
         self.qualname: str = f"{parent.qualname}.{name}" if parent and parent.qualname else name
+        self.is_in_a_function: bool = parent is not None and (
+            parent.is_in_a_function or isinstance(parent, FunctionScope)
+        )
         self.parameters: list[str] = []
         self.notes: dict[object, Any] = {}  # what has been worked out from its forms alone
         self.children: dict[int, Scope] = {}
@@ -67,8 +70,8 @@ class Scope:
         for index, statement in enumerate(self.body):
             names: list[str] = []
             for leaf in leaf_statements(statement):
-                bound.update(bound_names(leaf))
-                names += touched_names(leaf)
+                bound.update(own := bound_names(leaf))
+                names += own + filled_names(leaf)
             for name in dict.fromkeys(names):
                 touched.setdefault(name, []).append(index)
         return {

@@ -125,9 +125,8 @@ def last_name(form: Form) -> str:
     return name
 
 
-def touched_names(statement: Form) -> list[str]:
-    """The names that a statement binds, or whose objects it may fill."""
-    names = bound_names(statement)
+def filled_names(statement: Form) -> list[str]:
+    """The names whose objects a statement may fill."""
     changed = [target for target in targets_of(statement) if target[0] != "name"]
     if statement[0] == "expr" and statement[2][0] == "call":
         _, callee, arguments, _, _ = statement[2]
@@ -135,7 +134,7 @@ def touched_names(statement: Form) -> list[str]:
             changed.append(callee)
         elif callee[0] == "name":
             changed += [argument for argument in arguments if argument[0] == "name"]
-    return names + [name for name in map(root_name, changed) if name]
+    return [name for name in map(root_name, changed) if name] if changed else []
 
 
 def pruned(block: list[Form], name: str) -> list[Form]:
@@ -154,7 +153,9 @@ def pruned(block: list[Form], name: str) -> list[Form]:
                 copy[slot] = [[*each[:-1], pruned(each[-1], name)] for each in statement[slot]]
             if any(blocks_of(copy)) or name in bound_names(statement):
                 kept.append(copy)
-        elif tag in ("break", "continue") or name in touched_names(statement):
+        elif tag in ("break", "continue") or name in bound_names(statement) + filled_names(
+            statement
+        ):
             kept.append(statement)
     return kept
 
