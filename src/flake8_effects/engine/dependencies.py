@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from flake8_effects.inference.world import World
 from flake8_effects.project.tree import Question
 
+_ONE = ord("1")
+
 
 class Dependencies:
     """Turns the evaluator's bits, which last only as long as its memo, into a record's own."""
@@ -22,7 +24,10 @@ class Dependencies:
         numbering, latest, bits = self._latest
         if numbering != self._world.numbering:
             latest = bits = 0
-        for question in self._world.questions(mask ^ latest):
-            bits ^= self.bit(question)
+        numbers, differing = self.numbers, self._world.questions(mask ^ latest)
+        digits = bytearray(b"0") * (len(numbers) + len(differing) + 1)
+        for question in differing:
+            digits[numbers.setdefault(question, len(numbers))] = _ONE
+        bits ^= int(digits[::-1], 2)
         self._latest = (self._world.numbering, mask, bits)
         return bits

@@ -52,8 +52,6 @@ def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
         return special
     if kind in (v.OBJECT, v.CLASS):
         return _of_project(frame, atom, name, at)
-    if instance := classes.instance_behind(atom):
-        return _of_project(frame, instance, name, at)
     if kind == v.REF:
         return library.member_of_module(frame, atom, name, at)
     if kind == v.LIBRARY:
@@ -65,6 +63,8 @@ def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
     if kind == v.BROKEN:
         unresolved.note_broken(frame, atom, at)
         return (atom,)
+    if kind == v.WRAPPED and (instance := classes.instance_behind(atom)):
+        return _of_project(frame, instance, name, at)
     if kind == v.SUPER:
         return _past(frame, atom, name, at)
     if kind == v.DESCRIPTOR and name in ("setter", "deleter", "getter"):
@@ -147,7 +147,7 @@ def _members(
                     data += instances.class_level(frame, definer.tag, member)
     if abstract and not methods and not data:
         methods += _unimplemented(frame, abstract, at)
-    return normalise(methods), normalise(data)
+    return normalise(methods) if methods else (), normalise(data) if data else ()
 
 
 def _unimplemented(frame: Frame, abstract: Atom, at: int) -> Value:

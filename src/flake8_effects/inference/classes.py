@@ -195,15 +195,15 @@ def _has_all(frame: Frame, cls: ClassScope, methods: list[str]) -> bool:
     return all(any(name in each.bindings for each in line) for name in methods)
 
 
-def family(frame: Frame, cls: ClassScope, inexact: bool) -> list[ClassScope]:
+def family(frame: Frame, cls: ClassScope, inexact: bool) -> tuple[ClassScope, ...]:
     """The classes whose methods an instance may run."""
 
-    def make(inner: Frame) -> list[ClassScope]:
+    def make(inner: Frame) -> tuple[ClassScope, ...]:
         below = [a.tag for a in subclasses(inner, cls) if a.kind == v.CLASS] if inexact else []
-        return list(dict.fromkeys(a for each in (cls, *below) for a in ancestors(inner, each)))
+        return tuple(dict.fromkeys(a for each in (cls, *below) for a in ancestors(inner, each)))
 
-    found: list[ClassScope] | None = _cached(frame, ("family", cls, inexact), cls, make)
-    return found or [cls]
+    found: tuple[ClassScope, ...] | None = _cached(frame, ("family", cls, inexact), cls, make)
+    return found or (cls,)
 
 
 def definers(frame: Frame, cls: ClassScope, inexact: bool, name: str) -> tuple[Atom, ...]:

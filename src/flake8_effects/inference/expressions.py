@@ -66,7 +66,7 @@ def call_method(frame: Frame, owner: Value, name: str, at: int, *operands: Value
 
 
 def _arguments(frame: Frame, positional: list[Form], named: list[Form], form: Form) -> Args:
-    args = Args(_display(frame, positional, form[4]), None, (), form)
+    args = Args(_display(frame, positional, form[4]) if positional else (), None, (), form)
     for keyword, expression in named:
         value = evaluate(frame, expression)
         if keyword:

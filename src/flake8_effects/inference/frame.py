@@ -102,9 +102,11 @@ class Frame:
         return node
 
     def solve(self, key: Hashable, scope: Scope, compute: Compute) -> Value:
-        return self.value_of(
-            self.known(key) or self.solver.values.solve(self.node, key, scope, compute)
-        )
+        node = self.solver.values.memo.get(key)
+        if node is None or not node.done:
+            return self.value_of(self.solver.values.solve(self.node, key, scope, compute))
+        self.node.uses[node] = None
+        return node.value
 
     def value_of(self, node: Node) -> Value:
         return node.value if node.done or node is self.node else v.unknown(v.UNSURE)
@@ -125,7 +127,7 @@ def join_envs(envs: list[Env]) -> Env:
     for other in envs[1:]:
         for name, value in other.items():
             ours = result.get(name)
-            if ours is not value:
+            if ours != value:
                 result[name] = value if ours is None else join(ours, value)
     return result
 
@@ -159,12 +161,10 @@ class Args:
 
     def at(self, position: int | None, *names: str) -> Value:
         """An argument, with ABSENT where it may not be given."""
-        if position == 0 and self.items and not is_run(self.items[0]):
-            return self.items[0]
         found: Value = ()
-        if position is not None:
+        if position is not None and self.items:
             for index, item in enumerate(self.items[: position + 1]):
-                if is_run(item):
+                if item and v.CHOICE <= item[0].kind <= v.REPEAT:  # `is_run`, written out
                     if len(options := alternatives(self.items)) > 1:
                         each = (Args(items, self.keywords, self.more) for items in options)
                         return join_all([args.at(position, *names) for args in each])

@@ -225,9 +225,10 @@ def _repeats_one(item: Value) -> bool:
 
 
 def _bounded(atoms: Value) -> Value:
+    kinds = [atom.kind for atom in atoms]
     for kind, most in _MOST_OF_A_KIND.items():
-        alike = [atom for atom in atoms if atom.kind == kind] if len(atoms) > most else []
-        if len(alike) > most:
+        if kinds.count(kind) > most:
+            alike = [atom for atom in atoms if atom.kind == kind]
             atoms = tuple(atom for atom in atoms if atom.kind != kind) + _fewer(alike)
     return atoms
 

@@ -59,6 +59,11 @@ def _global_or_builtin(frame: Frame, module: ModuleScope, name: str) -> Value:
         value = global_value(frame, module, name)
         if value:
             return value
+    return _unbound(name)
+
+
+@v.remembered
+def _unbound(name: str) -> Value:
     if name in _MODULE_TEXTS:
         return v.ANY_TEXT
     return v.one(v.REF, "builtins." + name) if name in BUILTINS else v.unknown(v.SHARED)

@@ -67,13 +67,11 @@ class Scope:
         """For each name, the statements of the body that bind it or change it in place."""
         touched: dict[str, list[int]] = {}
         bound: set[str] = set(self.parameters)
-        for index, statement in enumerate(self.body):
-            names: list[str] = []
-            for leaf in leaf_statements(statement):
-                bound.update(own := bound_names(leaf))
-                names += own + filled_names(leaf)
-            for name in dict.fromkeys(names):
-                touched.setdefault(name, []).append(index)
+        for index, statement in self.statements:
+            bound.update(own := bound_names(statement))
+            for name in own + filled_names(statement):
+                if index not in (indexes := touched.setdefault(name, []))[-1:]:
+                    indexes.append(index)
         return {
             name: touched.get(name, []) for name in (*touched, *self.parameters) if name in bound
         }

@@ -14,6 +14,7 @@ from flake8_effects.inference.scopes import ClassScope, FunctionScope, ModuleSco
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.project.sources import OUTLINE
 
+Family = tuple[ClassScope, ...]
 _CONSTRUCTORS = ("__init__", "__post_init__")
 _ASSIGNING = ("assign", "aug")
 _ADDING_ONE = ("append", "appendleft", "add", "insert")
@@ -154,16 +155,20 @@ def field(frame: Frame, owner: Atom, name: str, known: Value) -> Value:
         return value
 
     solver = frame.solver if frame.solver.is_shallow else frame.solver.values
-    key = ("field", tuple(family), built, name, known)
+    key = ("field", family, built, name, known)
     value = frame.value_of(solver.solve(frame.node, key, cls, compute))
-    for each in family:
-        if name in each.annotations:
-            value = v.marked(value or v.ANYTHING, owner.marks & v.OWNED)
-            return annotations.narrowed(frame, value, each.annotations[name], each)
+    if each := _annotating(family, name):
+        value = v.marked(value or v.ANYTHING, owner.marks & v.OWNED)
+        return annotations.narrowed(frame, value, each.annotations[name], each)
     return value
 
 
-def _poked(frame: Frame, family: list[ClassScope], name: str, value: Value) -> Value:
+@v.remembered
+def _annotating(family: Family, name: str) -> ClassScope | None:
+    return next((each for each in family if name in each.annotations), None)
+
+
+def _poked(frame: Frame, family: Family, name: str, value: Value) -> Value:
     """A field's value, with what code outside its class may assign to it."""
     paths = files_that(frame, "pokes", name, frame.scope)
     if frame.solver.is_shallow:
@@ -180,9 +185,7 @@ def _may_be_replaced(atom: Atom) -> bool:
     return v.is_constant(atom) or atom.kind in (v.FUNCTION, v.WRAPPED, v.BOUND, v.SEQ, v.MAP)
 
 
-def _own_writes(
-    frame: Frame, family: list[ClassScope], name: str, paths: list[str]
-) -> Iterator[Write]:
+def _own_writes(frame: Frame, family: Family, name: str, paths: list[str]) -> Iterator[Write]:
     for path in paths:
         for key in frame.ask("units", path, "writes", name):
             cls = next((each for each in family if _holds_unit(each, path, key)), None)
@@ -208,7 +211,7 @@ def _is_on_receiver(write: Write) -> bool:
     return isinstance(scope, FunctionScope) and scope.receiver == name
 
 
-def _pokes(frame: Frame, write: Write, family: list[ClassScope], is_declared: bool) -> bool:
+def _pokes(frame: Frame, write: Write, family: Family, is_declared: bool) -> bool:
     if write.owner is None or _is_on_receiver(write):
         return False
     for atom in _evaluate(frame, write, write.owner):

@@ -29,11 +29,11 @@ _MARKER_WORDS = {
     "own": ("flake8_effects",),
     "sdk": ("mcp", "MCP", "agno", "pydantic_ai", "claude_agent", "Hint", "only_hint", "ToolAnnot"),
     "decorated": ("@",),
-    "registers": ("ool", "annotations"),
+    "registers": ("Tool(", ".tool", "_tool", "tools=", "tools =", "annotations=", "annotations ="),
 }
 _IMPORTED = re.compile(r"(?:from|import)[ \t]+\.*(\w+)")
 _LIFESPAN = re.compile(r"lifespan *=")
-MARKERS = {
+_MARKERS = {
     "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
     "own": re.compile(r"flake8_effects"),
     "sdk": re.compile(
@@ -61,10 +61,9 @@ def _written(text: str) -> list[str]:
     return stored + _backwards(_GROWN, text) + _backwards(_ITEM_STORED, text)
 
 
-def _marks(text: str) -> list[str]:
-    # Plain searches rule most files out many times faster than a pattern with no fixed start.
-    hinted = {name for name, words in _MARKER_WORDS.items() if any(word in text for word in words)}
-    return [name for name, marker in MARKERS.items() if name in hinted and marker.search(text)]
+def has_mark(text: str, name: str) -> bool:
+    # Plain searches rule most texts out many times faster than a pattern with no fixed start.
+    return any(map(text.__contains__, _MARKER_WORDS[name])) and bool(_MARKERS[name].search(text))
 
 
 _FINDERS: dict[str, Callable[[str], list[str]]] = {
@@ -76,7 +75,7 @@ _FINDERS: dict[str, Callable[[str], list[str]]] = {
     "globals": lambda text: _WORD.findall(" ".join(_GLOBAL.findall(text))),
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
     "imports": _IMPORTED.findall,
-    "marks": _marks,
+    "marks": lambda text: [name for name in _MARKERS if has_mark(text, name)],
     "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),
 }
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
 from typing import Any
 
-from flake8_effects.project.mentions import MARKERS, mentioned
+from flake8_effects.project.mentions import has_mark, mentioned
 from flake8_effects.project.modules import ModuleFinder
 from flake8_effects.project.settings import Settings, is_installation
 from flake8_effects.project.sources import OUTLINE, SourceFile
@@ -190,9 +190,7 @@ class Tree:
         if way == "defines":
             return [key for key in units if key.partition("#")[0].rpartition(".")[2] == name]
         if way == "marks":
-            return [
-                key for key in (OUTLINE, *units) if MARKERS[name].search(source.searchable(key))
-            ]
+            return [key for key in (OUTLINE, *units) if has_mark(source.searchable(key), name)]
         keys = source.units_at(_word_offsets(source.searchable_text, name))
         return [key for key in keys if name in source.mentions(way, key)]
 

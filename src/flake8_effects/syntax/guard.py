@@ -39,9 +39,9 @@ def _line_at(scan: Scan, offset: int) -> int:
 
 
 def _check_brackets(scan: Scan) -> None:
-    brackets = _BRACKET.findall(scan.skeleton)
-    if len(brackets) <= limits.BRACKETS.value:
+    if sum(map(scan.skeleton.count, "([{")) <= limits.BRACKETS.value:
         return
+    brackets = _BRACKET.findall(scan.skeleton)
     depths = accumulate(brackets, _step, initial=0)
     for count, depth in enumerate(depths):
         if depth > limits.BRACKETS.value:

@@ -69,7 +69,7 @@ class Scan:
 
     def effects_comments(self) -> list[Comment]:
         found: list[Comment] = []
-        for start, end in self.comments:
+        for start, end in self.comments if _EFFECTS.search(self.text) else ():
             if _EFFECTS.search(self.text, start, end):
                 alone = not self.skeleton[self.text.rfind("\n", 0, start) + 1 : start].strip()
                 matches = _EFFECTS.finditer(self.text, start, end)

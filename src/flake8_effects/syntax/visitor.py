@@ -41,8 +41,9 @@ class Visitor:
 
     def expression(self, node: Any) -> Form:
         """Lower anything that may stand in parentheses: an expression or a pattern."""
-        for _ in node.lpar:
-            self.skip("(")
+        if node.lpar:
+            for _ in node.lpar:
+                self.skip("(")
         form: Form = _HANDLERS[type(node)](self, node)
         return form
 
