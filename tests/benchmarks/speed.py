@@ -15,6 +15,11 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from operator import truediv
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,6 +85,20 @@ def edit(tree):
     file.write_text("\n".join(lines), encoding="utf-8")
 
 
+@contextmanager
+def on_one_core():
+    """Commands that take turns on a core meet the same load, so a small difference shows."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
 def one_round(source, undeclared_source):
     """The ratios, in the order of TARGETS."""
     with tempfile.TemporaryDirectory() as folder:
@@ -94,8 +113,20 @@ def one_round(source, undeclared_source):
         added = seconds([*FORKING_FLAKE8, "-j2"], cache="plugin") - seconds([*PLAIN_FLAKE8, "-j2"])
         edit(tree)
         edited = seconds(CHECK)
-        idle = seconds([*FLAKE8, "-j1"], undeclared) / seconds([*PLAIN_FLAKE8, "-j1"], undeclared)
+        with on_one_core(), ThreadPoolExecutor(2) as pool:
+            sides = ([*FLAKE8, "-j1"], [*PLAIN_FLAKE8, "-j1"])
+            idle = truediv(*pool.map(partial(seconds, where=undeclared), sides))
     return cold / flake8, warm / pyflakes, edited / pyflakes, idle, added / cold
+
+
+def two_jobs_to_one(tree):
+    """The wall-clock time of `infer`."""
+    elapsed = []
+    for jobs in (2, 1):
+        started = time.perf_counter()
+        measure([*PYTHON, "-m", "flake8_effects", "infer", "--no-cache", f"-j{jobs}"], tree, "")
+        elapsed.append(time.perf_counter() - started)
+    return truediv(*elapsed)
 
 
 def cold_check(tree):
@@ -123,7 +154,7 @@ def main():
         default=os.path.join(sysconfig.get_path("stdlib"), "asyncio"),
         help="code that declares nothing; default: asyncio",
     )
-    parser.add_argument("--rounds", type=int, default=3, help="0 measures only memory")
+    parser.add_argument("--rounds", type=int, default=7, help="0 measures only memory")
     arguments = parser.parse_args()
     tree, undeclared, large = map(located, (arguments.tree, arguments.undeclared, arguments.memory))
     rounds = [one_round(tree, undeclared) for _ in range(arguments.rounds)]
@@ -132,6 +163,8 @@ def main():
         for column, (name, most) in enumerate(TARGETS.items())
         if rounds
     ]
+    if rounds:
+        met.append(report("infer with two jobs / with one, wall-clock", two_jobs_to_one(tree), 1))
     met.append(report(f"peak MB on {large.name}", cold_check(large).megabytes, MOST_MEGABYTES))
     return 0 if all(met) else 1
 
