@@ -63,7 +63,9 @@ def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
     if kind == v.BROKEN:
         unresolved.note_broken(frame, atom, at)
         return (atom,)
-    if kind == v.WRAPPED and (instance := classes.instance_behind(atom)):
+    # An assignment to a call's own wrapper is not tracked, so its fields may be out of date.
+    is_current = atom.marks & v.OWNED or frame.solver.is_discovering
+    if is_current and (instance := classes.instance_behind(atom)):
         return _of_project(frame, instance, name, at)
     if kind == v.SUPER:
         return _past(frame, atom, name, at)

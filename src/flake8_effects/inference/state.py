@@ -214,7 +214,8 @@ def _is_on_receiver(write: Write) -> bool:
 def _pokes(frame: Frame, write: Write, family: Family, is_declared: bool) -> bool:
     if write.owner is None or _is_on_receiver(write):
         return False
-    for atom in _evaluate(frame, write, write.owner):
+    for owner in _evaluate(frame, write, write.owner):
+        atom = classes.instance_behind(owner) or owner
         if atom.kind in (v.OBJECT, v.CLASS):
             if (atom.tag if atom.kind == v.CLASS else atom.tag[0]) in family:
                 return True
