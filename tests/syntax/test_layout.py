@@ -96,6 +96,10 @@ def test_decorator_names(decorator, name):
         ("x\ny = 'open\n", 2),
         ("x\nprint 'old'\n", 2),
         ("x\n\0", 2),
+        ("x\n= 1\n", 2),
+        ("x\n@decorator\n", 2),
+        ("x\ny\\", 2),
+        ("def f():\n    a\n \t  b\n", 1),
         ("x = '\ud800'", 1),
     ],
 )
@@ -109,8 +113,9 @@ def test_invalid_text(text, line):
 def test_valid_text_needs_no_libcst_and_prints_no_warning():
     program = (
         "import sys, flake8_effects.syntax.lower\n"
+        "from flake8_effects.syntax import lean\nlean.enable()\n"
         "from flake8_effects.syntax.layout import split\n"
-        r"""split('x = "\\d"; 1if x else 2')"""
+        r"""split('x = "\\d"; 1if x else 2'), split('x =\t"\\d"')"""
         "\nassert 'libcst' not in sys.modules"
     )
     run = subprocess.run([sys.executable, "-Walways", "-c", program], capture_output=True)

@@ -14,6 +14,7 @@ AWKWARD = [
     "x = [(a)for(a)in(lambda:b)if(lambda:c)];assert(lambda:d)",
     "while lambda: (a, b): (c): int",
     "x = 1if f()else 2or g()",
+    "x = 1,\ny = [a,\n\n  b  # (\n]\n\n \n(c)('''\n\n''',\nd)\nz = 2,\n(e)()",
     "async def f(): return await 0x1or.5 in...if 1.else g()",
     "def f():\n  a()\n  \\\n  b()\n\\\n  c()\n\\\n\n\\\nd()",
     "class A:\n  \\\n  def f(): a()\n  b()",

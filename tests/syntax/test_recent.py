@@ -11,9 +11,9 @@ from flake8_effects.syntax.recent import Recent
 
 @pytest.fixture
 def parsed(monkeypatch):
-    """The texts that `split` gives to Python's parser."""
-    texts, accepts = [], layout.python_accepts
-    monkeypatch.setattr(layout, "python_accepts", lambda text: texts.append(text) or accepts(text))
+    """The whole texts that `split` gives to a parser."""
+    texts, check = [], layout.is_accepted
+    monkeypatch.setattr(layout, "is_accepted", lambda scan: texts.append(scan.text) or check(scan))
     return texts
 
 
@@ -37,13 +37,6 @@ def test_the_least_recently_used_goes():
 def test_a_recent_text_is_not_parsed_again(text, parsed):
     assert attempt(split, text) == attempt(split, text)
     assert parsed == [text]
-
-
-def test_an_edit_checks_only_its_function(parsed):
-    split(TEXT)
-    parsed.clear()
-    split(TEXT.replace("def tool(): pass", "def tool(): edited"))
-    assert parsed == ["if 1:\n    def tool(): edited\n"]
 
 
 def test_earlier_texts_change_no_answer():

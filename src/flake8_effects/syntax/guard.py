@@ -4,10 +4,12 @@ import re
 from itertools import accumulate, islice
 
 from flake8_effects.syntax import limits
-from flake8_effects.syntax.scanner import LogicalLines, Scan, indentation
+from flake8_effects.syntax.scanner import LogicalLines, Scan, indentation, with_parentheses
 
 _TOKEN = re.compile(r'\w+|"+|\S|\n')
 _BRACKET = re.compile(r"[()\[\]{}]")
+_NOT_PARENTHESES = bytes(set(range(256)).difference(b"()"))
+_DEEP_INDENT = re.compile(rf"\n[ \t\f]{{{limits.INDENTS.value}}}")
 _ELIF = re.compile(r"\belif\b")
 # Each of these, but for a comma or a closing bracket, puts the tree one level deeper.
 _LINK = re.compile(
@@ -29,9 +31,23 @@ def check_part(scan: Scan) -> None:
     _check_brackets(scan)
     if skeleton.count("elif") > limits.BRANCHES.value:
         limits.BRANCHES.check(len(_ELIF.findall(skeleton)))
-    deep = limits.INDENTS.value
-    if len(skeleton) > limits.TERMS.value or re.search(rf"\n[ \t\f]{{{deep}}}", skeleton):
+    if len(skeleton) > limits.TERMS.value or _DEEP_INDENT.search(skeleton):
         _check_lines(scan)
+
+
+def is_shallow(skeleton: str) -> bool:
+    """Whether brackets and blocks are surely within their limits."""
+    return _brackets_close(skeleton) and not _DEEP_INDENT.search(skeleton)
+
+
+def _brackets_close(skeleton: str) -> bool:
+    """Whether all of them pair up, within the limit. Each pass takes out the innermost."""
+    brackets = with_parentheses(skeleton).translate(None, _NOT_PARENTHESES)
+    for _ in range(limits.BRACKETS.value):
+        if b"()" not in brackets:
+            break
+        brackets = brackets.replace(b"()", b"")
+    return not brackets
 
 
 def _line_at(scan: Scan, offset: int) -> int:
@@ -39,7 +55,7 @@ def _line_at(scan: Scan, offset: int) -> int:
 
 
 def _check_brackets(scan: Scan) -> None:
-    if sum(map(scan.skeleton.count, "([{")) <= limits.BRACKETS.value:
+    if _brackets_close(scan.skeleton):
         return
     brackets = _BRACKET.findall(scan.skeleton)
     depths = accumulate(brackets, _step, initial=0)

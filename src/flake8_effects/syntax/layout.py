@@ -3,16 +3,15 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
 
 from flake8_effects.syntax.errors import SourceError
 from flake8_effects.syntax.guard import check_tokens
-from flake8_effects.syntax.limits import FILE_SIZE, FILE_TOKENS, run_deep
+from flake8_effects.syntax.limits import FILE_SIZE, FILE_TOKENS, TERMS, run_deep
 from flake8_effects.syntax.literals import identifier
 from flake8_effects.syntax.recent import Recent
 from flake8_effects.syntax.scanner import WRAPPER, LogicalLines, Scan, indentation, standalone
 from flake8_effects.syntax.units import Layout, Unit, file_line, unit_text
-from flake8_effects.syntax.validity import check_size, check_syntax, python_accepts
+from flake8_effects.syntax.validity import check_size, check_syntax, is_accepted
 
 _GAP = r"(?:[ \t\f]|\\\n)"
 # Word characters and all outside ASCII. Listed that way round, it takes long to compile.
@@ -23,12 +22,7 @@ _SPACE = re.compile(r"[\s\\]+")
 _BETWEEN_WORDS = re.compile(r"(?<=\w)[\s\\]+(?=\w)")
 
 
-class _Valid(NamedTuple):
-    layout: Layout
-    parts: frozenset[str]  # Those known to be valid on their own, as `_parts` gives them.
-
-
-_valid: Recent[_Valid] = Recent(8)
+_valid: Recent[Layout] = Recent(8)
 # Apart, so that a run of broken keystrokes does not push out the last text that was valid.
 _invalid: Recent[tuple[str, int]] = Recent(4)
 
@@ -48,10 +42,10 @@ def split(text: str) -> Layout:
             _invalid.put(text, (error.cause, error.line))
             raise
         _valid.put(text, valid)
-    return valid.layout
+    return valid
 
 
-def _split(text: str) -> _Valid:
+def _split(text: str) -> Layout:
     if "\0" in text:
         raise SourceError(
             "it is not text: it holds a NUL", text.count("\n", 0, text.find("\0")) + 1
@@ -59,42 +53,30 @@ def _split(text: str) -> _Valid:
     scan = Scan(text)
     check_tokens(scan.skeleton, FILE_TOKENS)
     layout = _Splitter(scan).layout()
-    return _Valid(layout, run_deep(_validate, text, layout))
+    run_deep(_validate, scan, layout)
+    return layout
 
 
-def _validate(text: str, layout: Layout) -> frozenset[str]:
-    """A text is valid if Python accepts it whole, or if each of its parts is valid."""
-    parts = _parts(text, layout)
-    unseen = set(parts).difference(*[recent.parts for recent in _valid.values()])
-    _check_parts(check_size, layout, parts, unseen)
-    small_edit = sum(map(len, unseen)) < len(text) // 2
-    if not (small_edit and all(map(python_accepts, unseen))) and not python_accepts(text):
-        _check_parts(check_syntax, layout, parts, unseen)
-    # Only with `nonlocal __class__` can Python accept a part in its file, yet not on its own.
-    return frozenset(part for part in parts if "nonlocal" not in part)
+def _validate(scan: Scan, layout: Layout) -> None:
+    """A text is valid if it is accepted whole, or if each of its parts is valid."""
+    if len(scan.text) > TERMS.value:
+        _check_parts(check_size, scan.text, layout)
+    if not is_accepted(scan):
+        _check_parts(check_syntax, scan.text, layout)
 
 
-def _parts(text: str, layout: Layout) -> list[str]:
-    """The outline, then each unit as a module."""
-    lines = text.split("\n")
-    units = layout["units"].values()
-    return [layout["outline"], *[standalone(unit_text(lines, unit))[0] for unit in units]]
-
-
-def _check_parts(
-    check: Callable[[str], None], layout: Layout, parts: list[str], unseen: set[str]
-) -> None:
-    """Raise the first error in any unseen part, at its line in the file."""
-    errors = []
+def _check_parts(check: Callable[[str], None], text: str, layout: Layout) -> None:
+    """Raise the first error in the outline or in any unit, at its line in the file."""
+    errors, lines = [], text.split("\n")
     try:
-        if layout["outline"] in unseen:
-            check(layout["outline"])
+        check(layout["outline"])
     except SourceError as error:
-        errors.append(SourceError(error.cause, file_line(layout, error.line)))
-    for unit, module in zip(layout["units"].values(), parts[1:], strict=True):
+        last = text.rstrip().count("\n") + 1  # An error at the very end lies past it.
+        errors.append(SourceError(error.cause, min(file_line(layout, error.line), last)))
+    for unit in layout["units"].values():
+        module, _ = standalone(unit_text(lines, unit))
         try:
-            if module in unseen:
-                check(module)
+            check(module)
         except SourceError as error:
             added = module.startswith(WRAPPER)
             line = max(error.line - added - 1, 0) + unit["first"]

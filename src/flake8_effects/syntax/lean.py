@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable
 from importlib import import_module
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from flake8_effects.syntax.records import doubtful_text, record_module
 
@@ -88,6 +88,18 @@ def _without_imports(native: _Native) -> _Parse:
     return FunctionType(call.__code__, scope, closure=call.__closure__)
 
 
+class _Members(dict[str, Any]):
+    def __missing__(self, name: str) -> NoReturn:
+        raise AttributeError(name)
+
+
+def _without_inheritance(module: ModuleType) -> ModuleType:
+    """The parser asks with a new string each time, which no cache of the module's type can hold."""
+    look_up = _Members(vars(module)).__getitem__
+    direct: ModuleType = type("Direct", (ModuleType,), {"__getattribute__": look_up})("libcst")
+    return direct
+
+
 class _Parser:
     """Gives the stand-in a `parse_module` that raises what the real one does."""
 
@@ -96,6 +108,7 @@ class _Parser:
         self.in_doubt = False
         self.module = record_module(self.doubt)
         vars(self.module)["parse_module"] = self.parse_module
+        self._for_the_parser = _without_inheritance(self.module)
 
     def doubt(self) -> None:
         self.in_doubt = True
@@ -110,7 +123,7 @@ class _Parser:
 
     def _build(self, code: str) -> Any:
         real = sys.modules.get("libcst")
-        sys.modules["libcst"] = self.module
+        sys.modules["libcst"] = self._for_the_parser
         try:
             return self.native(code)
         finally:

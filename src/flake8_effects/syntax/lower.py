@@ -44,12 +44,12 @@ def _lower(text: str, first_line: int, in_outline: bool) -> list[Form]:
 def _visit(scan: Scan, first_line: int, in_outline: bool) -> list[Form]:
     # Importing these registers their handlers.
     from flake8_effects.syntax import blocks, statements, strings  # noqa: F401
-    from flake8_effects.syntax.parser import parse
+    from flake8_effects.syntax.parser import parse_valid
     from flake8_effects.syntax.visitor import Visitor
 
     code = scan.code()
     try:
-        module = parse(scan, code)
+        module = parse_valid(scan, code)
     except SourceError as error:
         raise SourceError(error.cause, max(error.line + first_line - 1, 1)) from None
     visitor = Visitor(Cursor(code, scan.effects_comments(), first_line), in_outline)

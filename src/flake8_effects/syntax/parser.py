@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 from flake8_effects.syntax.errors import SourceError
 from flake8_effects.syntax.guard import check_part
@@ -11,6 +12,28 @@ from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.scanner import Scan
 
 _NOISE = re.compile(r"^(?:\w+ error|unsupported syntax on line \d+): | at byte range \d+\.\.\d+")
+
+
+def passes_grammar(text: str) -> bool:
+    """LibCST checks a whole text before it builds a node, at a seventh of what Python takes.
+
+    So the text is given an error at its end: if that is the first, there is no other.
+    """
+    spoilt = f"{text}\n\npass\n= 1"
+    try:
+        _parse(spoilt)
+    except SourceError as error:
+        return error.line == spoilt.count("\n") + 1
+    return False
+
+
+def parse_valid(scan: Scan, code: str) -> cst.Module:
+    """Like `parse`, for valid code. Most of a tree is whitespace, so the parser gets less of it."""
+    check_part(scan)
+    if "\\" not in scan.skeleton:
+        with suppress(SourceError):
+            return _parse(scan.compact(code))
+    return parse(scan, code)
 
 
 def parse(scan: Scan, code: str) -> cst.Module:

@@ -67,6 +67,19 @@ class Scan:
             done = end
         return "".join(pieces) + self.text[done:]
 
+    def compact(self, code: str) -> str:
+        """`code` without blank lines, and without line ends inside brackets."""
+        pieces: list[str] = []
+        start = depth = 0
+        for line in with_parentheses(self.skeleton).split(b"\n"):
+            end = start + len(line)
+            if line and not line.isspace():
+                if b"(" in line or b")" in line:
+                    depth += line.count(b"(") - line.count(b")")
+                pieces += (code[start:end], " " if depth else "\n")
+            start = end + 1
+        return "".join(pieces)
+
     def effects_comments(self) -> list[Comment]:
         found: list[Comment] = []
         for start, end in self.comments if _EFFECTS.search(self.text) else ():
@@ -173,12 +186,17 @@ class Scan:
         return stop.end()
 
 
+def with_parentheses(skeleton: str) -> bytes:
+    """At the same offsets, with every kind of bracket as a round one."""
+    return skeleton.encode("ascii", "replace").translate(_TO_PARENTHESES)
+
+
 class LogicalLines:
     """Finds where statements' lines end in a skeleton."""
 
     def __init__(self, skeleton: str) -> None:
         self.skeleton = skeleton
-        self._brackets = skeleton.encode("ascii", "replace").translate(_TO_PARENTHESES)
+        self._brackets = with_parentheses(skeleton)
 
     def opened(self, start: int, end: int) -> int:
         """How many more brackets open than close between two offsets."""
