@@ -27,6 +27,8 @@ from flake8_effects.syntax.forms import Form
 _CALLABLE = (v.FUNCTION, v.WRAPPED, v.BOUND, v.PARTIAL, v.NATIVE)
 _REQUEST_SLOTS = {"method": 0, "get_method": 0, "data": 1, "body": 1}  # see the `request` intrinsic
 _PLAIN = (v.NONE, v.BOOL, v.NUMBER, v.STR, v.SEQ, v.MAP)
+# Their attributes depend on nothing in the project.
+_SELF_CONTAINED = frozenset({v.BOOL, v.NUMBER, v.STR, v.SEQ, v.MAP, v.DATA, v.UNKNOWN, v.FOREIGN})
 _TEXT_DUNDERS = frozenset({"__name__", "__qualname__", "__doc__", "__module__", "__file__"})
 
 
@@ -34,6 +36,10 @@ def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
     if len(owner) == 1:
         # Only None: more likely a value that was not seen than a certain failure.
         return v.ANYTHING if owner[0].kind == v.NONE else _read(frame, owner[0], name, at)
+    return _read_each(frame, owner, name, at)
+
+
+def _read_each(frame: Frame, owner: Value, name: str, at: int) -> Value:
     frame.spend_on_each(len(owner))
     # A string or a list that lacks the attribute is not what the code was given.
     able = [
@@ -46,10 +52,13 @@ def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
 
 def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
     kind = atom.kind
-    if name == "__dict__":
-        mutation.forget_contents(frame, ((atom,),))
-    if name[:2] == "__" and (special := _special(atom, name)):
-        return special
+    if "__" in name:
+        if name == "__dict__":
+            mutation.forget_contents(frame, ((atom,),))
+        if special := _special(atom, name):
+            return special
+    if kind in _SELF_CONTAINED:
+        return _of_data(atom, name)
     if kind in (v.OBJECT, v.CLASS):
         return _of_project(frame, atom, name, at)
     if kind == v.REF:
@@ -71,7 +80,13 @@ def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
         return _past(frame, atom, name, at)
     if kind == v.DESCRIPTOR and name in ("setter", "deleter", "getter"):
         return v.one(v.NATIVE, name, ((atom,),))
-    if kind == v.MAP and atom.marks & v.RECORD and (key := builtin_types.record_key(atom, name)):
+    return unresolved.member(atom, name)
+
+
+@v.remembered
+def _of_data(atom: Atom, name: str) -> Value:
+    is_record = atom.kind == v.MAP and atom.marks & v.RECORD
+    if is_record and (key := builtin_types.record_key(atom, name)):
         return v.present(c.look_up(atom, key))
     if builtin_types.has_method(atom, name):
         return v.one(v.METHOD, ("", name), ((atom,),))

@@ -34,6 +34,10 @@ ANY_ARGUMENTS = open_args(v.ANYTHING)
 def call(frame: Frame, callee: Value, args: Args, at: int) -> Value:
     if len(callee) == 1 and callee[0].kind != v.NONE:
         return _call(frame, callee[0], args, at)
+    return _call_any(frame, callee, args, at)
+
+
+def _call_any(frame: Frame, callee: Value, args: Args, at: int) -> Value:
     targets = [atom for atom in callee if atom.kind not in (v.NONE, v.ABSENT)] or [v.ANYTHING[0]]
     if len(targets) == 1:
         return _call(frame, targets[0], args, at)
@@ -72,15 +76,18 @@ def _call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
         owner, name = atom.tag
         if not owner:
             return builtin_types.call_method(frame, atom.parts[0], name, args, at)
-        return join_all(
-            [library.call_method(frame, owner, name, r, args, at) for r in atom.parts[0]]
-        )
+        result: Value = ()
+        for each in atom.parts[0]:
+            result = join(result, library.call_method(frame, owner, name, each, args, at))
+        return result
     if kind == v.REF:
         return library.call_function(frame, atom, args, at)
     if kind == v.FUNCTION:
         return _call_function(frame, atom, args, at)
     if kind == v.BOUND:
-        function, receiver = (v.marked(part, atom.marks & v.OWNERSHIP) for part in atom.parts)
+        function, receiver = atom.parts
+        if marks := atom.marks & v.OWNERSHIP:
+            function, receiver = v.marked(function, marks), v.marked(receiver, marks)
         return call(frame, function, args.after(receiver), at)
     if kind == v.CLASS:
         return instances.construct(frame, atom, args, at)

@@ -61,9 +61,10 @@ def test(frame: Frame, form: Form) -> Outcome:
         tag == "call"
         and form[1] == ["name", "isinstance"]
         and len(form[2]) == 2
-        and all(argument[0] != "star" for argument in form[2])
+        and "star" not in (form[2][0][0], form[2][1][0])
     ):
-        subject, kinds = (expressions.evaluate(frame, argument) for argument in form[2])
+        subject = expressions.evaluate(frame, form[2][0])
+        kinds = expressions.evaluate(frame, form[2][1])
         return _split(frame, form[2][0], *split_by_type(frame, subject, kinds))
     value = expressions.evaluate(frame, form) or v.ANYTHING
     yes: Value = ()

@@ -1,6 +1,5 @@
 """Branches, loops, `try` and `with`."""
 
-from collections import Counter
 from collections.abc import Callable
 
 from flake8_effects.inference import (
@@ -14,13 +13,13 @@ from flake8_effects.inference import (
     statements,
 )
 from flake8_effects.inference import values as v
+from flake8_effects.inference.carrying import Carried, carried_by
 from flake8_effects.inference.containers import is_fixed
 from flake8_effects.inference.frame import Env, Frame, join_envs
 from flake8_effects.inference.joins import blur, elements_of, is_run, join, join_all, widen
 from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import forms_in
-from flake8_effects.project.mentions import GROWERS
 from flake8_effects.syntax.forms import Form
 
 _ANY_ERROR = join(v.NOTHING, v.ANYTHING)
@@ -30,7 +29,6 @@ _WORDS = 32
 _WORD_KINDS = (v.NONE, v.NUMBER, v.STR, v.UNKNOWN, v.DATA, v.LIBRARY)
 _ROUNDS_BEFORE_BLURRING = 2
 _MAX_ROUNDS = 5
-_ADDERS = GROWERS & {"append", "extend", "add", "update"}
 
 
 def _continue_from(frame: Frame, envs: list[Env]) -> bool:
@@ -43,7 +41,7 @@ def _run_knowing(frame: Frame, block: list[Form], missing: tuple[str, ...]) -> b
     """Run a block where some state is known to be unset."""
     before = frame.setting
     if missing:
-        frame.setting = before._replace(missing=tuple(dict.fromkeys(before.missing + missing)))
+        frame.setting = before.lacking(missing)
     alive = statements.run(frame, block)
     frame.setting = before
     return alive
@@ -52,7 +50,7 @@ def _run_knowing(frame: Frame, block: list[Form], missing: tuple[str, ...]) -> b
 def run_if(frame: Frame, form: Form) -> bool:
     if memo := guards.memo_checked_by(frame, form):
         # A hit gives what the rest of the function would, and not what it gave for other keys.
-        frame.setting = frame.setting._replace(missing=(*frame.setting.missing, memo))
+        frame.setting = frame.setting.lacking((memo,))
         return True
     ends: list[Env] = []
     unset: tuple[str, ...] = ()
@@ -71,8 +69,7 @@ def run_if(frame: Frame, form: Form) -> bool:
     if form[3] and not _run_knowing(frame, form[3], unset):
         return _continue_from(frame, ends)
     if unset and returns_early:
-        missing = tuple(dict.fromkeys(frame.setting.missing + unset))
-        frame.setting = frame.setting._replace(missing=missing)
+        frame.setting = frame.setting.lacking(unset)
     return _continue_from(frame, [frame.env, *ends])
 
 
@@ -98,22 +95,13 @@ def run_match(frame: Frame, form: Form) -> bool:
     return _continue_from(frame, [frame.env, *ends])
 
 
-def _names_read(frame: Frame, form: Form) -> set[str]:
-    """The variables whose value a loop uses, other than to add to it."""
-    notes = frame.scope.notes
-    if id(form) not in notes:
-        reads = Counter(each[1] for each in forms_in(form, "name") if type(each[1]) is str)
-        for call in forms_in(form, "call"):
-            callee = call[1]
-            if len(call) == 5 and callee[0] == "attr" and callee[2] in _ADDERS:
-                reads.subtract(callee[1][1:] if callee[1][0] == "name" else ())
-        notes[id(form)] = {name for name, count in reads.items() if count > 0}
-    names: set[str] = notes[id(form)]
-    return names
-
-
 def repeat_until_stable(frame: Frame, form: Form, one_round: Callable[[], bool]) -> None:
     """Leave in `frame.env` what holds after any number of rounds, none included."""
+    carried = carried_by(frame.scope, form)
+    for name in sorted(carried.stepped):  # Or a round would go on finding that out.
+        value = frame.env.get(name, ())
+        if len(value) == 1 and value[0].kind == v.NUMBER:
+            frame.bind(name, blur(value))
     for round_ in range(_MAX_ROUNDS):
         before, frame.env = frame.env, dict(frame.env)
         outer, frame.missed = frame.missed, False
@@ -128,9 +116,15 @@ def repeat_until_stable(frame: Frame, form: Form, one_round: Callable[[], bool])
                 if round_ >= _ROUNDS_BEFORE_BLURRING:
                     wide = _given_up(wide) if round_ == _MAX_ROUNDS - 2 else blur(wide)
                 frame.bind(name, wide)
-                again = again or (wide != old and name in _names_read(frame, form))
+                again = again or (wide != old and _decides(carried, name, wide))
         if not again:
             return
+
+
+def _decides(carried: Carried, name: str, value: Value) -> bool:
+    """Whether a variable's value can change what a round does. Only an object reacts to filling."""
+    is_object = name in carried.filled and any([atom.kind == v.OBJECT for atom in value])
+    return is_object or name in carried.read
 
 
 def _given_up(value: Value) -> Value:

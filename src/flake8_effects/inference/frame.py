@@ -127,7 +127,7 @@ def join_envs(envs: list[Env]) -> Env:
     for other in envs[1:]:
         for name, value in other.items():
             ours = result.get(name)
-            if ours != value:
+            if ours is not value and ours != value:
                 result[name] = value if ours is None else join(ours, value)
     return result
 
@@ -183,6 +183,9 @@ class Args:
         return join_all([found, *named, self.more if names else (), v.MISSING])
 
     def get(self, position: int | None, *names: str) -> Value:
+        items = self.items
+        if position == 0 and items and not is_run(items[0]):  # by far the commonest
+            return v.present(items[0])
         return v.present(self.at(position, *names))
 
     def find(self, argument: Argument) -> Value:

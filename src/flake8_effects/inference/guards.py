@@ -65,14 +65,13 @@ def _unset(test: Form, outcome: bool) -> Iterator[str]:
 
 
 def unset_state(scope: Scope, test: Form, outcome: bool) -> tuple[str, ...]:
-    key = (id(test), outcome)
-    if key not in scope.notes:
-        found = [name for name in _unset(test, outcome) if name]
-        sources = _sources(scope) if found else {}
-        found += [source for name in found for source in sources.get(name, ())]
-        scope.notes[key] = tuple(dict.fromkeys(found))
-    result: tuple[str, ...] = scope.notes[key]
-    return result
+    unset: tuple[str, ...] | None = scope.notes.get((id(test), outcome))
+    if unset is None:
+        found = list(filter(None, _unset(test, outcome)))
+        for name in tuple(found):
+            found += _sources(scope).get(name, ())
+        unset = scope.notes[id(test), outcome] = tuple(dict.fromkeys(found))
+    return unset
 
 
 def looked_up(scope: Scope, body: list[Form]) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ _MOST_OF_A_KIND = {
     v.FOREIGN: _MAX_CHAINS,
     v.REF: _MAX_REFS,
 }
+_WITH_SLOTS = (v.MAP, v.OBJECT)
 _MAX_CHOICES = 16
 _MAX_CHOICE_SIZE = 300
 
@@ -269,8 +270,9 @@ def widen(before: Value, after: Value) -> Value:
     """Join what a variable held before a round of a loop with what it holds after."""
     if before == after:
         return before
+    before, after = normalise(before), normalise(after)
     grown = [_widen_atom(before, atom) for atom in after]
-    replaced = {_group(atom) for atom in grown if atom.kind == v.SEQ and atom.tag != "tuple"}
+    replaced = {_group(atom) for atom in grown if _is_list(atom) or atom.kind in _WITH_SLOTS}
     kept = [atom for atom in before if _group(atom) not in replaced]
     return normalise(kept + grown)
 
@@ -285,10 +287,32 @@ def _widen_atom(before: Value, atom: Atom) -> Atom:
             start = old.tag.rstrip(TEXT + v.CHOSEN)
             if atom.tag.startswith(start) and (start or atom.tag.rstrip(TEXT + v.CHOSEN) != ""):
                 return _common_text([old, atom]) if start else atom
-        if atom.kind == v.SEQ == old.kind and atom.tag != "tuple" and _group(old) == _group(atom):
+        if atom.kind in _WITH_SLOTS and _group(old) == _group(atom):
+            return _widen_slots(old, atom)
+        if _is_list(atom) and _group(old) == _group(atom):
             parts = _widen_items(old.parts, atom.parts)
             return make(v.SEQ, atom.tag, parts, _merged_marks(old, atom), old.sites | atom.sites)
     return atom
+
+
+def _is_list(atom: Atom) -> bool:
+    return atom.kind == v.SEQ and atom.tag != "tuple"
+
+
+def _widen_slots(old: Atom, new: Atom) -> Atom:
+    """A list grows inside a dict or an instance as it does in a variable."""
+    both = _merge(old, new)
+    before, after = _slots(old), _slots(new)
+    parts = [
+        widen(before[slot], after[slot]) if slot in before and slot in after else held
+        for slot, held in _slots(both).items()
+    ]
+    return v.with_parts(both, tuple(parts))
+
+
+def _slots(atom: Atom) -> dict[object, Value]:
+    names = atom.tag[1] if atom.kind == v.OBJECT else (*atom.tag, ("keys",), ("values",))
+    return dict(zip(names, atom.parts, strict=True))
 
 
 def _widen_items(old: tuple[Value, ...], new: tuple[Value, ...]) -> tuple[Value, ...]:

@@ -20,7 +20,7 @@ _MODULE_TEXTS = frozenset({"__name__", "__file__", "__package__", "__doc__", "__
 def resolve(frame: Frame, name: str) -> Value:
     """A name that is not in the frame's own environment."""
     scope = frame.scope
-    if isinstance(scope, FunctionScope) and name in scope.form["globals"]:
+    if isinstance(scope, FunctionScope) and name in scope.module_names:
         return _global_or_builtin(frame, scope.module, name)
     if frame.statement is None:
         if name in scope.form["locals"]:  # type: ignore[attr-defined]
@@ -71,9 +71,11 @@ def _unbound(name: str) -> Value:
 
 def global_value(frame: Frame, module: ModuleScope, name: str) -> Value:
     """A module's variable, as any function may find it. Empty where there is none."""
-    if known := frame.known(("global", module, name)):
-        return known.value
+    known = frame.known(("global", module, name))
+    return known.value if known else _first_global_value(frame, module, name)
 
+
+def _first_global_value(frame: Frame, module: ModuleScope, name: str) -> Value:
     def compute(solver: Solver, node: Node) -> Value:
         inner = Frame(solver, node, module, len(module.body))
         last = module.bindings[name][-1] if name in module.bindings else -1

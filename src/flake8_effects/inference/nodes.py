@@ -27,6 +27,10 @@ class Setting(NamedTuple):
     missing: tuple[str, ...] = ()  # state that was just found to be unset
     decorating: FunctionScope | None = None
 
+    def lacking(self, state: tuple[str, ...]) -> "Setting":
+        missing = tuple(dict.fromkeys(self.missing + state)) if self.missing else state
+        return Setting(self.assumption, missing, self.decorating)
+
 
 PLAIN = Setting()
 

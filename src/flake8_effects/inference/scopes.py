@@ -188,6 +188,8 @@ class FunctionScope(Scope):
         self.keyword_names = {p[0] for p in form["params"] if p[1] in ("either", "keyword")}
         self.plain_locals = form["locals"].keys() - form["rebound"]
         self.captured = [name for name in form["free"] if self.holder(name)]
+        # The names in its body that are the module's, or built in.
+        self.module_names = {*form["free"]}.difference(self.captured).union(form["globals"])
 
     @cached_property
     def owner(self) -> ClassScope | None:

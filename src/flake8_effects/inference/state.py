@@ -16,6 +16,7 @@ from flake8_effects.project.sources import OUTLINE
 
 Family = tuple[ClassScope, ...]
 _CONSTRUCTORS = ("__init__", "__post_init__")
+_FEW_FILES = 3
 _ASSIGNING = ("assign", "aug")
 _ADDING_ONE = ("append", "appendleft", "add", "insert")
 _ADDING_MANY = ("extend", "extendleft", "update")
@@ -186,6 +187,9 @@ def _may_be_replaced(atom: Atom) -> bool:
 
 
 def _own_writes(frame: Frame, family: Family, name: str, paths: list[str]) -> Iterator[Write]:
+    if len(paths) > _FEW_FILES:  # One question then stands for most of theirs.
+        writing = frame.ask("files", "writes", name)
+        paths = [path for path in paths if path in writing or not frame.ask("holds", path)]
     for path in paths:
         for key in frame.ask("units", path, "writes", name):
             cls = next((each for each in family if _holds_unit(each, path, key)), None)

@@ -21,6 +21,7 @@ from flake8_effects.syntax import limits
 # ("units", path, way, name)        the keys of the file's units that mention a name in that way
 # ("decorators", path, key)         the names of a function's decorators
 # ("files", way, name)              the files that mention a name in that way
+# ("holds", path)                   whether a file is among those that "files" looks at
 # ("top", importer, name, library)  where a top-level import leads
 # ("inside", folder, name)          where a submodule is
 # ("everything",)                   the digest of all the files
@@ -175,6 +176,8 @@ class Tree:
             return unit["decorators"] if unit else []
         if kind == "files":
             return self._index(terms[0]).get(terms[1], [])
+        if kind == "holds":
+            return self.holds(terms[0])
         if kind == "everything":
             return self.digest
         if kind == "top":

@@ -1,6 +1,7 @@
 """The codes, and which of them are on."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 TITLES = {
     "SFX001": "a file that is needed cannot be used",
@@ -28,8 +29,11 @@ _OPT_IN = "SFX9"
 
 def enabled_codes(extend_select: Iterable[str], ignore: Iterable[str]) -> frozenset[str]:
     """As in flake8, the longer prefix wins. SFX9xx need `SFX9` or longer."""
-    selected, ignored = tuple(extend_select), tuple(ignore)
+    return _enabled(tuple(extend_select), tuple(ignore))
 
+
+@lru_cache(16)
+def _enabled(selected: tuple[str, ...], ignored: tuple[str, ...]) -> frozenset[str]:
     def is_on(code: str) -> bool:
         asked = max((len(each) for each in selected if code.startswith(each)), default=0)
         refused = max((len(each) for each in ignored if code.startswith(each)), default=0)

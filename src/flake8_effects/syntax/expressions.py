@@ -54,9 +54,13 @@ _COMPREHENSIONS: dict[type, tuple[str, str]] = {
 
 @visits(cst.Name)
 def _name(visitor: Visitor, node: cst.Name) -> Form:
-    name = visitor.name(node)
-    if node.value in _CONSTANTS:
+    # The commonest node of all, so `visitor.name` is written out.
+    cursor, name = visitor.cursor, node.value
+    cursor.offset = cursor.code.index(name, cursor.offset) + len(name)
+    if name in _CONSTANTS:
         return ["const", _CONSTANTS[name]]
+    if not name.isascii():
+        name = literals.identifier(name)
     visitor.scope.used.add(name)
     return ["name", name]
 

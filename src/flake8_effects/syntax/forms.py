@@ -94,7 +94,7 @@ class Function(TypedDict):
 
 def position(line: int, column: int) -> int:
     """Pack a 1-based line and a 0-based column in code points, so that positions sort."""
-    return line << _COLUMN_BITS | min(column, _LAST_COLUMN)
+    return line << _COLUMN_BITS | (column if column < _LAST_COLUMN else _LAST_COLUMN)
 
 
 def line_of(at: int) -> int:

@@ -9,7 +9,7 @@ from flake8_effects.syntax.scanner import LogicalLines, Scan, indentation, with_
 _TOKEN = re.compile(r'\w+|"+|\S|\n')
 _BRACKET = re.compile(r"[()\[\]{}]")
 _NOT_PARENTHESES = bytes(set(range(256)).difference(b"()"))
-_DEEP_INDENT = re.compile(rf"\n[ \t\f]{{{limits.INDENTS.value}}}")
+_DEEP_INDENT = re.compile(rf"\n[ \t\f]{{{limits.INDENTS.value},}}+[^\n]")
 _ELIF = re.compile(r"\belif\b")
 # Each of these, but for a comma or a closing bracket, puts the tree one level deeper.
 _LINK = re.compile(

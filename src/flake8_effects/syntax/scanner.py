@@ -71,11 +71,11 @@ class Scan:
         """`code` without blank lines, and without line ends inside brackets."""
         pieces: list[str] = []
         start = depth = 0
-        for line in with_parentheses(self.skeleton).split(b"\n"):
+        for line in with_parentheses(self.skeleton).decode().split("\n"):
             end = start + len(line)
             if line and not line.isspace():
-                if b"(" in line or b")" in line:
-                    depth += line.count(b"(") - line.count(b")")
+                if "(" in line or ")" in line:
+                    depth += line.count("(") - line.count(")")
                 pieces += (code[start:end], " " if depth else "\n")
             start = end + 1
         return "".join(pieces)

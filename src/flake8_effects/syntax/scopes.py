@@ -20,7 +20,8 @@ class Scope:
         self.yields = False
 
     def bind(self, name: str, at: int) -> None:
-        self.bound[name] = max(at, self.bound.get(name, 0))
+        if at >= self.bound.get(name, 0):
+            self.bound[name] = at
 
     def close_function(self, function: Function, parent: "Scope") -> None:
         """Fill in a function's names, and pass the rest outwards."""

@@ -64,9 +64,8 @@ class Visitor:
         return self.cursor.at(self.cursor.next_expression())
 
     def name(self, node: cst.Name) -> str:
-        # The commonest step of all, so `skip` is written out.
-        cursor, spelling = self.cursor, node.value
-        cursor.offset = cursor.code.index(spelling, cursor.offset) + len(spelling)
+        spelling = node.value
+        self.skip(spelling)
         return spelling if spelling.isascii() else identifier(spelling)
 
     def bind(self, node: cst.Name) -> str:
@@ -83,12 +82,13 @@ class Visitor:
     def block(self, suite: cst.BaseSuite | cst.Module) -> list[Form]:
         outer = self.statement_at
         forms: list[Form] = []
+        small_statement = self._with_comments if self.cursor.comments else self.statement
         for node in suite.body:
             if type(node) is cst.SimpleStatementLine:
                 for small in node.body:
-                    forms += self._small_statement(small)
+                    forms += small_statement(small)
             elif type(suite) is cst.SimpleStatementSuite:
-                forms += self._small_statement(node)
+                forms += small_statement(node)
             else:
                 forms += self.statement(node)
         self.statement_at = outer
@@ -99,9 +99,7 @@ class Visitor:
         comments = self.cursor.comments_since(start)
         return [(self.cursor.at(comment.offset), comment.text) for comment in comments]
 
-    def _small_statement(self, node: cst.CSTNode) -> list[Form]:
-        if not self.cursor.comments:
-            return self.statement(node)
+    def _with_comments(self, node: cst.CSTNode) -> list[Form]:
         start = self.cursor.next_statement()
         forms = self.statement(node)
         if notes := self.header_notes(start):
