@@ -26,7 +26,9 @@ from flake8_effects.syntax.forms import Form
 from flake8_effects.taxonomy import SideEffectClass
 
 _MOST_NODES = 100_000
-_MOST_QUESTIONS = 14_000
+_USUAL_QUESTIONS = 14_000
+_ROOMY = 4
+_MOST_BITS = _MOST_NODES * _USUAL_QUESTIONS * 3 // 2  # a node may have one for each question
 _PRECISE_DEPTH = 5
 _LIMITS = (40_000, STEP_LIMIT, STEP_LIMIT)  # for each solver in turn
 OPTIONAL_STEPS = 20_000
@@ -51,11 +53,13 @@ class Evaluator:
 
     def __init__(self, world: World) -> None:
         self.world = world
+        self._room = _USUAL_QUESTIONS
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         world = self.world
         world.forget_questions()
+        self._questions_before = 0
         precise = Solver(world)
         near = Solver(world, main=precise)
         near.precise_depth = _PRECISE_DEPTH
@@ -72,7 +76,11 @@ class Evaluator:
         """Drop what was evaluated once there is much of it, which costs only time."""
         solvers = [each for main in self._mains for each in main.family]
         nodes = sum(len(each.memo) + len(each.doubted) for each in solvers)
-        if nodes > _MOST_NODES or self.world.question_count > _MOST_QUESTIONS:
+        questions = self.world.question_count
+        # There must be room for the greediest root, or each like it would start from nothing.
+        self._room = max(self._room, _ROOMY * (questions - self._questions_before))
+        self._questions_before = questions
+        if nodes > _MOST_NODES or questions > self._room or nodes * questions > _MOST_BITS:
             for solver in solvers:
                 solver.clear()
             self._start_afresh()

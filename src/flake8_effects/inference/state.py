@@ -16,7 +16,6 @@ from flake8_effects.project.sources import OUTLINE
 
 Family = tuple[ClassScope, ...]
 _CONSTRUCTORS = ("__init__", "__post_init__")
-_FEW_FILES = 3
 _ASSIGNING = ("assign", "aug")
 _ADDING_ONE = ("append", "appendleft", "add", "insert")
 _ADDING_MANY = ("extend", "extendleft", "update")
@@ -45,6 +44,12 @@ def files_that(frame: Frame, way: str, name: str, home: Scope) -> list[str]:
     return [path for path in paths if tree.standing(path) in ("", tree.standing(own))]
 
 
+def _among(frame: Frame, way: str, name: str, paths: list[str]) -> list[str]:
+    """Those of the files that may mention a name. Each question costs memory in every node."""
+    mentioning = frame.ask("files", way, name)
+    return [path for path in paths if path in mentioning or not frame.ask("holds", path)]
+
+
 def _writes(frame: Frame, way: str, name: str, paths: list[str]) -> list[Write]:
     return [w for scope in scopes_that(frame, way, name, paths) for w in scope.writes.get(name, ())]
 
@@ -69,7 +74,8 @@ def _is_definition(value: Value) -> bool:
 def settled_global(frame: Frame, module: ModuleScope, name: str, value: Value) -> Value:
     """A module's variable, given what the module's own body leaves in it."""
     path = module.path
-    rebinding = scopes_that(frame, "globals", name, [path])
+    is_rebound = f" {name} " in frame.ask("names", path, "globals")
+    rebinding = scopes_that(frame, "globals", name, [path] if is_rebound else [])
     writes = [
         write
         for scope in rebinding
@@ -82,7 +88,8 @@ def settled_global(frame: Frame, module: ModuleScope, name: str, value: Value) -
     is_imported = any(module.body[i][0] == "from" for i in module.bindings.get(name, ()))
     if value and not is_imported:
         way = "writes" if _can_change(value) else "pokes"
-        paths = list(dict.fromkeys([path, *files_that(frame, way, name, module)]))
+        own = _among(frame, way, name, [path])
+        paths = list(dict.fromkeys([*own, *files_that(frame, way, name, module)]))
         found = _writes(frame, way, name, paths)
         writes += [write for write in found if _writes_global(frame, write, module, name)]
     value = share(_settle(frame, name, value, writes), name)
@@ -187,10 +194,7 @@ def _may_be_replaced(atom: Atom) -> bool:
 
 
 def _own_writes(frame: Frame, family: Family, name: str, paths: list[str]) -> Iterator[Write]:
-    if len(paths) > _FEW_FILES:  # One question then stands for most of theirs.
-        writing = frame.ask("files", "writes", name)
-        paths = [path for path in paths if path in writing or not frame.ask("holds", path)]
-    for path in paths:
+    for path in _among(frame, "writes", name, paths) if len(paths) > 1 else paths:
         for key in frame.ask("units", path, "writes", name):
             cls = next((each for each in family if _holds_unit(each, path, key)), None)
             if cls is None:

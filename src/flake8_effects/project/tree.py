@@ -19,6 +19,7 @@ from flake8_effects.syntax import limits
 
 # ("unit", path, key)               the digest of a function, or of the outline
 # ("units", path, way, name)        the keys of the file's units that mention a name in that way
+# ("names", path, way)              the names that the file mentions in that way, between spaces
 # ("decorators", path, key)         the names of a function's decorators
 # ("files", way, name)              the files that mention a name in that way
 # ("holds", path)                   whether a file is among those that "files" looks at
@@ -26,7 +27,7 @@ from flake8_effects.syntax import limits
 # ("inside", folder, name)          where a submodule is
 # ("everything",)                   the digest of all the files
 Question = tuple[Any, ...]
-_ABOUT_ONE_FILE = ("unit", "units", "decorators")
+_ABOUT_ONE_FILE = ("unit", "units", "names", "decorators")
 
 _WORD_CHARACTER = re.compile(r"\w")
 _TEST_PATH = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
@@ -170,6 +171,8 @@ class Tree:
             return self.source(terms[0]).unit_digest(terms[1])
         if kind == "units":
             return self._units_mentioning(self.source(terms[0]), terms[1], terms[2])
+        if kind == "names":
+            return self._mentioned(terms[1], self.source(terms[0]))
         if kind == "decorators":
             source = self.source(terms[0])
             unit = None if source.error else source.layout["units"].get(terms[1])
