@@ -52,6 +52,6 @@ def _simplified_atom(atom: Atom) -> Atom:
     return atom
 
 
-@v.remembered
+@v.remembered_by_type
 def literal(value: object) -> Value:
     return simplified(v.constant(value))

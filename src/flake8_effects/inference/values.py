@@ -134,11 +134,16 @@ _forgetters: list[Callable[[], None]] = []
 generation = 0
 
 
-def remembered(function: _Function) -> _Function:
+def remembered(function: _Function, typed: bool = False) -> _Function:
     """Keep the results of a pure function of values, for as long as their atoms are kept."""
-    remembering = lru_cache(maxsize=None, typed=True)(function)
+    remembering = lru_cache(maxsize=None, typed=typed)(function)
     _forgetters.append(remembering.cache_clear)
     return cast("_Function", remembering)
+
+
+def remembered_by_type(function: _Function) -> _Function:
+    """For a function of Python's own constants, where `1` is not `True`."""
+    return remembered(function, typed=True)
 
 
 def forget_atoms() -> int:
@@ -253,7 +258,7 @@ def one(kind: int, tag: Any = None, parts: tuple[Value, ...] = (), marks: int = 
     return (make(kind, tag, parts, marks),)
 
 
-@remembered
+@remembered_by_type
 def constant(value: object) -> Value:
     if type(value) is str:
         return (make(STR, value),)

@@ -12,8 +12,6 @@ from importlib import import_module
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
-from flake8_effects.syntax.records import doubtful_text, record_module
-
 # The releases whose nodes and checks `records` describes. Any other gets the real package.
 _KNOWN_VERSION = "__version__ = version = '1.10."
 
@@ -104,6 +102,9 @@ class _Parser:
     """Gives the stand-in a `parse_module` that raises what the real one does."""
 
     def __init__(self, native: _Parse) -> None:
+        from flake8_effects.syntax.records import doubtful_text, record_module
+
+        self.is_doubtful = doubtful_text
         self.native = native
         self.in_doubt = False
         self.module = record_module(self.doubt)
@@ -117,7 +118,7 @@ class _Parser:
         with _lock:
             self.in_doubt = False
             tree = self._build(code)
-            if self.in_doubt or doubtful_text(code):
+            if self.in_doubt or self.is_doubtful(code):
                 import_module("libcst").parse_module(code)
             return tree
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from flake8_effects.syntax.scanner import Scan
 
-# The visitor asks at most whether one of these is there, so each is one shared string.
+# The visitor never reads these, so each is an empty string.
 _DROPPED = """
-    AssignEqual Asynchronous Colon Comment Dot EmptyLine LeftCurlyBrace
-    LeftSquareBracket Newline ParamSlash ParamStar ParenthesizedWhitespace RightCurlyBrace
-    RightParen RightSquareBracket Semicolon SimpleWhitespace TrailingWhitespace
+    Colon Comment Dot EmptyLine LeftCurlyBrace LeftSquareBracket Newline ParenthesizedWhitespace
+    RightCurlyBrace RightParen RightSquareBracket Semicolon SimpleWhitespace TrailingWhitespace
 """
+_FLAGS = "AssignEqual Asynchronous ParamSlash ParamStar"  # It asks only whether they are there.
 _OPERATORS = """
     Add BitAnd BitOr BitXor Divide FloorDivide LeftShift MatrixMultiply Modulo Multiply Power
     RightShift Subtract
@@ -55,7 +55,8 @@ class ParserSyntaxError(Exception):
 
 def record_module(doubt: Callable[[], None]) -> ModuleType:
     """A stand-in for `libcst`. Making a node that the real class might reject calls `doubt`."""
-    classes: dict[str, Any] = dict.fromkeys(_DROPPED.split(), "-".format)
+    classes: dict[str, Any] = dict.fromkeys(_DROPPED.split(), "".format)
+    classes.update(dict.fromkeys(_FLAGS.split(), "-".format))
     operators = [name + suffix for name in _OPERATORS.split() for suffix in ("", "Assign")]
     for entry in (*operators, *_KEPT.split()):
         name, *optional = entry.replace(":", ",").split(",")
