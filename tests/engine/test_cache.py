@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from engine.generated import KINDS, Generated, answer
-from support import COMMAND, command
+from support import COMMAND, command, write
 
 from flake8_effects.engine.workspace import Workspace
 from flake8_effects.project import store
@@ -103,3 +103,33 @@ def test_concurrent_runs_agree(tmp_path):
     ]
     outputs = {each.communicate(timeout=120)[0].decode() for each in runs}
     assert {*outputs, command(root, *words).out} == {command(root, *words, "--no-cache").out}
+
+
+@pytest.mark.parametrize(
+    ("name", "addition"),
+    [
+        ("mixin.py", "    def reset(self):\n        self.mode = 'w'\n"),
+        ("ignored.py", "    def reset(self):\n        self.mode = 'w'\n"),
+        ("ignored.py", "def reset():\n    global MODE\n    MODE = 'w'\n"),
+        ("ignored.py", "def reset():\n    MODES.append('w')\n"),
+    ],
+)
+def test_a_first_write_to_state_is_noticed_in_any_file(tmp_path, name, addition):
+    files = {
+        "pyproject.toml": "[tool.flake8-effects]\nexclude = ['ignored.py']\n",
+        "mixin.py": "class Mixin:\n    mode = 'r'\n",
+        "ignored.py": "MODE = 'r'\nMODES = ['r']\nclass Base:\n    mode = 'r'\n",
+        "app.py": (
+            "import ignored, mixin\n"
+            "class Store(mixin.Mixin, ignored.Base):\n"
+            "    def load(self, path):  # effects: read_only\n"
+            "        [open(path, m) for m in (self.mode, ignored.MODE, *ignored.MODES)]\n"
+        ),
+    }
+    root = tmp_path / "project"
+    for expected in ([], ["SFX102"]):
+        write(root, files)
+        workspace = Workspace(str(root))
+        report = workspace.check(workspace.files([str(root)]))
+        assert [each.code for each in report.diagnostics] == expected
+        files[name] += addition
