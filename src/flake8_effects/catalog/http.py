@@ -30,7 +30,9 @@ def classify_http(verb: str, url: str, body: Mapping[str, str] | str | None) -> 
     segments = _last_literal_segments(parts["path"])
     fields = fields_of(body) if isinstance(body, str) else body or {}
     by_path = _path_does(segments)
-    if by_path in (None, "probably-fetch") and (graphql := _graphql(parts["path"], body, fields)):
+    if by_path in (None, "probably-fetch") and (
+        graphql := _graphql("/".join(segments), body, fields)
+    ):
         return graphql
     if by_path:
         return behaviour(by_path, f"POST {'/'.join(segments)}")
@@ -40,6 +42,8 @@ def classify_http(verb: str, url: str, body: Mapping[str, str] | str | None) -> 
     if operation := named_operation(fields, _RPC_KEYS):
         name, says = operation
         return behaviour(REMOTE_BEHAVIOURS[says], f"POST {name}")
+    if "q" in fields or not word_list("http", "reading-area").isdisjoint(parts["path"].split("/")):
+        return behaviour("probably-fetch", "POST of a query")
     return behaviour("send", "POST")
 
 
@@ -90,7 +94,8 @@ def _path_does(segments: list[str]) -> str | None:
     last = "_".join(split_words("".join(segments[-1:])))
     is_refresh = last == "refresh" and not words.isdisjoint(word_list("http", "before-refresh"))
     is_look_up = len(segments) > 1 and last in word_list("http", "reading-collection")
-    if is_refresh or is_look_up or last in word_list("http", "reading-last") or "reads" in said:
+    is_named = "reads" in said and last.rpartition("_")[2] not in word_list("http", "collections")
+    if is_refresh or is_look_up or is_named or last in word_list("http", "reading-last"):
         return "probably-fetch"
     return None
 

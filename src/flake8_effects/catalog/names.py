@@ -20,10 +20,8 @@ REMOTE_BEHAVIOURS: dict[Says, str] = {
 }
 
 # The most specific first.
-_MESSAGE_KEYS = (
-    *("action", "operation", "op", "verb", "method", "command", "cmd"),
-    *("command_type", "message_type", "msg_type", "type"),
-)
+OPERATION_KEYS = ("action", "operation", "op", "verb", "method", "command", "cmd")
+_MESSAGE_KEYS = (*OPERATION_KEYS, "command_type", "message_type", "msg_type", "type")
 
 
 def _listed(key: str) -> frozenset[str]:
@@ -40,7 +38,7 @@ def mutating_verbs() -> list[str]:
 def name_says(name: str) -> Says | None:
     """For a method, an operation or a message type. In `a/b/c`, the last part is the verb's."""
     *namespaces, last = [split_words(part) for part in re.split("[/.:]", name.rstrip("/"))]
-    if not namespaces and len(last) == 1 and last[0] in _listed("harmless-alone"):
+    if not namespaces and "_".join(last) in _listed("harmless-alone"):
         return None
     if says := _words_say(last):
         return says
@@ -49,8 +47,26 @@ def name_says(name: str) -> Says | None:
     return None if outer == "mutates" else outer
 
 
+@lru_cache(maxsize=4096)
+def is_dispatching(name: str) -> bool:
+    """Whether a method does whatever its first argument names."""
+    words = split_words(name)
+    return bool(words) and _listed("dispatching").issuperset(words)
+
+
+def operation_says(name: str) -> Says | None:
+    """An API also names its reads for how they travel: `PostDetails`, `StartSearch`."""
+    words = split_words(name)
+    is_transport = words[:1] == ["post"] or (
+        words[:1] in (["start"], ["stop"]) and _words_say(words[1:]) == "reads"
+    )
+    return None if is_transport else name_says(name)
+
+
 def _words_say(words: list[str]) -> Says | None:
     words = list(dropwhile(_listed("adverbs").__contains__, words))
+    if words and words[0][1:] in _listed("after-a-letter") and words[0][0] in "ajr":
+        words[0] = words[0][1:]
     if not words or words[0] in _listed("neutral-first"):
         return None
     if words[0] in _listed("reading-first"):

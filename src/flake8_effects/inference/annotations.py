@@ -100,7 +100,9 @@ def _narrow_atom(atom: Atom, kinds: Value) -> Value:
         if kind == v.DATA and any(each.kind > v.STR for each in kinds):
             return (atom,)
         if kind == v.FOREIGN and any(each.kind == v.FOREIGN for each in kinds):
-            return (v.with_marks(atom, atom.marks | v.marks_within(kinds) & v.REMOTE),)
+            # `x: T = T()` says no more than the call does.
+            others = tuple(each for each in kinds if not _is_made_by(atom, each))
+            return (v.with_marks(atom, atom.marks | v.marks_within(others) & v.REMOTE),)
         return join_all(v.marked((each,), _passed_on(atom, each)) for each in kinds)
     alike = [each for each in kinds if each.kind == kind]
     if not alike or kind not in _IMPROVABLE:
@@ -120,6 +122,10 @@ def _narrow_atom(atom: Atom, kinds: Value) -> Value:
         return (v.with_parts(atom, tuple(map(narrow, atom.parts, shape))),)
     held = join_all(elements_of(each.parts) for each in alike)
     return (v.with_parts(atom, tuple(_narrow_item(item, held) for item in atom.parts)),)
+
+
+def _is_made_by(atom: Atom, kind: Atom) -> bool:
+    return kind.kind == v.FOREIGN and bool(atom.tag == f"{kind.tag}()")
 
 
 def _passed_on(vague: Atom, kind: Atom) -> int:

@@ -10,6 +10,7 @@ from flake8_effects.inference import (
     classes,
     imports,
     instances,
+    labels,
     library,
     mutation,
     state,
@@ -72,6 +73,8 @@ def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
     if kind == v.BROKEN:
         unresolved.note_broken(frame, atom, at)
         return (atom,)
+    if label := labels.label_of(frame, atom, name):
+        return label
     # An assignment to a call's own wrapper is not tracked, so its fields may be out of date.
     is_current = atom.marks & v.OWNED or frame.solver.is_discovering
     if is_current and (instance := classes.instance_behind(atom)):
@@ -323,6 +326,8 @@ def store(
     frame: Frame, atom: Atom, target: Form, name: str, value: Value, at: int, how: str = ""
 ) -> Atom:
     """Assign an attribute directly, past any property."""
+    if labels.can_take(frame, atom, name):
+        return labels.with_label(atom, name, value)
     if atom.kind in (v.MODULE, v.CLASS, v.REF) or (
         atom.kind == v.FUNCTION and atom.tag.is_outermost
     ):

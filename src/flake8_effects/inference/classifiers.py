@@ -24,6 +24,7 @@ from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _HOUSEKEEPING = BEHAVIOURS["housekeeping"]
 _CHANGES_METADATA = re.compile(r"chmod|chown|utime|xattr|chflags|unlink|remove|rename")
+_OWNER_ONLY = (0o600, 0o700)
 _OTHER_DATABASES = re.compile(r"\b(attach|vacuum)\b|\w\.\w", re.IGNORECASE)
 
 
@@ -53,6 +54,8 @@ def _on_target(call: Invocation, behaviour: Behaviour) -> Iterator[Behaviour]:
     if is_mkdir and guards.FOLDER in call.frame.setting.missing:
         behaviour = _HOUSEKEEPING
     targets = call.given("target")
+    if _keeps_private(call) or _adds_to_a_log(call, behaviour):
+        behaviour = qualified(behaviour, Qualifier.GUESSED)
     if not targets or behaviour.side_effect_class is SideEffectClass.MUTATES_EXTERNAL:
         is_chosen = "target" not in call.entry.arguments and "url" not in call.entry.arguments
         is_chosen = (
@@ -83,6 +86,20 @@ def _on_target(call: Invocation, behaviour: Behaviour) -> Iterator[Behaviour]:
             yield qualified(
                 behaviour, chosen | (Qualifier.RANDOM_TARGET if target.inner & v.RANDOM else 0)
             )
+
+
+def _keeps_private(call: Invocation) -> bool:
+    """Whether a program shuts others out of a file of its own, as it does to its settings."""
+    if call.entry.options.get("intrinsic") != "chmod" or call.args.derived() & v.INPUT:
+        return False
+    is_private = all(a.kind == v.NUMBER and a.tag in _OWNER_ONLY for a in call.role("mode"))
+    return is_private and not v.marks_within(call.given("target")) & v.INPUT
+
+
+def _adds_to_a_log(call: Invocation, behaviour: Behaviour) -> bool:
+    targets = call.given("target") if behaviour.qualifiers & Qualifier.APPENDS else ()
+    is_own = bool(targets) and not v.marks_within(targets) & v.INPUT
+    return is_own and all(text.endswith(".log") for text in texts_in(targets))
 
 
 def _writes_to_a_handle(call: Invocation) -> bool:

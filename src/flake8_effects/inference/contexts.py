@@ -54,6 +54,8 @@ def can_skip(frame: Frame, call: Form) -> bool:
     if frame.statement is not None or call[0] not in ("call", "await"):
         return False
     names = [form[1] for form in forms_in(call, "name") if type(form[1]) is str]
+    if "setattr" in names and frame.solver.is_discovering:  # it may label a function
+        return False
     return not any([atom.reach for name in names for atom in frame.env.get(name, ())])
 
 

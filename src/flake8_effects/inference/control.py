@@ -5,6 +5,7 @@ from collections.abc import Callable
 from flake8_effects.inference import (
     annotations,
     attributes,
+    classes,
     conditions,
     expressions,
     guards,
@@ -163,9 +164,22 @@ def rounds_of(
     is_few = len(items) <= 1 or (len(items) <= _FEW and is_fixed(items))
     if len(items) > 1 and frame.loops >= _DEEPEST_UNROLLED:
         return [(elements_of(items), False)]
-    if is_few or is_command or frame.solver.is_discovering:
+    if frame.solver.is_discovering:
+        return [each for item in items for each in _rounds_by_function(item)]
+    if is_few or is_command:
         return [(elements_of((item,)), not is_run(item)) for item in items]
     return [(elements_of(items), False)]
+
+
+def _rounds_by_function(item: Value) -> list[tuple[Value, bool]]:
+    """A list of tools that was filtered or built in a loop is still taken one tool at a time."""
+    if not is_run(item):
+        return [(item, True)]
+    by_function: dict[FunctionScope | None, Value] = {}
+    for atom in elements_of((item,)):
+        function = classes.function_in(atom)
+        by_function[function] = (*by_function.get(function, ()), atom)
+    return [(value, False) for value in by_function.values() or [()]]
 
 
 def run_for(frame: Frame, form: Form) -> bool:
@@ -245,7 +259,12 @@ def _run_handled(frame: Frame, form: Form) -> bool:
     _, _, body, handlers, orelse, _ = form
     if not handlers:
         return statements.run(frame, body)
+    setting = frame.setting
+    if guards.is_optional(frame.scope, form):
+        frame.setting = setting.lacking((guards.OPTIONAL,))
     alive, anywhere = _run_interruptibly(frame, body)
+    if guards.OPTIONAL in frame.setting.missing:
+        frame.setting = setting
     ends = [frame.env] if alive and statements.run(frame, orelse) else []
     for kind, name, block in handlers:
         frame.env = dict(anywhere)

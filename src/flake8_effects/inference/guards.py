@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame
-from flake8_effects.inference.scopes import Scope
+from flake8_effects.inference.scopes import FunctionScope, Scope
 from flake8_effects.inference.values import Value
 from flake8_effects.inference.walking import forms_in, last_name, targets_of
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.forms import Form
 
 FOLDER = "<folder>"  # stands among the missing state where a path was found not to exist
+OPTIONAL = "<optional>"  # stands there too, for what a wrapper tries on the side
 COUNTING = "+="
 _EXISTENCE_TESTS = frozenset({"exists", "isdir", "is_dir"})
 _EVICTING = ("popitem", "pop", "del", "clear")
@@ -81,6 +82,20 @@ def looked_up(scope: Scope, body: list[Form]) -> tuple[str, ...]:
         scope.notes[id(body)] = tuple(filter(None, indexed))
     result: tuple[str, ...] = scope.notes[id(body)]
     return result
+
+
+def is_optional(scope: Scope, form: Form) -> bool:
+    """Whether a decorator's wrapper tries something of its own, and goes on whatever happens."""
+    if not isinstance(scope, FunctionScope) or "wraps" not in scope.decorator_names:
+        return False
+    catches_all = any(kind in (None, ["name", "Exception"]) for kind, _, _ in form[3])
+    goes_on = not any(s[0] in ("raise", "return") for _, _, block in form[3] for s in block)
+    # A call that passes arguments on, or whose result is kept, may be the wrapped function.
+    if not (catches_all and goes_on and all(statement[0] == "expr" for statement in form[2])):
+        return False
+    own = [call for call in forms_in(form[2], "call") if len(call) == 5]
+    passes_on = any(last_name(call[1]) in scope.captured for call in own)
+    return not passes_on and not any(forms_in(form[2], "star"))
 
 
 def _uses_entry(scope: Scope, name: str) -> bool:

@@ -163,6 +163,13 @@ def _split_command(call: Invocation) -> Value:
     return join_all(options)
 
 
+def _quoted_segment(call: Invocation) -> Value | None:
+    """Quoting leaves a plain word as it is, and in a URL that word may be the verb."""
+    words = call.args.get(0, "string")
+    is_plain = all(a.kind == v.STR and a.tag.isascii() and a.tag.isidentifier() for a in words)
+    return words if words and is_plain else None
+
+
 def _quoted(value: Value) -> Value:
     if is_run(value):
         return repeat(_quoted(elements_of((value,))))
@@ -290,6 +297,7 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "next": _next,
     "partial": _partial,
     "property": _descriptor("property"),
+    "quote-segment": _quoted_segment,
     "quote-word": lambda call: _quoted(call.args.get(0, "s")),
     "reorder": _reordered,
     "replace-fields": _replace_fields,

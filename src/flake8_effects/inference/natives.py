@@ -6,6 +6,7 @@ from flake8_effects.inference import (
     calls,
     classes,
     instances,
+    labels,
     mutation,
     registering,
     unresolved,
@@ -69,11 +70,8 @@ def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
         return wrapped(first, name)
     if name == "wraps":
         origin = classes.first_function(atom.parts[0])
-        return (
-            tuple(v.make(v.WRAPPED, (origin, ()), ((each,),)) for each in first)
-            if origin
-            else first
-        )
+        wrappers = (v.make(v.WRAPPED, (origin, ()), ((each,),)) for each in first)
+        return tuple(labels.passed_on(atom.parts[0], w) for w in wrappers) if origin else first
     if name in _PROPERTY_SLOTS:
         return join_all(
             _with_accessor(each, _PROPERTY_SLOTS[name], first) for each in atom.parts[0]

@@ -1,5 +1,6 @@
 """What a request or a message does, by its verb, its URL and its body."""
 
+import re
 from collections.abc import Iterator
 
 from flake8_effects.catalog import names
@@ -7,7 +8,7 @@ from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.holes import TEXT
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
-from flake8_effects.inference.frame import Args
+from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.invocation import Invocation
 from flake8_effects.inference.joins import join_all
 from flake8_effects.inference.texts import concatenate, only_chosen_holes, plain, text_of, texts_in
@@ -16,13 +17,19 @@ from flake8_effects.results import MUTATING, Behaviour, Qualifier, qualified
 from flake8_effects.taxonomy import Effect
 
 _MAX_BODIES = 12
+_POST = re.compile("[ajr]?post")
+_OPERATION = re.compile(r"[\w.:/-]{1,80}")
 Body = dict[str, str] | str | None
+
+
+def _base_url(call: Invocation) -> Value:
+    return call.receiver.parts[1] if call.receiver and call.receiver.kind == v.LIBRARY else ()
 
 
 def _urls(call: Invocation) -> list[str]:
     """Where a call goes: its URL, after any base URL that its client keeps."""
     given, receiver = call.given("url"), call.receiver
-    base = receiver.parts[1] if receiver and receiver.kind == v.LIBRARY else ()
+    base = _base_url(call)
     if not base or given == (receiver,):
         return texts_in(given)
     urls = text_of(given) if given else v.constant("")
@@ -32,7 +39,8 @@ def _urls(call: Invocation) -> list[str]:
 
 
 def on_host(call: Invocation, behaviour: Behaviour) -> Behaviour:
-    if not call.given("url") or not v.marks_within(call.given("url")) & v.INPUT:
+    given = call.given("url")
+    if not given or not v.marks_within(given + _base_url(call)) & v.INPUT:
         return behaviour
     from flake8_effects.catalog.http import host_is_open
 
@@ -102,23 +110,50 @@ def request(call: Invocation) -> Iterator[Behaviour]:
         if TEXT in urls and len(urls) > 1:  # a setting, whose default says what it is for
             urls.remove(TEXT)
             yield BEHAVIOURS["probably-fetch"]
-        if verb == "POST" and urls == [TEXT] and names.name_says(call.frame.scope.name) == "reads":
-            urls = ["/query"]  # the function's name is all that there is to go by
+        if verb == "POST" and _are_blank(urls) and _may_be_a_query(call.frame):
+            urls = ["/query"]
         for url in urls:
             for each in bodies(sent) or [None]:
                 yield classify_http(plain(verb), plain(url), each)
+
+
+def _are_blank(urls: list[str]) -> bool:
+    return not "".join(urls).strip(TEXT + "/")
+
+
+def _may_be_a_query(frame: Frame) -> bool:
+    """With no URL, go by the function's name. Recursion forgets one that was judged on the way."""
+    return frame.solver.coarseness == 1 or names.name_says(frame.scope.name) == "reads"
 
 
 def looks_like_a_read(name: str, args: Args) -> bool:
     """Whether `post(path, ...)`, on a client with no model, is a search or the like."""
     from flake8_effects.catalog.http import classify_http
 
-    if name != "post":
+    if not _POST.fullmatch(name):
         return False
     sent = bodies(args.get(1, "json", "data")) or [None]
     urls = texts_in(args.get(0, "url", "path"))
     found = [classify_http("POST", plain(url), body) for url in urls for body in sent]
     return not any(each.side_effect_class in MUTATING for each in found)
+
+
+def mutation_asked_for(name: str, args: Args) -> tuple[str, names.Says] | None:
+    """For `call("DeleteRule")` or `execute("mutation {...}")`, on a client with no model."""
+    if not names.is_dispatching(name):
+        return None
+    from flake8_effects.catalog.graphql import operations
+
+    for atom in args.get(0, "query", *names.OPERATION_KEYS):
+        text = plain(atom.tag) if atom.kind == v.STR else ""
+        if field := next((op.first_field for op in operations(text) if op.kind == "mutation"), ""):
+            return f"mutation {field}", "destroys" if names.name_says(
+                field
+            ) == "destroys" else "mutates"
+        says = names.operation_says(text) if _OPERATION.fullmatch(text) else None
+        if says and says != "reads":
+            return text, says
+    return None
 
 
 def message(call: Invocation) -> list[Behaviour]:

@@ -9,6 +9,7 @@ from flake8_effects.inference import (
     conditions,
     expressions,
     imports,
+    labels,
     mutation,
     unresolved,
 )
@@ -61,6 +62,7 @@ def _get_attribute(call: Invocation) -> Value:
                     and not v.marks_within(found) & v.UNTYPED
                 )
                 is_there = is_there and all(each.kind >= v.FUNCTION for each in found)
+                is_there = is_there or labels.label_of(frame, atom, name.tag)
                 results.append(found if is_there else join(found, default))
                 continue
             picked = [

@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from flake8_effects.catalog.names import is_logging_name, is_signing_in, is_tending
+from flake8_effects.inference.guards import OPTIONAL
 from flake8_effects.inference.nodes import Assumption, Fact, Node, Setting
 from flake8_effects.inference.scopes import ClassScope, Scope
 from flake8_effects.results import MUTATING, Behaviour, Qualifier, qualified
@@ -174,6 +175,8 @@ def _within(node: Node, mood: _Mood, setting: Setting, subject: Scope) -> _Mood:
     ):
         upkeep = _SETTING_UP if node.scope is subject else _ON_THE_SIDE
         mood = _Mood(mood.assumptions, max(mood.upkeep, upkeep), filled)
+    if OPTIONAL in setting.missing and node.scope is not subject:
+        mood = mood._replace(upkeep=max(mood.upkeep, _ON_THE_SIDE))
     return mood
 
 

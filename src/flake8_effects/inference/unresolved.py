@@ -42,7 +42,6 @@ _CHANGES_A_CONTAINER = frozenset({"append", "extend", "setdefault", "sort", "pop
 _MAY_CHANGE_A_CONTAINER = frozenset(
     {"pop", "update", "add", "remove", "clear", "insert", "reverse", "set"}
 )
-_HTTP_VERBS = frozenset({"post", "put", "patch", "request"})
 _MAX_LOOKALIKES = 4
 
 
@@ -113,7 +112,10 @@ def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
     if is_method and (plain := _as_plain_method(frame, atom, name, args, at)):
         return plain
     guessed = _call_lookalikes(frame, atom, name, args, at) if is_named and not is_typed else None
-    note(frame, label, at, _UNKNOWN if guessed is not None else _suspicion(atom, name, args))
+    suspicion = _UNKNOWN if guessed is not None else _suspicion(atom, name, args)
+    if is_typed and suspicion is _UNKNOWN and (asked := network.mutation_asked_for(name, args)):
+        label, suspicion = f"{label} [{asked[0]}]", _accusing(asked[1], Qualifier.NONE)
+    note(frame, label, at, suspicion)
     if guessed is not None:
         return guessed
     call_callbacks(frame, args, at)
@@ -154,7 +156,7 @@ def _as_plain_method(frame: Frame, atom: Atom, name: str, args: Args, at: int) -
 
 def _suspicion(atom: Atom, name: str, args: Args) -> Behaviour:
     says = name_says(name)
-    if name in _HTTP_VERBS and network.looks_like_a_read(name, args):
+    if network.looks_like_a_read(name, args):
         return _UNKNOWN
     if says not in ("mutates", "destroys"):
         return _UNKNOWN
@@ -165,7 +167,11 @@ def _suspicion(atom: Atom, name: str, args: Args) -> Behaviour:
     if atom.kind == v.REF and name[:1].isupper():
         return _UNKNOWN  # a class, such as CreateRequest
     certain = Qualifier.UNRESOLVED if atom.marks & v.UNTYPED else Qualifier.NONE
-    return _UNKNOWN._replace(qualifiers=Qualifier.MUTATING_NAME | certain, detail=says)
+    return _accusing(says, certain)
+
+
+def _accusing(says: str, doubt: Qualifier) -> Behaviour:
+    return _UNKNOWN._replace(qualifiers=Qualifier.MUTATING_NAME | doubt, detail=says)
 
 
 def _call_lookalikes(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> Value | None:

@@ -33,7 +33,8 @@ FUNCTION: Final = 18  # a FunctionScope; parts: captured variables, then default
 BOUND: Final = 19  # parts: the function, and its first argument
 METHOD: Final = 20  # (type name, method name) of a library or built-in; parts: the receiver
 PARTIAL: Final = 21  # parts: the function, a SEQ of arguments, a MAP of keywords
-WRAPPED: Final = 22  # (FunctionScope that it stands for, what calling it adds); parts: callable
+WRAPPED: Final = 22  # (FunctionScope that it stands for, what calling it adds)
+# A WRAPPED's parts: the callable, and perhaps what is BROKEN in it and a MAP of its labels.
 DESCRIPTOR: Final = 23  # "property", "staticmethod" or "classmethod"; parts: functions
 SUPER: Final = 24  # the ClassScope to look past; parts: the instance or class
 NATIVE: Final = 25  # the name of a callable that an intrinsic returned; parts: its state
