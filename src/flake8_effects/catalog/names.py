@@ -153,6 +153,30 @@ def is_signing_in(name: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
+def reads_about_signing_in(name: str) -> bool:
+    """`get_login_failures` does, where `get_token` and `check_login` may sign in themselves."""
+    subject = split_words(name)[-1:]
+    is_act = not (_listed("credentials") | _listed("signing-in")).isdisjoint(subject)
+    return name_says(name) == "reads" and not is_act
+
+
+def is_read_on_the_way(function: str, helpers: list[str]) -> bool:
+    """Whether some helper is named for what it reads, and nothing on the way for a change."""
+    said = [
+        name_says(name)
+        for name in helpers
+        if not _listed("transport").issuperset(split_words(name))
+    ]
+    return "reads" in said and {*said, name_says(function)} <= {"reads", None}
+
+
+def fills_a_cache(owner: str, method: str) -> bool:
+    """Whether a method of a class that is named as a cache reads it or adds to it."""
+    verb = "".join(split_words(method)[:1])
+    return split_words(owner)[-1:] == ["cache"] and (verb == "get" or verb in _listed("caching"))
+
+
+@lru_cache(maxsize=4096)
 def is_tending(name: str) -> bool:
     """Whether a function connects, reconnects, or clears out what has expired."""
     words = split_words(name)

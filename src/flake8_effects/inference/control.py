@@ -27,6 +27,7 @@ _ANY_ERROR = join(v.NOTHING, v.ANYTHING)
 _FEW = 4
 _DEEPEST_UNROLLED = 2
 _WORDS = 32
+_MOST_HANDLERS = 200
 _WORD_KINDS = (v.NONE, v.NUMBER, v.STR, v.UNKNOWN, v.DATA, v.LIBRARY)
 _ROUNDS_BEFORE_BLURRING = 2
 _MAX_ROUNDS = 5
@@ -166,9 +167,17 @@ def rounds_of(
         return [(elements_of(items), False)]
     if frame.solver.is_discovering:
         return [each for item in items for each in _rounds_by_function(item)]
-    if is_few or is_command:
+    if is_few or is_command or _may_pick_a_handler(frame, items):
         return [(elements_of((item,)), not is_run(item)) for item in items]
     return [(elements_of(items), False)]
+
+
+def _may_pick_a_handler(frame: Frame, items: tuple[Value, ...]) -> bool:
+    """Whether a function that was given a tool's name goes through a table of handlers."""
+    if len(items) > _MOST_HANDLERS or not v.marks_within(elements_of(items)) & v.HOLDS_CODE:
+        return False
+    given = [atom for value in frame.given.values() for atom in value]
+    return any([atom.kind in (v.STR, v.MAP) and atom.inner & v.ROUTED for atom in given])
 
 
 def _rounds_by_function(item: Value) -> list[tuple[Value, bool]]:

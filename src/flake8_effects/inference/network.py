@@ -18,7 +18,6 @@ from flake8_effects.taxonomy import Effect
 
 _MAX_BODIES = 12
 _POST = re.compile("[ajr]?post")
-_OPERATION = re.compile(r"[\w.:/-]{1,80}")
 Body = dict[str, str] | str | None
 
 
@@ -136,24 +135,6 @@ def looks_like_a_read(name: str, args: Args) -> bool:
     urls = texts_in(args.get(0, "url", "path"))
     found = [classify_http("POST", plain(url), body) for url in urls for body in sent]
     return not any(each.side_effect_class in MUTATING for each in found)
-
-
-def mutation_asked_for(name: str, args: Args) -> tuple[str, names.Says] | None:
-    """For `call("DeleteRule")` or `execute("mutation {...}")`, on a client with no model."""
-    if not names.is_dispatching(name):
-        return None
-    from flake8_effects.catalog.graphql import operations
-
-    for atom in args.get(0, "query", *names.OPERATION_KEYS):
-        text = plain(atom.tag) if atom.kind == v.STR else ""
-        if field := next((op.first_field for op in operations(text) if op.kind == "mutation"), ""):
-            return f"mutation {field}", "destroys" if names.name_says(
-                field
-            ) == "destroys" else "mutates"
-        says = names.operation_says(text) if _OPERATION.fullmatch(text) else None
-        if says and says != "reads":
-            return text, says
-    return None
 
 
 def message(call: Invocation) -> list[Behaviour]:

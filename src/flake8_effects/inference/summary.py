@@ -4,7 +4,14 @@ import os
 from functools import cache
 from typing import NamedTuple
 
-from flake8_effects.catalog.names import is_logging_name, is_signing_in, is_tending
+from flake8_effects.catalog.names import (
+    fills_a_cache,
+    is_logging_name,
+    is_read_on_the_way,
+    is_signing_in,
+    is_tending,
+    reads_about_signing_in,
+)
 from flake8_effects.inference.guards import OPTIONAL
 from flake8_effects.inference.nodes import Assumption, Fact, Node, Setting
 from flake8_effects.inference.scopes import ClassScope, Scope
@@ -67,6 +74,11 @@ def summarise(root: Node, subject: Scope) -> Summary:
             if len(above) >= _NEAR and behaviour.qualifiers == Qualifier.IN_MEMORY:
                 # Far from the function, and with nothing of its caller's: likely bookkeeping.
                 behaviour = qualified(behaviour, Qualifier.GUESSED)
+            elif behaviour.detail == "POST" and _is_asked_as_a_read(behaviour, subject, above):
+                behaviour = qualified(behaviour, Qualifier.PROBABLY_READS)._replace(
+                    side_effect_class=SideEffectClass.INDETERMINATE,
+                    detail="POST under a reading name",
+                )
             if (left := room.get(behaviour)) == 0:
                 continue
             most = _most_kept(behaviour)
@@ -82,10 +94,16 @@ def summarise(root: Node, subject: Scope) -> Summary:
     return Summary(findings, [_place(each.scope, each.at, "") for each in useful])
 
 
+def _is_asked_as_a_read(post: Behaviour, subject: Scope, above: tuple[Place, ...]) -> bool:
+    """Some APIs take every call as a POST. Then only the helpers' names say what one is for."""
+    helpers = [place[3].rpartition(".")[2] for place in above]
+    return post.side_effect_class in MUTATING and is_read_on_the_way(subject.name, helpers)
+
+
 def _view(node: Node, mood: _Mood, subject: Scope) -> _View:
     """Most nodes look the same from every subject, so what one has worked out is kept."""
     views = node.views = node.views or {}
-    key = (mood, _named_upkeep(subject))
+    key = (mood, _own_work(subject))
     view: _View | None = views.get(key)
     if view is None or subject in view.scopes:
         view = _viewed(node, mood, subject)
@@ -101,8 +119,7 @@ def _viewed(node: Node, mood: _Mood, subject: Scope) -> _View:
     for fact in node.facts:
         if behaviour := _judged(fact, _within(node, own_mood, fact.setting, subject), view.useful):
             view.facts.append((behaviour, _place(node.scope, fact.at, fact.label)))
-    # What a function is named for is its work, and not upkeep.
-    own_work = _named_upkeep(subject)
+    own_work = _own_work(subject)
     for callee, at, setting in (edge for edge in node.edges if edge.node.has_facts):
         inner = _within(node, mood, setting, subject)
         if callee.scope is subject:  # perhaps under a decorator that logs
@@ -134,13 +151,21 @@ def _most_kept(behaviour: Behaviour) -> int:
     )
 
 
+def _own_work(subject: Scope) -> int:
+    """What a function is named for is its work, and not upkeep. `list_logins` is no sign-in."""
+    level = _named_upkeep(subject)
+    return 0 if level == _SIGNING_IN and reads_about_signing_in(subject.name) else level
+
+
 def _named_upkeep(scope: Scope) -> int:
     level: int | None = scope.notes.get("upkeep")
     if level is None:
         owner = scope.parent.name if isinstance(scope.parent, ClassScope) else ""
         module = os.path.basename(scope.module.path).removesuffix(".py")
-        logs = is_tending(scope.name) or any(
-            map(is_logging_name, filter(None, (scope.name, owner, module)))
+        logs = (
+            is_tending(scope.name)
+            or fills_a_cache(owner, scope.name)
+            or any(map(is_logging_name, filter(None, (scope.name, owner, module))))
         )
         level = (
             _SIGNING_IN

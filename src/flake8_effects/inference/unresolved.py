@@ -3,7 +3,7 @@
 import re
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.catalog.names import name_says
+from flake8_effects.catalog.names import OPERATION_KEYS, is_dispatching, name_says
 from flake8_effects.inference import (
     annotations,
     attributes,
@@ -19,7 +19,7 @@ from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.joins import join, normalise
 from flake8_effects.inference.scopes import ClassScope, FunctionScope, ModuleScope
-from flake8_effects.inference.texts import concatenate
+from flake8_effects.inference.texts import concatenate, plain
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import describe
 from flake8_effects.results import Behaviour, Qualifier
@@ -109,12 +109,13 @@ def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
     if (registered := registering.by_shape(frame, name, args, at)) is not None:
         return registered
     is_method = atom.kind == v.FOREIGN or (atom.kind == v.REF and atom.tag.count(".") > 1)
-    if is_method and (plain := _as_plain_method(frame, atom, name, args, at)):
-        return plain
+    if is_method and (result := _as_plain_method(frame, atom, name, args, at)):
+        return result
     guessed = _call_lookalikes(frame, atom, name, args, at) if is_named and not is_typed else None
     suspicion = _UNKNOWN if guessed is not None else _suspicion(atom, name, args)
-    if is_typed and suspicion is _UNKNOWN and (asked := network.mutation_asked_for(name, args)):
-        label, suspicion = f"{label} [{asked[0]}]", _accusing(asked[1], Qualifier.NONE)
+    if guessed is None and suspicion is _UNKNOWN and (asked := _mutation_asked_for(name, args)):
+        says = "destroys" if name_says(asked.removeprefix("mutation ")) == "destroys" else "mutates"
+        label, suspicion = f"{label} [{asked}]", _accusing(atom, says)
     note(frame, label, at, suspicion)
     if guessed is not None:
         return guessed
@@ -166,12 +167,22 @@ def _suspicion(atom: Atom, name: str, args: Args) -> Behaviour:
         return _UNKNOWN
     if atom.kind == v.REF and name[:1].isupper():
         return _UNKNOWN  # a class, such as CreateRequest
-    certain = Qualifier.UNRESOLVED if atom.marks & v.UNTYPED else Qualifier.NONE
-    return _accusing(says, certain)
+    return _accusing(atom, says)
 
 
-def _accusing(says: str, doubt: Qualifier) -> Behaviour:
+def _accusing(callee: Atom, says: str) -> Behaviour:
+    doubt = Qualifier.UNRESOLVED if callee.marks & v.UNTYPED else Qualifier.NONE
     return _UNKNOWN._replace(qualifiers=Qualifier.MUTATING_NAME | doubt, detail=says)
+
+
+def _mutation_asked_for(name: str, args: Args) -> str:
+    """For `call("DeleteRule")` or `execute("DELETE FROM ...")`."""
+    if not is_dispatching(name):
+        return ""
+    from flake8_effects.catalog.operations import mutation_in
+
+    given = args.get(0, "query", "sql", "statement", *OPERATION_KEYS)
+    return next(filter(None, (mutation_in(plain(a.tag)) for a in given if a.kind == v.STR)), "")
 
 
 def _call_lookalikes(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> Value | None:
