@@ -11,6 +11,7 @@ from flake8_effects.project.mentions import mentioned
         ("writes", "self.mode, self.size = pair", "mode"),
         ("writes", "HOOKS[key].append(hook)", "HOOKS"),
         ("writes", "TABLE[keys[0]] = 1", "TABLE"),
+        ("writes", "del seen, TABLE[key]", "TABLE"),
         ("pokes", "config.debug = True", "debug"),
         ("extends", "class Disk(\n    base.Store,  # note: kept\n):", "Store"),
         ("renames", "from base import Store as Base", "Store"),

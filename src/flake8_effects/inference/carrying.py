@@ -21,11 +21,23 @@ def carried_by(scope: Scope, loop: Form) -> Carried:
     if carried is None:
         carried = Carried(set(), set(), set())
         if loop[0] == "for":
+            carried.read.add(walked_slot(loop))
             _follow(carried, [["assign", 0, [loop[2]], ["const", None], None], *loop[4]], set())
-        else:
+        elif loop[0] == "while":
             _follow(carried, [["expr", 0, loop[2]], *loop[3]], set())
+        else:
+            carried.read.update({*_names(loop[2:4])}.difference(own_variables(loop)))
         scope.notes["carried", id(loop)] = carried
     return carried
+
+
+def walked_slot(loop: Form) -> str:
+    """The variable that holds a `for` loop's list, where the loop changes that list."""
+    return f"$for {loop[1]}"
+
+
+def own_variables(comprehension: Form) -> list[str]:
+    return _names([clause[0] for clause in comprehension[3]])
 
 
 def _follow(carried: Carried, block: list[Form], assigned: set[str]) -> None:

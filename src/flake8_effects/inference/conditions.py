@@ -10,6 +10,7 @@ from flake8_effects.syntax.forms import Form
 
 Outcome = tuple[Env | None, Env | None, Value]  # where it holds, where it fails, and its value
 _OPAQUE = frozenset({v.UNKNOWN, v.FOREIGN, v.DATA, v.REF, v.BROKEN, v.LIBRARY, v.METHOD})
+_VARIABLES = ("name", "walrus")
 _NEGATED = {"!=": "==", "is not": "is", "not in": "in"}
 _ORDER_METHODS = {"<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__", "==": "__eq__"}
 _BUILTIN_KINDS = {
@@ -85,7 +86,7 @@ def _split(frame: Frame, subject: Form, yes: Value, no: Value) -> Outcome:
         holds, fails = (env, None) if yes else (None, env)
     else:
         holds, fails = dict(env), env
-    if subject[0] in ("name", "walrus") and subject[1] in env:
+    if subject[0] in _VARIABLES and subject[1] in env:
         for branch, value in ((holds, yes), (fails, no)):
             if branch is not None and value and value != branch[subject[1]]:
                 branch[subject[1]] = value
@@ -120,9 +121,11 @@ def value_of(frame: Frame, form: Form) -> Value:
 
 
 def _comparison(frame: Frame, subject: Form, operator: str, other: Form) -> Outcome:
-    left = expressions.evaluate(frame, subject) or v.ANYTHING
-    right = expressions.evaluate(frame, other) or v.ANYTHING
-    yes, no = split_by_value(frame, left, _NEGATED.get(operator, operator), right)
+    first = expressions.evaluate(frame, subject) or v.ANYTHING
+    left, right = expressions.evaluate_after(frame, first, other)
+    yes, no = split_by_value(frame, left, _NEGATED.get(operator, operator), right or v.ANYTHING)
+    if subject[0] in _VARIABLES and frame.env.get(subject[1]) != left:  # `old != (old := new)`
+        subject = ["const", None]
     return _split(frame, subject, *((no, yes) if operator in _NEGATED else (yes, no)))
 
 

@@ -9,12 +9,13 @@ from flake8_effects.inference import (
     conditions,
     expressions,
     guards,
+    mutation,
     patterns,
     processes,
     statements,
 )
 from flake8_effects.inference import values as v
-from flake8_effects.inference.carrying import Carried, carried_by
+from flake8_effects.inference.carrying import Carried, carried_by, walked_slot
 from flake8_effects.inference.containers import is_fixed
 from flake8_effects.inference.frame import Env, Frame, join_envs
 from flake8_effects.inference.joins import blur, elements_of, is_run, join, join_all, widen
@@ -107,26 +108,38 @@ def repeat_until_stable(frame: Frame, form: Form, one_round: Callable[[], bool])
     for round_ in range(_MAX_ROUNDS):
         before, frame.env = frame.env, dict(frame.env)
         outer, frame.missed = frame.missed, False
+        breaks, exits = len(frame.breaks), len(frame.exits)
         alive = one_round()
         after, frame.env = frame.env if alive else {}, before
         again, frame.missed = frame.missed and not round_, outer
+        changed: Env = {}
         for name, value in after.items():
             old = before.get(name)
             if old is None or name == processes.RUNNING:
-                before[name] = join(old or (), value)
+                changed[name] = before[name] = join(old or (), value)
             elif old is not value and (wide := widen(old, value)) != old:
                 if round_ >= _ROUNDS_BEFORE_BLURRING:
                     wide = _given_up(wide) if round_ == _MAX_ROUNDS - 2 else blur(wide)
                 frame.bind(name, wide)
-                again = again or (wide != old and _decides(carried, name, wide))
+                changed[name] = wide
+                again = again or (wide != old and _decides(carried, name, old, wide))
         if not again:
-            return
+            break
+    # A later round would do the same, but would leave the loop with what this one changed.
+    changed.pop(processes.RUNNING, None)
+    for env in frame.breaks[breaks:] + frame.exits[exits:]:
+        join_envs([env, changed])
 
 
-def _decides(carried: Carried, name: str, value: Value) -> bool:
-    """Whether a variable's value can change what a round does. Only an object reacts to filling."""
-    is_object = name in carried.filled and any([atom.kind == v.OBJECT for atom in value])
-    return is_object or name in carried.read
+def _decides(carried: Carried, name: str, old: Value, new: Value) -> bool:
+    """Whether a variable's new value can change what a round does."""
+    if name in carried.read or name not in carried.filled:
+        return name in carried.read
+    # Filling does the same to the same list or dict, whatever that holds by now.
+    known = {(atom.kind, atom.sites, atom.marks & v.OWNED) for atom in old}
+    return any(
+        [a.kind == v.OBJECT or (a.kind, a.sites, a.marks & v.OWNED) not in known for a in new]
+    )
 
 
 def _given_up(value: Value) -> Value:
@@ -193,9 +206,10 @@ def _rounds_by_function(item: Value) -> list[tuple[Value, bool]]:
 
 def run_for(frame: Frame, form: Form) -> bool:
     _, at, target, iterable, body, orelse = form
-    items = expressions.items(frame, expressions.evaluate(frame, iterable), at)
+    source = expressions.evaluate(frame, iterable)
+    items = expressions.items(frame, source, at)
     outer, frame.breaks = frame.breaks, []
-    alive = True
+    alive, seen = True, len(frame.changes)
     for element, once in rounds_of(frame, items):
 
         def one_round(element: Value = element) -> bool:
@@ -206,7 +220,23 @@ def run_for(frame: Frame, form: Form) -> bool:
             repeat_until_stable(frame, form, one_round)
         elif not (alive := one_round()):
             break
+    if alive and mutation.has_changed_a_list(frame, seen, source):
+        _walk_a_growing_list(frame, form, mutation.caught_up(frame, seen, source))
     return _finish_loop(frame, alive, orelse, outer)
+
+
+def _walk_a_growing_list(frame: Frame, form: Form, source: Value) -> None:
+    _, at, target, _, body, _ = form
+    slot = walked_slot(form)
+    frame.bind(slot, source)
+
+    def one_round() -> bool:
+        elements = expressions.elements(frame, frame.env[slot], at)
+        statements.assign(frame, target, elements or v.ANYTHING, at)
+        return _run_round(frame, body)
+
+    repeat_until_stable(frame, form, one_round)
+    del frame.env[slot]
 
 
 def run_while(frame: Frame, form: Form) -> bool:
@@ -252,16 +282,18 @@ def run_try(frame: Frame, form: Form) -> bool:
     for env in leaving:
         running = join(running, env.get(processes.RUNNING, ()))
     frame.env = dict(anywhere, **{processes.RUNNING: running})
+    seen = len(frame.changes)
     finished = statements.run(frame, form[5])
-    changed = {name: value for name, value in frame.env.items() if value != anywhere.get(name)}
-    changed.pop(processes.RUNNING, None)
+    frame.returned = mutation.caught_up(frame, seen, frame.returned)
     still_running = frame.env.get(processes.RUNNING, ())
-    for env in (normal, *leaving):
-        started = tuple(each for each in still_running if each not in running)
+    started = tuple(each for each in still_running if each not in running)
+    for env in leaving:
         kept = tuple(each for each in env.get(processes.RUNNING, ()) if each in still_running)
-        env.update(changed, **{processes.RUNNING: kept + started})
+        env.update(frame.env, **{processes.RUNNING: kept + started})
+    if not (alive and finished):
+        return False
     frame.env = normal
-    return alive and finished
+    return statements.run(frame, form[5])
 
 
 def _run_handled(frame: Frame, form: Form) -> bool:
@@ -337,9 +369,13 @@ def _names(atom: Atom, action: str) -> tuple[str, ...]:
 def run_with(frame: Frame, form: Form) -> bool:
     _, at, managed, body = form
     slots = [f"$with {at} {index}" for index in range(len(managed))]
+    postponed: list[Atom] = []
     for slot, (expression, target) in zip(slots, managed, strict=True):
+        seen = len(frame.changes)
         # Kept as a variable, so that `__exit__` sees what the block does to the manager.
         frame.bind(slot, expressions.evaluate(frame, expression))
+        if _of_kinds(frame.env[slot], v.SEQ):  # A generator does some of its work after the block.
+            postponed += frame.changes[seen:]
         entered = enter(frame, frame.env[slot], at)
         if target:
             statements.assign(frame, target, entered or v.ANYTHING, at)
@@ -354,6 +390,8 @@ def run_with(frame: Frame, form: Form) -> bool:
         frame.env = frame.env if swallows else normal
     else:
         alive = statements.run(frame, body)
+    for new in postponed:
+        mutation.spread(frame, new)
     for slot in slots if alive or swallows else ():
         frame.env.pop(slot, None)
     return alive or swallows

@@ -1,15 +1,17 @@
 """Evaluating expressions."""
 
 from collections.abc import Callable
+from functools import partial
 
 from flake8_effects.inference import (
     annotations,
     attributes,
     calls,
+    comprehensions,
     conditions,
-    control,
     definitions,
     instances,
+    mutation,
     names,
     operators,
     statements,
@@ -22,12 +24,18 @@ from flake8_effects.inference.joins import blur, choice, elements_of, join, join
 from flake8_effects.inference.simplifying import any_prose, is_prose, literal
 from flake8_effects.inference.texts import concatenate, text_of
 from flake8_effects.inference.values import Atom, Value
-from flake8_effects.inference.walking import forms_in
 from flake8_effects.syntax.forms import Form
 
 
 def evaluate(frame: Frame, form: Form) -> Value:
     return _EVALUATORS[form[0]](frame, form)
+
+
+def evaluate_after(frame: Frame, earlier: Value, form: Form) -> tuple[Value, Value]:
+    """An earlier operand as the next one leaves it, and that next one."""
+    seen = len(frame.changes)
+    value = _EVALUATORS[form[0]](frame, form)
+    return mutation.caught_up(frame, seen, earlier) if frame.changes else earlier, value
 
 
 def _name(frame: Frame, form: Form) -> Value:
@@ -46,19 +54,22 @@ def _attribute(frame: Frame, form: Form) -> Value:
 
 def _call(frame: Frame, form: Form) -> Value:
     _, function, positional, named, at = form
-    if function[0] == "attr":
-        # The receiver is read last: evaluating the arguments may change it.
-        is_variable = function[1][0] == "name"
-        owner = () if is_variable else evaluate(frame, function[1])
-        args = _arguments(frame, positional, named, form)
-        owner = evaluate(frame, function[1]) if is_variable else owner
-        if not owner:
-            return ()
-        return calls.call(
-            frame, attributes.read(frame, owner, function[2], function[3]), args, function[3]
-        )
-    callee = evaluate(frame, function)
-    return calls.call(frame, callee, _arguments(frame, positional, named, form), at)
+    subject = function[1] if function[0] == "attr" else function
+    # Evaluating the arguments may change a receiver, so one in a variable is read last.
+    is_read_last = subject is not function and subject[0] == "name"
+    callee = () if is_read_last else evaluate(frame, subject)
+    seen = len(frame.changes)
+    args = _arguments(frame, positional, named, form)
+    if is_read_last:
+        callee = evaluate(frame, subject)
+    elif len(frame.changes) > seen:
+        callee = mutation.caught_up(frame, seen, callee)
+    if subject is function:
+        return calls.call(frame, callee, args, at)
+    if not callee:
+        return ()
+    method = attributes.read(frame, callee, function[2], function[3])
+    return calls.call(frame, method, args, function[3])
 
 
 def call_method(frame: Frame, owner: Value, name: str, at: int, *operands: Value) -> Value:
@@ -68,7 +79,10 @@ def call_method(frame: Frame, owner: Value, name: str, at: int, *operands: Value
 def _arguments(frame: Frame, positional: list[Form], named: list[Form], form: Form) -> Args:
     args = Args(_display(frame, positional, form[4]) if positional else (), None, (), form)
     for keyword, expression in named:
+        seen = len(frame.changes)
         value = evaluate(frame, expression)
+        if len(frame.changes) > seen:
+            _catch_up(frame, seen, args)
         if keyword:
             args.keywords[keyword] = value
         else:
@@ -79,13 +93,23 @@ def _arguments(frame: Frame, positional: list[Form], named: list[Form], form: Fo
     return args
 
 
+def _catch_up(frame: Frame, seen: int, args: Args) -> None:
+    now = partial(mutation.caught_up, frame, seen)
+    args.items, args.more = tuple(map(now, args.items)), now(args.more)
+    args.keywords = {keyword: now(value) for keyword, value in args.keywords.items()}
+
+
 def _display(frame: Frame, forms: list[Form], at: int) -> c.Items:
     found: list[Value] = []
     for form in forms:
+        seen = len(frame.changes)
         if form[0] == "star":
-            found += items(frame, evaluate(frame, form[1]), at)
+            more = items(frame, evaluate(frame, form[1]), at)
         else:
-            found.append(_EVALUATORS[form[0]](frame, form))
+            more = (_EVALUATORS[form[0]](frame, form),)
+        if len(frame.changes) > seen:
+            found = [mutation.caught_up(frame, seen, each) for each in found]
+        found += more
     return tuple(found)
 
 
@@ -164,51 +188,6 @@ def _iterate_object(frame: Frame, atom: Atom, at: int) -> c.Items | None:
             return choice(runs) if runs else ()
     indexed = attributes.call_special(frame, atom, "__getitem__", (v.ANY_NUMBER,), at)
     return None if indexed is None else (repeat(indexed),)
-
-
-def _comprehension(frame: Frame, form: Form) -> Value:
-    _, kind, element, clauses, at = form
-    targets = [name[1] for clause in clauses for name in forms_in(clause[0], "name")]
-    shadowed = {name: frame.env.get(name) for name in targets}
-    found = _produce(frame, element, clauses, at)
-    for name, value in shadowed.items():
-        if value is None:
-            frame.env.pop(name, None)
-        else:
-            frame.env[name] = value
-    if kind == "dict":
-        return (operators.from_pairs(frame, found, at),)
-    return c.sequence("iterator" if kind == "generator" else kind, found, frame.site(at))
-
-
-def _produce(frame: Frame, element: Form, clauses: list[Form], at: int) -> c.Items:
-    if not clauses:
-        return (evaluate(frame, element),)
-    target, iterable, tests = clauses[0]
-    found: list[Value] = []
-    for value, once in control.rounds_of(
-        frame, items(frame, evaluate(frame, iterable), at), keeps_order=True
-    ):
-        frame.spend(1)
-        before = frame.env if once and not tests else dict(frame.env)
-        statements.assign(frame, target, value, at)
-        holds, fails, _ = (
-            conditions.test(frame, ["bool", "and", tests]) if tests else (frame.env, None, ())
-        )
-        if holds is None:
-            frame.env = before
-            continue
-        frame.env = holds
-        frame.loops += 1
-        produced = _produce(frame, element, clauses[1:], at)
-        frame.loops -= 1
-        if before is not frame.env:
-            frame.env = join_envs([before, frame.env])
-        if not once:
-            found += [repeat(*produced)] if produced else []
-        else:
-            found += produced if fails is None else choice(((), produced))
-    return tuple(found)
 
 
 def as_text(frame: Frame, value: Value, at: int = 0) -> Value:
@@ -318,7 +297,7 @@ _EVALUATORS: dict[str, Callable[[Frame, Form], Value]] = {
     "bool": lambda frame, form: conditions.value_of(frame, form),
     "bytes": lambda _, form: v.one(v.STR, form[1], (), v.BYTES),
     "call": _call,
-    "comp": _comprehension,
+    "comp": lambda frame, form: comprehensions.evaluate(frame, form),
     "compare": _comparison,
     "const": lambda _, form: literal(form[1]),
     "dict": _dict,

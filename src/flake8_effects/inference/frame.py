@@ -25,6 +25,7 @@ class Frame:
 
     __slots__ = (
         "breaks",
+        "changes",
         "closure_marks",
         "continues",
         "env",
@@ -64,7 +65,7 @@ class Frame:
         self.log: list[tuple[str, Value]] | None = None  # every binding, where a jump may see it
         self.loops = 0  # how many loops are being run
         self.missed = False  # a variable was read before it was bound
-        self.mutated: dict[frozenset[Site], Atom] = {}
+        self.changes: list[Atom] = []  # each fresh object, as each change in place left it
 
     def lazy(self, scope: Scope, statement: int) -> "Frame":
         self.node.asked.update(self.solver.world.questions_of(scope))

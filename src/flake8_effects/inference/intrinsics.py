@@ -31,8 +31,6 @@ from flake8_effects.inference.joins import blur, elements_of, is_run, join_all, 
 from flake8_effects.inference.texts import concatenate, text_of
 from flake8_effects.inference.values import Value
 
-_FUNCTIONS = (v.FUNCTION, v.WRAPPED, v.DESCRIPTOR, v.BOUND, v.CLASS)
-
 
 def run(name: str, call: Invocation) -> Value | None:
     """None leaves the result to the model's `returns`."""
@@ -48,11 +46,13 @@ def run(name: str, call: Invocation) -> Value | None:
 def transparent_decorator(call: Invocation) -> Value:
     additions = tuple((name, call.label) for name in call.entry.does if name != "pure")
     first = call.args.get(0)
-    is_bare = len(call.args.items) == 1 and first and all(a.kind in _FUNCTIONS for a in first)
     is_used = call.frame.setting.decorating and call.args.form
-    if is_bare and not is_used:
+    if is_used or len(call.args.items) != 1:
+        return v.one(v.NATIVE, additions)
+    if natives.are_functions(first):
         return natives.wrapped(first, additions)
-    return v.one(v.NATIVE, additions)
+    # In `cache(os.remove)` and `retry(OSError)`, only the next call shows which it was.
+    return v.one(v.NATIVE, additions, (first,))
 
 
 def _collection(tag: str) -> Callable[[Invocation], Value]:

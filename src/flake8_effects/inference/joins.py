@@ -101,7 +101,7 @@ def _merge(left: Atom, right: Atom) -> Atom:
     elif kind == v.MAP:
         tag, parts = _merge_entries(left, right)
     elif kind == v.OBJECT and marks & v.UNTRACKED and tag != right.tag:
-        tag, parts, sites = (tag[0], ()), (), v.NO_SITES
+        tag, parts = (tag[0], ()), ()
     elif kind == v.OBJECT and tag != right.tag:
         fields = dict(zip(tag[1], left.parts, strict=True))
         others = dict(zip(right.tag[1], right.parts, strict=True))

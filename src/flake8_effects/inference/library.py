@@ -18,10 +18,11 @@ from flake8_effects.inference import (
     shapes,
     unresolved,
 )
+from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.invocation import Invocation
-from flake8_effects.inference.joins import join, join_all
+from flake8_effects.inference.joins import join, join_all, repeat
 from flake8_effects.inference.texts import text_of
 from flake8_effects.inference.values import Atom, Value
 
@@ -237,9 +238,18 @@ def _change(invocation: Invocation, argument: Argument) -> None:
             )
         elif atom.kind == v.LIBRARY and stored:
             atom = v.with_parts(atom, (join(atom.parts[0], stored), atom.parts[1]))
-        elif atom.kind == v.SEQ:
-            held = join(expressions.elements(frame, (atom,), invocation.at), invocation.args.get(1))
-            atom = v.with_parts(atom, (v.one(v.REPEAT, None, (held,)),))
+        elif atom.kind in (v.SEQ, v.MAP):
+            atom = _refilled(invocation, atom)
         after.append(atom)
     is_whole = form and form[0] == "name" and frame.env.get(form[1]) == before
     mutation.replace(frame, before, after, form if is_whole else None)
+
+
+def _refilled(invocation: Invocation, container: Atom) -> Atom:
+    """A list or a dict that may have lost anything, and gained what the call was given."""
+    if container.kind == v.MAP:
+        return c.without_entry(c.with_entry(container, v.ANYTHING, v.ANYTHING), v.ANYTHING)
+    given = invocation.args.rest(1).everything()
+    lists = (container, *[atom for atom in given if atom.kind == v.SEQ])
+    held = join(expressions.elements(invocation.frame, lists, invocation.at), given)
+    return v.with_parts(container, (repeat(held),) if held else ())

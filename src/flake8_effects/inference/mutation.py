@@ -79,14 +79,15 @@ def note_addition(frame: Frame, target: Form, addition: Atom) -> None:
 
 def replace(frame: Frame, before: Value, after: list[Atom], form: Form | None) -> None:
     """The fresh objects that `form` gave have changed: for certain there, and maybe in aliases."""
-    changed = [new for old, new in zip(before, after, strict=True) if new is not old]
-    if not changed:
-        return
     root = form[1] if form and form[0] == "attr" else form
     name = root[1] if root and root[0] == "name" and root[1] in frame.env else ""
     holder = frame.env.get(name, ())
-    for atom in changed:
-        _spread(frame, atom, skip=name if root is form else "")
+    for old, new in zip(before, after, strict=True):
+        # What is no news here may be news to an alias, which knew the object more exactly.
+        if new is not old or (new.sites and not new.marks & v.OWNED):
+            spread(frame, new, skip=name if root is form else "")
+    if tuple(after) == before:
+        return
     if name and root is form:
         frame.bind(name, normalise(after))
     elif (
@@ -99,14 +100,14 @@ def replace(frame: Frame, before: Value, after: list[Atom], form: Form | None) -
         frame.bind(name, (instances.with_field(holder[0], form[2], normalise(after)),))
 
 
-def _spread(frame: Frame, new: Atom, skip: str = "") -> None:
+def spread(frame: Frame, new: Atom, skip: str = "") -> None:
     if not new.sites:
         frame.node.changes_unseen = True
         return
-    known = frame.mutated.get(new.sites)
-    frame.mutated[new.sites] = new if known is None else join((known,), (new,))[-1]
+    frame.changes.append(new)
     bits = v.bloom(new.sites)
     done: dict[Atom, Atom] = {}
+    frame.yielded = _also(frame.yielded, new, bits, done) if frame.yielded else ()
     for name, value in list(frame.env.items()):
         for atom in value:
             if atom.reach & bits and name != skip:
@@ -123,28 +124,46 @@ def _also(value: Value, new: Atom, bits: int, done: dict[Atom, Atom]) -> Value:
     result = []
     for atom in value:
         if atom.reach & bits and atom not in done:
+            parts = tuple([_also(part, new, bits, done) for part in atom.parts])
+            done[atom] = v.with_parts(atom, parts)
             if atom.kind == new.kind and atom.sites & new.sites and not atom.marks & v.OWNED:
-                done[atom] = join((atom,), (new,))[0]
-            else:
-                parts = tuple([_also(part, new, bits, done) for part in atom.parts])
-                done[atom] = v.with_parts(atom, parts)
+                done[atom] = join((done[atom],), (new,))[0]
         result.append(done.get(atom, atom))
     return tuple(result)
 
 
+def caught_up(frame: Frame, seen: int, value: Value) -> Value:
+    """A value that no variable holds, after all but the first `seen` of the frame's changes."""
+    for new in frame.changes[seen:]:
+        value = _also(value, new, v.bloom(new.sites), {})
+    return value
+
+
+def has_changed_a_list(frame: Frame, seen: int, value: Value) -> bool:
+    """Whether any change past those that were `seen` is to a list that `value` may be."""
+    lists = [atom.sites for atom in value if atom.kind == v.SEQ and atom.tag == "list"]
+    return any([new.sites & sites for sites in lists for new in frame.changes[seen:]])
+
+
 def hand_back(frame: Frame, inputs: Env, at_exit: Env) -> None:
     """Record what a function did to the fresh objects that it was given."""
-    if not frame.mutated:
+    if not frame.changes:
         return
     node = frame.node
     given = tuple(atom for value in inputs.values() for atom in value if atom.reach)
-    node.changes = tuple(new for new in frame.mutated.values() if _holds(given, new, set()))
-    never_rebound = frame.scope.form["locals"]  # type: ignore[attr-defined]
-    node.finals = tuple(
-        (value, at_exit[name])
-        for name, value in frame.given.items()
-        if not never_rebound[name] and at_exit.get(name, value) != value
+    by_site: dict[frozenset[v.Site], Value] = {}
+    for new in frame.changes if given else ():
+        by_site[new.sites] = join(by_site.get(new.sites, ()), (new,))
+    node.changes = tuple(
+        new for value in by_site.values() for new in value if _holds(given, new, set())
     )
+    form = frame.scope.form  # type: ignore[attr-defined]
+    if not form["is_generator"]:  # or it may have got only part of the way
+        node.finals = tuple(
+            (value, at_exit[name])
+            for name, value in frame.given.items()
+            if not form["locals"][name] and at_exit.get(name, value) != value
+        )
 
 
 def _holds(value: Value, new: Atom, seen: set[Atom]) -> bool:
@@ -171,7 +190,7 @@ def take_over(frame: Frame, callee: Node, args: Args) -> None:
         finals = dict(callee.finals)
         exact = {name: finals[frame.env[name]] for name in names if frame.env.get(name) in finals}
     for atom in callee.changes:
-        _spread(frame, atom)
+        spread(frame, atom)
     for name, value in exact.items():
         frame.bind(name, value)
 
@@ -186,12 +205,12 @@ def forget_contents(frame: Frame, given: tuple[Value, ...]) -> None:
             if atom.marks & v.OWNED or not atom.sites:
                 continue
             if atom.kind == v.OBJECT:
-                _spread(frame, v.make(v.OBJECT, (atom.tag[0], ()), (), v.UNTRACKED, atom.sites))
+                spread(frame, v.make(v.OBJECT, (atom.tag[0], ()), (), v.UNTRACKED, atom.sites))
             elif atom.kind == v.MAP:
-                _spread(frame, c.with_entry(atom, v.ANY_TEXT, v.ANYTHING))
+                spread(frame, c.with_entry(atom, v.ANY_TEXT, v.ANYTHING))
             elif (
                 atom.kind == v.SEQ
                 and atom.tag != "tuple"
                 and atom.parts[-1:] != (repeat(v.ANYTHING),)
             ):
-                _spread(frame, v.with_parts(atom, (*atom.parts, repeat(v.ANYTHING))))
+                spread(frame, v.with_parts(atom, (*atom.parts, repeat(v.ANYTHING))))

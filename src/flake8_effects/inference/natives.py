@@ -17,7 +17,12 @@ from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.joins import join, join_all
 from flake8_effects.inference.values import Atom, Value
 
+_FUNCTIONS = (v.FUNCTION, v.WRAPPED, v.DESCRIPTOR, v.BOUND, v.METHOD, v.PARTIAL, v.CLASS)
 _PROPERTY_SLOTS = {"getter": 0, "setter": 1, "deleter": 2}
+
+
+def are_functions(value: Value) -> bool:
+    return bool(value) and all(atom.kind in _FUNCTIONS for atom in value)
 
 
 def wrapped(function: Value, additions: tuple[tuple[str, str], ...]) -> Value:
@@ -67,7 +72,10 @@ def _flat(partial: Atom) -> tuple[Value, Value, Value]:
 def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
     name, first = atom.tag, args.get(0)
     if isinstance(name, tuple):  # a library's decorator, called with its options
-        return wrapped(first, name)
+        if not atom.parts or are_functions(first):
+            return wrapped(first, name)
+        result = calls.call_if_given(frame, atom.parts[0], args, at)
+        return join(wrapped(first, name), result)
     if name == "wraps":
         origin = classes.first_function(atom.parts[0])
         wrappers = (v.make(v.WRAPPED, (origin, ()), ((each,),)) for each in first)

@@ -40,7 +40,8 @@ _MAX_PAIRS = 64
 def binary(frame: Frame, form: Form) -> Value:
     value = expressions.evaluate(frame, form[1])
     for operator, operand in form[2]:
-        value = _apply(frame, value, operator, expressions.evaluate(frame, operand), form[3])
+        left, right = expressions.evaluate_after(frame, value, operand)
+        value = _apply(frame, left, operator, right, form[3])
     return value
 
 
@@ -183,7 +184,7 @@ def subscript(frame: Frame, form: Form) -> Value:
                 if owner[0].tag.startswith(("typing.", "builtins."))
                 else _item_of_ref(frame, owner, form)
             )
-        return get_item(frame, owner, expressions.evaluate(frame, index_form), at)
+        return get_item(frame, *expressions.evaluate_after(frame, owner, index_form), at)
     bounds = [expressions.evaluate(frame, each) if each else v.NOTHING for each in index_form[1:]]
     return join_all(_sliced(frame, atom, bounds, at) for atom in owner)
 
@@ -243,7 +244,7 @@ def _item(frame: Frame, atom: Atom, index: Value, at: int) -> Value:
 def set_item(frame: Frame, target: Form, value: Value | None, how: str) -> None:
     """`owner[index] = value`, or `del owner[index]`."""
     owner = expressions.evaluate(frame, target[1])
-    index = expressions.evaluate(frame, target[2])
+    owner, index = expressions.evaluate_after(frame, owner, target[2])
     changed = [_set_item(frame, atom, target, index, value, how) for atom in owner]
     mutation.replace(frame, owner, changed, target[1])
 

@@ -12,6 +12,7 @@ from flake8_effects.inference.walking import (
     filled_names,
     leaf_statements,
     pruned,
+    walrus_writes,
     writes_of,
 )
 from flake8_effects.project.sources import OUTLINE
@@ -100,8 +101,11 @@ class Scope:
         """By name, the writes in this scope and in those written inside it."""
         found: dict[str, list[Write]] = {}
         for scope in self.with_descendants():
+            form = scope.form if isinstance(scope, FunctionScope) else None
+            binds_outside = form and (form["globals"] or form["nonlocals"])
             for index, statement in scope.statements:
-                for name, how, owner, operands in writes_of(statement):
+                inline = walrus_writes(statement) if binds_outside else ()
+                for name, how, owner, operands in (*writes_of(statement), *inline):
                     found.setdefault(name, []).append(Write(how, owner, operands, scope, index))
         return found
 

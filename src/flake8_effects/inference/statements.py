@@ -129,10 +129,8 @@ def _assign(frame: Frame, form: Form) -> bool:
 
 def _augment(frame: Frame, form: Form) -> bool:
     _, at, target, operator, operand = form
-    before = expressions.evaluate(frame, target)
-    value = operators.in_place(
-        frame, target, before, operator, expressions.evaluate(frame, operand), at
-    )
+    before, right = expressions.evaluate_after(frame, expressions.evaluate(frame, target), operand)
+    value = operators.in_place(frame, target, before, operator, right, at)
     assign(frame, target, value, at, guards.COUNTING if guards.is_count(operator, operand) else "")
     return True
 

@@ -204,6 +204,11 @@ def writes_of(statement: Form) -> Iterator[_Write]:
             yield arguments[1][1], "assign", arguments[0], arguments[2:]
 
 
+def walrus_writes(statement: Form) -> Iterator[_Write]:
+    for _, name, value in forms_in(headers_of(statement), "walrus"):
+        yield name, "assign", None, [value]
+
+
 def calls_in_header(statement: Form) -> Iterator[Form]:
     return (form for form in forms_in(headers_of(statement), "call") if len(form) == 5)
 

@@ -20,6 +20,7 @@ _STORED = re.compile(r"\.(\w+)(?=[ \t]*(?::[^=\n]{1,300}+|[-+*/|&^%]|,[^=\n(]{0,
 _SET_BY_NAME = re.compile(r"setattr\([^,()]+,\s*['\"](\w+)")
 _GROWN = re.compile(rf"\((?:{_GROWERS[::-1]})\.(?:\].{{0,300}}?\[)?(\w+)")
 _ITEM_STORED = re.compile(r"=(?<!==)[-+*/|&]? *\](?:[^\[\]\n]|\][^\[\n]*\[|\[\])*+\[(\w+)")
+_DELETED = re.compile(r"del[ \t(]([^\n#]*\])")
 _CALLED = re.compile(r"\((\w+)")
 _DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
 _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
@@ -58,6 +59,7 @@ def _bases(text: str) -> list[str]:
 
 def _written(text: str) -> list[str]:
     stored = _STORED.findall(text) + _SET_BY_NAME.findall(text)
+    stored += _WORD.findall(" ".join(_DELETED.findall(text)))
     return stored + _backwards(_GROWN, text) + _backwards(_ITEM_STORED, text)
 
 
