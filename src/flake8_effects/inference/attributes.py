@@ -8,6 +8,7 @@ from flake8_effects.inference import (
     builtin_types,
     calls,
     classes,
+    hooks,
     imports,
     instances,
     labels,
@@ -20,7 +21,7 @@ from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.joins import join, join_all, normalise
-from flake8_effects.inference.scopes import ClassScope
+from flake8_effects.inference.scopes import ClassScope, FunctionScope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.project.mentions import GROWERS
 from flake8_effects.syntax.forms import Form
@@ -125,10 +126,14 @@ def _of_project(frame: Frame, atom: Atom, name: str, at: int) -> Value:
     """An attribute of a project class, or of one of its instances."""
     is_class = atom.kind == v.CLASS
     cls: ClassScope = atom.tag if is_class else atom.tag[0]
+    if not is_class:
+        hooks.before_a_read(frame, atom, at)
     held = v.MISSING if is_class else instances.field_of(atom, name)
     if v.MISSING[0] not in held and (not atom.marks & v.OWNED or v.is_member(atom)):
         return v.part_of(atom, held)
-    found = classes.definers(frame, cls, bool(atom.marks & v.INEXACT), name)
+    found = _private_to(frame, name) or classes.definers(
+        frame, cls, bool(atom.marks & v.INEXACT), name
+    )
     methods, data = _members(frame, atom, found, name, at)
     if methods and not data and held == v.MISSING:
         return methods
@@ -143,6 +148,14 @@ def _of_project(frame: Frame, atom: Atom, name: str, at: int) -> Value:
         marks |= v.CACHE_NAMED
     value = join(methods, v.marked(value, marks))
     return value or _from_outside(frame, atom, classes.lineage(frame, cls), name, at)
+
+
+def _private_to(frame: Frame, name: str) -> Value:
+    """`self.__name` is that of the class where it is written, whatever a subclass defines."""
+    if name[:2] != "__" or name[-2:] == "__" or not isinstance(frame.scope, FunctionScope):
+        return ()
+    owner = frame.scope.owner
+    return v.one(v.CLASS, owner) if owner and name in owner.assigned else ()
 
 
 def _members(
@@ -233,9 +246,9 @@ def _from_outside(frame: Frame, atom: Atom, line: tuple[Atom, ...], name: str, a
 
 def _run_item_hooks(frame: Frame, atom: Atom, method: str, at: int) -> None:
     """A container's inherited methods work through the special methods that a subclass defines."""
-    hooks = ["__getitem__", "__iter__", "__len__"]
-    hooks += ["__setitem__", "__delitem__", "insert"] if method in GROWERS else []
-    for hook in hooks if atom.kind == v.OBJECT and frame.scope.name not in hooks else ():
+    special = ["__getitem__", "__iter__", "__len__"]
+    special += ["__setitem__", "__delitem__", "insert"] if method in GROWERS else []
+    for hook in special if atom.kind == v.OBJECT and frame.scope.name not in special else ():
         call_special(frame, atom, hook, (v.ANYTHING, v.ANYTHING), at)
 
 
@@ -366,8 +379,10 @@ def _assign_by_hook(
             if hook := member.parts[1 if operands else 2]:
                 calls.call(frame, hook, Args(((atom,), *operands)), at)
                 ran += 1
-        elif member.kind == v.OBJECT and operands:
-            ran += call_special(frame, member, "__set__", ((atom,), *operands), at) is not None
-    if operands and frame.scope.name != "__setattr__":
-        call_special(frame, atom, "__setattr__", (v.constant(name), *operands), at)
+        elif member.kind == v.OBJECT:
+            setter = "__set__" if operands else "__delete__"
+            ran += call_special(frame, member, setter, ((atom,), *operands), at) is not None
+    general = "__setattr__" if operands else "__delattr__"
+    if frame.scope.name != general:
+        call_special(frame, atom, general, (v.constant(name), *operands), at)
     return 0 < ran == len(members) and v.MISSING[0] not in found

@@ -3,6 +3,7 @@
 from flake8_effects.inference import (
     calls,
     expressions,
+    hooks,
     instances,
     mutation,
     operators,
@@ -66,6 +67,17 @@ _CHANGING = frozenset(
         "__delitem__",
     ]
 )
+# Operators that change a container, when they are called as methods.
+_SPELT_OUT = {
+    "__iadd__": "extend",
+    "__imul__": "reverse",
+    "__ior__": "update",
+    "__iand__": "intersection_update",
+    "__isub__": "difference_update",
+    "__ixor__": "symmetric_difference_update",
+}
+_ONLY_HOLDING = frozenset({"append", "appendleft", "insert", "items", "keys", "values"})
+_SEARCHING = frozenset({"sort", "index", "count", "remove"})
 _COUNTING = frozenset({"index", "count", "total", "__len__"})
 _TESTING = frozenset({"isdisjoint", "issubset", "issuperset", "__contains__"})
 
@@ -82,6 +94,12 @@ def record_key(atom: Atom, name: str) -> Value:
 
 
 def call_method(frame: Frame, receiver: Value, name: str, args: Args, at: int) -> Value:
+    name = _SPELT_OUT.get(name, name)
+    if name not in _ONLY_HOLDING:
+        keys = args.get(0) + (receiver if name in _SEARCHING else ())
+        hooks.may_run(frame, args.everything() if name == "format" else keys, at)
+    if name == "update":
+        hooks.may_run(frame, args.get(0), at, hooks.MAPPING)
     if name == "sort" and "key" in args.keywords:
         held = expressions.elements(frame, receiver, at)
         calls.call_if_given(frame, args.get(None, "key"), Args((held,)), at)
@@ -176,7 +194,10 @@ def _on_sequence(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> tu
     elif name == "clear":
         items = ()
     elif name in _CHANGING:
-        more = expressions.elements(frame, args.get(0), at) if name == "extendleft" else ()
+        is_adding = name in ("extendleft", "symmetric_difference_update")
+        more = expressions.elements(frame, args.get(0), at) if is_adding else ()
+        if name == "__setitem__":  # at an index, or a slice
+            more = join(args.get(1), expressions.elements(frame, args.get(1), at))
         result = v.part_of(atom, held or v.ANYTHING) if name.startswith("pop") else result
         items = _disturbed(items, name, join(held, more))
     elif name in _GENERATOR:

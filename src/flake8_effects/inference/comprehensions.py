@@ -1,6 +1,6 @@
 """Comprehensions and generator expressions."""
 
-from flake8_effects.inference import conditions, control, expressions, operators, statements
+from flake8_effects.inference import conditions, control, expressions, hooks, operators, statements
 from flake8_effects.inference import containers as c
 from flake8_effects.inference.carrying import own_variables
 from flake8_effects.inference.frame import Frame, join_envs
@@ -20,7 +20,10 @@ def evaluate(frame: Frame, form: Form) -> Value:
             frame.env[name] = value
     if kind == "dict":
         return (operators.from_pairs(frame, found, at),)
-    return c.sequence("iterator" if kind == "generator" else kind, found, frame.site(at))
+    made = c.sequence("iterator" if kind == "generator" else kind, found, frame.site(at))
+    if kind == "set":
+        hooks.may_run(frame, made, at)
+    return made
 
 
 def _produce(frame: Frame, form: Form, level: int) -> c.Items:

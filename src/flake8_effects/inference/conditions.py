@@ -1,6 +1,6 @@
 """Tests: which way they can go, and what each way tells about a variable."""
 
-from flake8_effects.inference import annotations, attributes, classes, expressions
+from flake8_effects.inference import annotations, attributes, classes, expressions, hooks
 from flake8_effects.inference import containers as c
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Env, Frame, join_envs
@@ -123,6 +123,8 @@ def value_of(frame: Frame, form: Form) -> Value:
 def _comparison(frame: Frame, subject: Form, operator: str, other: Form) -> Outcome:
     first = expressions.evaluate(frame, subject) or v.ANYTHING
     left, right = expressions.evaluate_after(frame, first, other)
+    if not operator.startswith("is"):
+        hooks.may_run(frame, left + right, 0)
     yes, no = split_by_value(frame, left, _NEGATED.get(operator, operator), right or v.ANYTHING)
     if subject[0] in _VARIABLES and frame.env.get(subject[1]) != left:  # `old != (old := new)`
         subject = ["const", None]
@@ -186,7 +188,9 @@ def equals(left: Atom, right: Atom) -> bool | None:
         # Only some enums equal their values.
         return False if equals(left, right) is False else None
     if v.is_constant(left) and v.is_constant(right):
-        return bool(left.tag == right.tag)
+        is_alike = left.kind == right.kind and not (left.marks ^ right.marks) & v.BYTES
+        # `1` equals `True` but is not it, and the mark for bytes says only that they may be.
+        return (is_alike or None) if left.tag == right.tag else False
     if left.kind == v.NONE or right.kind == v.NONE:
         other = right if left.kind == v.NONE else left
         is_path = other.kind == v.LIBRARY and bool(other.parts[1])

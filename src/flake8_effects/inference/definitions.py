@@ -1,6 +1,15 @@
 """`def`, `lambda` and `class`: closures, and decorators applied."""
 
-from flake8_effects.inference import calls, classes, expressions, imports, names, state, statements
+from flake8_effects.inference import (
+    calls,
+    classes,
+    expressions,
+    imports,
+    names,
+    state,
+    statements,
+    unresolved,
+)
 from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Args, Frame
 from flake8_effects.inference.joins import join, normalise
@@ -108,13 +117,25 @@ def with_overloads(frame: Frame, generic: Value) -> Value:
 
 def define_class(frame: Frame, form: Form) -> bool:
     cls = v.one(v.CLASS, frame.scope.class_(form))
-    if frame.statement is None:  # in a function, a class's body runs at each call
-        for statement in (each for each in form[6] if each[0] in ("expr", "assign")):
-            expression = statement[2 if statement[0] == "expr" else 3]
-            if expression and any(forms_in(expression, "call")):
-                expressions.evaluate(frame, expression)
-    if frame.solver.is_discovering:
+    if frame.statement is None:  # in a function, a class is made anew at each call
+        _make_class(frame, cls[0], form)
+    if frame.solver.is_discovering or frame.statement is None:
         for decorator in form[5]:
             calls.call(frame, expressions.evaluate(frame, decorator), Args((cls,)), form[1])
     statements.bind_name(frame, form[2], cls, form[1])
     return True
+
+
+def _make_class(frame: Frame, cls: Atom, form: Form) -> None:
+    _, at, name, bases, keywords, _, body = form
+    plain = [each[2 if each[0] == "expr" else 3] for each in body if each[0] in ("expr", "assign")]
+    for expression in (*bases, *(value for _, value in keywords), *plain):
+        if expression and any(forms_in(expression, "call")):
+            expressions.evaluate(frame, expression)
+    line = classes.ancestors(frame, cls.tag)
+    if (
+        any(each[0] not in ("expr", "assign", "def") for each in body)
+        or any(keyword == "metaclass" for each in line for keyword, _ in each.keywords)
+        or any("__init_subclass__" in each.assigned for each in line[1:])
+    ):
+        unresolved.note(frame, f"class {name}", at)

@@ -10,6 +10,7 @@ from flake8_effects.inference import (
     comprehensions,
     conditions,
     definitions,
+    hooks,
     instances,
     mutation,
     names,
@@ -86,7 +87,7 @@ def _arguments(frame: Frame, positional: list[Form], named: list[Form], form: Fo
         if keyword:
             args.keywords[keyword] = value
         else:
-            spread = c.updated(c.mapping({}), value)
+            spread = c.updated(c.mapping({}), _unpacked(frame, value))
             for key, held in c.entries_of(spread).items():
                 args.keywords.setdefault(str(key), held)
             args.more = join(args.more, spread.parts[-1])
@@ -121,7 +122,10 @@ def _sites(frame: Frame, form: Form) -> frozenset[v.Site]:
 
 def _sequence(frame: Frame, form: Form) -> Value:
     sites = v.NO_SITES if form[0] == "tuple" else _sites(frame, form)
-    return c.sequence(form[0], _display(frame, form[1], 0), sites)
+    made = c.sequence(form[0], _display(frame, form[1], 0), sites)
+    if form[0] == "set":
+        hooks.may_run(frame, made, 0)
+    return made
 
 
 def _dict(frame: Frame, form: Form) -> Value:
@@ -133,14 +137,26 @@ def _dict(frame: Frame, form: Form) -> Value:
             result = c.mapping(entries, sites=sites)
             for key_form, value_form in ((key, value), *pairs):
                 if key_form is None:
-                    result = c.updated(result, evaluate(frame, value_form))
+                    result = c.updated(result, _unpacked(frame, evaluate(frame, value_form)))
                 else:
                     result = c.with_entry(
-                        result, evaluate(frame, key_form), evaluate(frame, value_form)
+                        result, _operand(frame, key_form), evaluate(frame, value_form)
                     )
             return (result,)
         entries[key[1]] = evaluate(frame, value)
     return (c.mapping(entries, sites=sites),)
+
+
+def _unpacked(frame: Frame, value: Value) -> Value:
+    """What follows `**`."""
+    hooks.may_run(frame, tuple([a for a in value if a.kind == v.OBJECT]), 0, hooks.MAPPING)
+    return value
+
+
+def _operand(frame: Frame, form: Form) -> Value:
+    value = evaluate(frame, form)
+    hooks.may_run(frame, value, 0)
+    return value
 
 
 def items(frame: Frame, value: Value, at: int) -> c.Items:
@@ -192,6 +208,7 @@ def _iterate_object(frame: Frame, atom: Atom, at: int) -> c.Items | None:
 
 def as_text(frame: Frame, value: Value, at: int = 0) -> Value:
     """What formatting a value gives, with any project `__str__` run."""
+    hooks.may_run(frame, value, at, hooks.SHOWING)
     for atom in value:
         if atom.kind == v.OBJECT:
             return join_all(_object_text(frame, each, at) for each in value)
@@ -241,14 +258,14 @@ def _comparison(frame: Frame, form: Form) -> Value:
     if len(form[2]) == 1:
         return conditions.value_of(frame, form)
     for operand in (form[1], *(operand for _, operand in form[2])):
-        evaluate(frame, operand)
+        _operand(frame, operand)
     return v.ANY_BOOL
 
 
 def _unary(frame: Frame, form: Form) -> Value:
     if form[1] == "not":
         return conditions.value_of(frame, form)
-    return blur(evaluate(frame, form[2]))
+    return blur(_operand(frame, form[2]))
 
 
 def _yield(frame: Frame, form: Form) -> Value:

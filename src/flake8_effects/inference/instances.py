@@ -8,6 +8,7 @@ from flake8_effects.inference import (
     classes,
     contexts,
     expressions,
+    hooks,
     library,
     names,
     unresolved,
@@ -151,13 +152,16 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
     bases = classes.library_bases(frame, cls)
     if "enum.Enum" in bases:
         member = _member_by_value(frame, cls, args.get(0))
-        return member or v.one(v.OBJECT, (cls, ()), (), v.UNTRACKED | args.derived())
+        if not member:
+            member = v.one(v.OBJECT, (cls, ()), (), v.UNTRACKED | args.derived())
+            hooks.may_run(frame, member, at, hooks.ENUM_LOOK_UP)
+        return member
     if "typing.TypedDict" in bases:
         return calls.call(frame, v.one(v.REF, "builtins.dict"), args, at)
     line = classes.lineage(frame, cls)
     made: Value = (v.make(v.OBJECT, (cls, ()), (), 0, frame.site(at)),)
     only_value = contexts.wants_only_a_value(frame)
-    for hook, receiver in () if only_value else _hooks(frame, cls):
+    for hook, receiver in () if only_value else _also_run(frame, cls):
         calls.call(frame, hook, args.after(receiver), at)
     new = classes.first_definer(frame, line, "__new__")
     if new.kind == v.CLASS:
@@ -215,13 +219,13 @@ def _is_switch(value: Value) -> bool:
     )
 
 
-def _hooks(frame: Frame, cls: ClassScope) -> list[tuple[Value, Value]]:
+def _also_run(frame: Frame, cls: ClassScope) -> list[tuple[Value, Value]]:
     """What else runs for each instance: a metaclass's `__call__`, and `__del__`."""
-    hooks = []
+    found = []
     for each in classes.ancestors(frame, cls):
         if "__del__" in each.assigned:
             instance = v.one(v.OBJECT, (cls, ()), (), v.UNTRACKED)
-            hooks.append((classes.own_member(frame, each, "__del__"), instance))
+            found.append((classes.own_member(frame, each, "__del__"), instance))
         for form in (form for keyword, form in each.keywords if keyword == "metaclass"):
             assert each.parent is not None
             for meta in expressions.evaluate(
@@ -229,8 +233,8 @@ def _hooks(frame: Frame, cls: ClassScope) -> list[tuple[Value, Value]]:
             ):
                 if meta.kind == v.CLASS and "__call__" in meta.tag.assigned:
                     receiver = v.one(v.OBJECT, (meta.tag, ()), (), v.UNTRACKED | v.SHARED)
-                    hooks.append((classes.own_member(frame, meta.tag, "__call__"), receiver))
-    return hooks
+                    found.append((classes.own_member(frame, meta.tag, "__call__"), receiver))
+    return found
 
 
 def _run_on(frame: Frame, instance: Value, method: Value, args: Args, at: int) -> Value:
@@ -264,7 +268,7 @@ def initialise(frame: Frame, atom: Atom, line: tuple[Atom, ...], args: Args, at:
         atom = v.make(
             v.OBJECT, (cls, tuple(fields)), tuple(fields.values()), atom.marks, atom.sites
         )
-    return _validate(frame, (atom,), at)
+    return run_validators(frame, (atom,), at)
 
 
 def _initialise_base(frame: Frame, atom: Atom, base: Atom, args: Args, at: int) -> None:
@@ -290,10 +294,10 @@ def _argument(frame: Frame, home: ClassScope, name: str, given: Value, at: int) 
 def validated(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
     """A record built from data that is not known."""
     marks = v.UNTRACKED | args.derived()
-    return _validate(frame, v.one(v.OBJECT, (cls, ()), (), marks), at)
+    return run_validators(frame, v.one(v.OBJECT, (cls, ()), (), marks), at)
 
 
-def _validate(frame: Frame, instance: Value, at: int) -> Value:
+def run_validators(frame: Frame, instance: Value, at: int) -> Value:
     """Run what a record runs on itself once its fields are set."""
     cls = instance[0].tag[0]
     for hook in _validators(frame, cls):
@@ -310,7 +314,7 @@ def _validate(frame: Frame, instance: Value, at: int) -> Value:
 def _validators(frame: Frame, cls: ClassScope) -> Value:
     def compute(solver: Solver, node: Node) -> Value:
         inner = Frame(solver, node, cls, len(cls.body))
-        hooks: dict[str, Value] = {}
+        found: dict[str, Value] = {}
         for each in reversed(classes.ancestors(inner, cls)):
             for _, statement in each.statements:
                 if statement[0] == "stub":
@@ -321,8 +325,8 @@ def _validators(frame: Frame, cls: ClassScope) -> Value:
                 else:
                     continue
                 if name in _AFTER_INIT or any(dotted.endswith("validator") for dotted in used):
-                    hooks[name] = names.variable(inner, each, name, len(each.body)) or ()
-        return tuple(atom for hook in hooks.values() for atom in hook)
+                    found[name] = names.variable(inner, each, name, len(each.body)) or ()
+        return tuple(atom for hook in found.values() for atom in hook)
 
     return frame.solve(("validators", cls), cls, compute)
 

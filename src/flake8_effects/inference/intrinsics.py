@@ -31,6 +31,11 @@ from flake8_effects.inference.joins import blur, elements_of, is_run, join_all, 
 from flake8_effects.inference.texts import concatenate, text_of
 from flake8_effects.inference.values import Value
 
+# These keep an object or ask what it is, and run none of its methods unless they say so here.
+ONLY_HOLDING = frozenset(
+    {*reflection.HANDLERS, *registering.HANDLERS, "cast", "enter-context", "len", "partial"}
+)
+
 
 def run(name: str, call: Invocation) -> Value | None:
     """None leaves the result to the model's `returns`."""
@@ -242,7 +247,10 @@ def _replace_fields(call: Invocation) -> Value:
             for name, value in call.args.keywords.items():
                 atom = instances.with_field(atom, name, value)
         is_open = call.args.more or "update" in call.args.keywords
-        results.append(blur((atom,)) if is_open else (atom,))
+        made = blur((atom,)) if is_open else (atom,)
+        if atom.kind == v.OBJECT and not call.receiver:  # it goes through the constructor again
+            made = instances.run_validators(call.frame, made, call.at)
+        results.append(made)
     return join_all(results)
 
 

@@ -13,6 +13,7 @@ from flake8_effects.inference import (
     conditions,
     contexts,
     expressions,
+    hooks,
     intrinsics,
     mutation,
     shapes,
@@ -189,8 +190,19 @@ def _apply(invocation: Invocation) -> Value:
     for argument in entry.changes:
         _change(invocation, argument)
     intrinsic = entry.options.get("intrinsic")
+    if intrinsic not in intrinsics.ONLY_HOLDING:
+        _hand_over(invocation)
     result = intrinsics.run(str(intrinsic), invocation) if intrinsic else None
     return shapes.of_call(invocation) if result is None else result
+
+
+def _hand_over(invocation: Invocation) -> None:
+    """A library may convert, compare, iterate over, read or write any object that it is given."""
+    entry, args = invocation.entry, invocation.args
+    is_passed_on = entry.stores or (entry.passing and entry.passing[-1].name == "rest")
+    wanted = hooks.SPECIAL if is_passed_on else hooks.STREAM
+    for value in (*args.items, *args.keywords.values(), args.more):
+        hooks.may_run(invocation.frame, value, invocation.at, wanted)
 
 
 def _call_back(invocation: Invocation, argument: Argument) -> None:
@@ -224,6 +236,7 @@ def _change(invocation: Invocation, argument: Argument) -> None:
     before = v.present(invocation.find(argument))
     stored = join_all(v.present(invocation.find(each)) for each in invocation.entry.stores)
     how = invocation.label.rpartition(".")[2]
+    hooks.may_run(frame, before, invocation.at, hooks.CHANGING)
     after = []
     for atom in before:
         if atom.marks & v.OWNED:

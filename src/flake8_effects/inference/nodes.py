@@ -26,10 +26,11 @@ class Setting(NamedTuple):
     assumption: Assumption | None = None
     missing: tuple[str, ...] = ()  # state that was just found to be unset
     decorating: FunctionScope | None = None
+    is_unsure: bool = False  # in a special method that may or may not be run
 
     def lacking(self, state: tuple[str, ...]) -> "Setting":
         missing = tuple(dict.fromkeys(self.missing + state)) if self.missing else state
-        return Setting(self.assumption, missing, self.decorating)
+        return Setting(self.assumption, missing, self.decorating, self.is_unsure)
 
 
 PLAIN = Setting()

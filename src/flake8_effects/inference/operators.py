@@ -5,6 +5,7 @@ import re
 from flake8_effects.inference import (
     attributes,
     expressions,
+    hooks,
     instances,
     mutation,
     unresolved,
@@ -46,6 +47,7 @@ def binary(frame: Frame, form: Form) -> Value:
 
 
 def _apply(frame: Frame, left: Value, operator: str, right: Value, at: int) -> Value:
+    hooks.may_run(frame, right, at)
     texts = tuple(atom for atom in left if atom.kind == v.STR)
     results = [_on_text(frame, texts, operator, right, at)] if texts else []
     others = [atom for atom in right if atom.kind != v.NONE] or right or v.ANYTHING
@@ -217,6 +219,7 @@ def _sliced(frame: Frame, atom: Atom, bounds: list[Value], at: int) -> Value:
 
 
 def get_item(frame: Frame, owner: Value, index: Value, at: int) -> Value:
+    hooks.may_run(frame, index, at)
     return join_all([_item(frame, atom, index, at) for atom in owner]) or v.ANYTHING
 
 
@@ -245,6 +248,7 @@ def set_item(frame: Frame, target: Form, value: Value | None, how: str) -> None:
     """`owner[index] = value`, or `del owner[index]`."""
     owner = expressions.evaluate(frame, target[1])
     owner, index = expressions.evaluate_after(frame, owner, target[2])
+    hooks.may_run(frame, index, target[3])
     changed = [_set_item(frame, atom, target, index, value, how) for atom in owner]
     mutation.replace(frame, owner, changed, target[1])
 
@@ -289,5 +293,6 @@ def from_pairs(frame: Frame, pairs: c.Items, at: int) -> Atom:
         for pair in elements_of((item,)):
             both = expressions.items(frame, (pair,), at)
             key, value = both if len(both) == 2 and c.is_fixed(both) else (elements_of(both),) * 2
+            hooks.may_run(frame, key, at)
             result = c.with_entry(result, key, value, surely=not is_run(item) and len(item) == 1)
     return result

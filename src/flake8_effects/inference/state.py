@@ -190,7 +190,8 @@ def _poked(frame: Frame, family: Family, name: str, value: Value) -> Value:
 
 def _may_be_replaced(atom: Atom) -> bool:
     """Whether an assignment from outside the class could change a conclusion."""
-    return v.is_constant(atom) or atom.kind in (v.FUNCTION, v.WRAPPED, v.BOUND, v.SEQ, v.MAP)
+    is_code = atom.kind >= v.FUNCTION or atom.kind in (v.REF, v.CLASS)
+    return is_code or v.is_constant(atom) or atom.kind in (v.SEQ, v.MAP, v.OBJECT)
 
 
 def _own_writes(frame: Frame, family: Family, name: str, paths: list[str]) -> Iterator[Write]:

@@ -25,6 +25,9 @@ _WHY_UNKNOWN = _ACCUSING | Qualifier.UNRESOLVED | Qualifier.PROBABLY_READS | Qua
 _SETTING_UP = 1  # a constructor, or code that keeps time: state in memory that holds no input
 _ON_THE_SIDE = 2  # logging, connecting, filling a singleton: all but a file that the caller picks
 _SIGNING_IN = 3  # signing in, or a token refresh: everything
+_PERHAPS = Behaviour(
+    (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "in a method that may be run"
+)
 _NEAR = 2  # steps in a chain
 _MOST_HARMLESS = 3
 _MOST_UNKNOWN = 12
@@ -47,6 +50,7 @@ class _Mood(NamedTuple):
     assumptions: tuple[Assumption, ...] = ()
     upkeep: int = 0
     filling: frozenset[str] = frozenset()
+    is_unsure: bool = False
 
 
 class _View(NamedTuple):
@@ -123,7 +127,7 @@ def _viewed(node: Node, mood: _Mood, subject: Scope) -> _View:
     for callee, at, setting in (edge for edge in node.edges if edge.node.has_facts):
         inner = _within(node, mood, setting, subject)
         if callee.scope is subject:  # perhaps under a decorator that logs
-            inner = _Mood(inner.assumptions)
+            inner = _Mood(inner.assumptions, is_unsure=inner.is_unsure)
         elif own_work != (named := _named_upkeep(callee.scope)) > inner.upkeep:
             inner = inner._replace(upkeep=named)
         view.calls.append(((callee, inner), _place(node.scope, at, _call_name(callee.scope))))
@@ -199,10 +203,10 @@ def _within(node: Node, mood: _Mood, setting: Setting, subject: Scope) -> _Mood:
         and (filled := _fills(node).intersection(setting.missing))
     ):
         upkeep = _SETTING_UP if node.scope is subject else _ON_THE_SIDE
-        mood = _Mood(mood.assumptions, max(mood.upkeep, upkeep), filled)
+        mood = mood._replace(upkeep=max(mood.upkeep, upkeep), filling=filled)
     if OPTIONAL in setting.missing and node.scope is not subject:
         mood = mood._replace(upkeep=max(mood.upkeep, _ON_THE_SIDE))
-    return mood
+    return mood._replace(is_unsure=True) if setting.is_unsure else mood
 
 
 def _outermost(assumptions: tuple[Assumption, ...]) -> tuple[Assumption, ...]:
@@ -214,7 +218,9 @@ def _outermost(assumptions: tuple[Assumption, ...]) -> tuple[Assumption, ...]:
 
 def _judged(fact: Fact, mood: _Mood, useful: dict[Assumption, None]) -> Behaviour | None:
     behaviour = fact.behaviour
-    if fact.state and fact.state in mood.filling:
+    if mood.is_unsure:
+        behaviour = _PERHAPS
+    elif fact.state and fact.state in mood.filling:
         qualifiers = behaviour.qualifiers & ~Qualifier.GUESSED | Qualifier.HOUSEKEEPING
         behaviour = behaviour._replace(qualifiers=qualifiers)
     elif mood.upkeep and not mood.assumptions:
