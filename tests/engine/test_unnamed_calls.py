@@ -138,3 +138,17 @@ def test_a_method_that_may_not_be_run_does_not_accuse(tmp_path):
     route = ("class K:\n    def __iter__(self): return act(iter([]))", "hash(K())")
 
     assert verdicts(tmp_path, [route]) == {route: {"unproven"}}
+
+
+def test_operators_that_each_hand_on_their_object_are_verified(tmp_path):
+    names = ["lt", "le", "gt", "ge", "ne", "add", "radd", "sub", "mul", "or", "and"]
+    methods = [
+        f"    def __{name}__(self, other): return hash(self) < hash(other)" for name in names
+    ]
+    methods += [
+        "    def __hash__(self): return id(self)",
+        "    def __repr__(self): return str(id(self))",
+    ]
+    route = ("\n".join(["class K:", *methods]), "sorted([K(), K()])")
+
+    assert verdicts(tmp_path, [route]) == {route: {"verified"}}

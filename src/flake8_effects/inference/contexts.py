@@ -113,6 +113,8 @@ def needs_only_types(frame: Frame, scope: FunctionScope) -> bool:
     solver = frame.solver
     if solver.coarseness >= TYPES_ONLY or solver.is_for_values:
         return False
+    if frame.setting.is_unsure:  # special methods hand their object on, and so reach each other
+        return True
     if solver.precise_depth and depth_below(frame) > solver.precise_depth:
         return True
     if "prepares" not in scope.notes:
