@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from flake8_effects.inference.scopes import Scope
-from flake8_effects.inference.walking import blocks_of, forms_in, headers_of, targets_of
+from flake8_effects.inference.walking import blocks_of, headers_of, names_in, targets_of
 from flake8_effects.syntax.forms import Form
 
 _ADDERS = frozenset({"append", "extend", "add", "update"})
@@ -26,7 +26,7 @@ def carried_by(scope: Scope, loop: Form) -> Carried:
         elif loop[0] == "while":
             _follow(carried, [["expr", 0, loop[2]], *loop[3]], set())
         else:
-            carried.read.update({*_names(loop[2:4])}.difference(own_variables(loop)))
+            carried.read.update({*names_in(loop[2:4])}.difference(own_variables(loop)))
         scope.notes["carried", id(loop)] = carried
     return carried
 
@@ -37,7 +37,7 @@ def walked_slot(loop: Form) -> str:
 
 
 def own_variables(comprehension: Form) -> list[str]:
-    return _names([clause[0] for clause in comprehension[3]])
+    return names_in([clause[0] for clause in comprehension[3]])
 
 
 def _follow(carried: Carried, block: list[Form], assigned: set[str]) -> None:
@@ -47,7 +47,7 @@ def _follow(carried: Carried, block: list[Form], assigned: set[str]) -> None:
         if tag == "comment":
             _follow(carried, [statement[3]], assigned)
         elif tag in ("def", "class"):
-            carried.read.update(_names(statement))
+            carried.read.update(names_in(statement))
         else:
             bound = _note_uses(carried, statement, assigned)
             for inner in blocks_of(statement):
@@ -68,13 +68,9 @@ def _note_uses(carried: Carried, statement: Form, assigned: set[str]) -> set[str
         callee = statement[2][1]
         owners = [callee[1]] if callee[0] == "attr" and callee[2] in _ADDERS else []
     filled = [owner[1] for owner in owners if owner[0] == "name"]
-    read = _names(headers_of(statement))
+    read = names_in(headers_of(statement))
     if bound or filled:
         read = list(Counter(read) - Counter(bound + filled))
     carried.read.update([name for name in read if name not in assigned])
     carried.filled.update([name for name in filled if name not in assigned])
     return set(bound)
-
-
-def _names(forms: Form) -> list[str]:
-    return [form[1] for form in forms_in(forms, "name") if type(form[1]) is str]

@@ -16,7 +16,7 @@ from flake8_effects.inference.scopes import FunctionScope
 from flake8_effects.inference.seeds import seeds_in
 from flake8_effects.inference.simplifying import order_of, simplified
 from flake8_effects.inference.values import Atom, Value
-from flake8_effects.inference.walking import forms_in
+from flake8_effects.inference.walking import names_in
 from flake8_effects.syntax.forms import Form
 
 Given = tuple[Value, ...]
@@ -53,7 +53,7 @@ def can_skip(frame: Frame, call: Form) -> bool:
     """Whether a call whose result is dropped can change nothing that a look-up is after."""
     if frame.statement is not None or call[0] not in ("call", "await"):
         return False
-    names = [form[1] for form in forms_in(call, "name") if type(form[1]) is str]
+    names = names_in(call)
     if "setattr" in names and frame.solver.is_discovering:  # it may label a function
         return False
     return not any([atom.reach for name in names for atom in frame.env.get(name, ())])

@@ -6,7 +6,7 @@ from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.scopes import FunctionScope, Scope
 from flake8_effects.inference.values import Value
-from flake8_effects.inference.walking import forms_in, last_name, targets_of
+from flake8_effects.inference.walking import calls_in_header, forms_in, last_name, targets_of
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.forms import Form
 
@@ -93,7 +93,7 @@ def is_optional(scope: Scope, form: Form) -> bool:
     # A call that passes arguments on, or whose result is kept, may be the wrapped function.
     if not (catches_all and goes_on and all(statement[0] == "expr" for statement in form[2])):
         return False
-    own = [call for call in forms_in(form[2], "call") if len(call) == 5]
+    own = [call for statement in form[2] for call in calls_in_header(statement)]
     passes_on = any(last_name(call[1]) in scope.captured for call in own)
     return not passes_on and not any(forms_in(form[2], "star"))
 

@@ -8,16 +8,17 @@ from flake8_effects.inference.frame import Frame, join_envs
 from flake8_effects.inference.scopes import ClassScope
 from flake8_effects.inference.values import Atom, Value
 
+_CHANGING = "(?:set|del)(?:attr|item)|i(?:add|sub|or|and)"
 # The rest are run only by syntax of their own, or by a call whose model says so.
 _SPECIAL = (
     r"__(?!(?:init|new|del|\w*post_init|init_subclass|class_getitem|set_name|a?enter|a?exit|call"
-    r"|get|set|delete|(?:set|del)(?:attr|item)|i(?:add|sub|or|and))__)\w+__"
+    rf"|get|set|delete|{_CHANGING})__)\w+__"
 )
 SPECIAL = re.compile(_SPECIAL)
 SHOWING = re.compile("__(repr|str)__")
 MAPPING = re.compile(r"keys|__(getitem|iter|next)__")
 STREAM = re.compile(rf"{_SPECIAL}|keys|read|readlines?|readinto|write|writelines|flush")
-CHANGING = re.compile(r"__((set|del)(attr|item)|i(add|sub|or|and))__")
+CHANGING = re.compile(f"__({_CHANGING})__")
 ENUM_LOOK_UP = re.compile("_missing_")
 _EVERY_READ = re.compile("__getattribute__")
 
@@ -31,9 +32,9 @@ def may_run(frame: Frame, value: Value, at: int, wanted: re.Pattern[str] = SPECI
 
 
 def before_a_read(frame: Frame, instance: Atom, at: int) -> None:
-    if frame.ask("files", "defines", _EVERY_READ.pattern) and not contexts.wants_only_a_value(
-        frame
-    ):
+    if contexts.wants_only_a_value(frame):
+        return
+    if frame.ask("files", "defines", _EVERY_READ.pattern):
         _may_run_on(frame, instance, at, _EVERY_READ)
 
 

@@ -204,6 +204,10 @@ def writes_of(statement: Form) -> Iterator[_Write]:
             yield arguments[1][1], "assign", arguments[0], arguments[2:]
 
 
+def names_in(forms: Form) -> list[str]:
+    return [form[1] for form in forms_in(forms, "name") if type(form[1]) is str]
+
+
 def walrus_writes(statement: Form) -> Iterator[_Write]:
     for _, name, value in forms_in(headers_of(statement), "walrus"):
         yield name, "assign", None, [value]

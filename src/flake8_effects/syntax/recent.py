@@ -25,7 +25,3 @@ class Recent(Generic[_Value]):
             self._values[text] = value
             if len(self._values) > self._size:
                 del self._values[next(iter(self._values))]
-
-    def values(self) -> list[_Value]:
-        with self._lock:
-            return list(self._values.values())
