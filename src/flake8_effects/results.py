@@ -1,7 +1,7 @@
 """What the analysis finds, as plain data. Every later stage speaks in these terms."""
 
 from enum import IntFlag, StrEnum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
@@ -27,6 +27,35 @@ class Qualifier(IntFlag):
     MUTATING_NAME = auto()  # unresolved, under a name that says it mutates
     PROBABLY_READS = auto()  # looks like a read: quiet, and never verified
     LIMIT = auto()  # needs a file that is broken, or passes a limit
+    OPTION = auto()  # the caller's word can be an option that writes or runs something
+    ALTERS = auto()  # updates, stops or revokes what is there, and need not do the same twice
+    FILE_CONTENTS = auto()  # reads what a file holds, and nothing else that varies
+
+
+class Housekeeping(StrEnum):
+    """The kinds of change that are not a tool's work."""
+
+    LOGGING = "logging"
+    TELEMETRY = "telemetry"
+    CACHES = "caches"
+    COUNTERS = "counters"
+    TEMPORARY_FILES = "temporary-files"
+    FOLDERS = "folders"
+    CREDENTIALS = "credentials"
+
+
+TargetKind = Literal["file", "host", "program", "table", "memory", "variable"]
+Access = Literal["read", "write", "delete", "run"]
+
+
+class Target(NamedTuple):
+    """What a behaviour touches."""
+
+    kind: TargetKind
+    name: str  # with `{}` for each part that is not known
+    access: Access
+    chosen: bool = False  # whether the caller picks it
+    detail: str = ""  # for a host, the verb and the path
 
 
 class Behaviour(NamedTuple):
@@ -39,6 +68,9 @@ class Behaviour(NamedTuple):
     open_ended: bool = False
     # A few words for messages, such as "git push" or "DELETE FROM".
     detail: str = ""
+    targets: tuple[Target, ...] = ()
+    housekeeping: Housekeeping | None = None  # its kind, whether proven or guessed
+    rule: str = ""  # the name of the rule that took it for housekeeping, or excused it
 
 
 MUTATING = (SideEffectClass.MUTATES_LOCAL, SideEffectClass.MUTATES_EXTERNAL)

@@ -1,25 +1,40 @@
 """The behaviours that a model can name in `does`."""
 
-from flake8_effects.results import Behaviour, Qualifier
+from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _LOCAL = SideEffectClass.MUTATES_LOCAL
 _EXTERNAL = SideEffectClass.MUTATES_EXTERNAL
 _UNTOLD = SideEffectClass.INDETERMINATE
 
+
+def housekeeping(kind: Housekeeping, is_remote: bool = False) -> Behaviour:
+    effect, changed = (Effect.NETWORK, _EXTERNAL) if is_remote else (Effect.WRITE, _LOCAL)
+    return Behaviour((effect,), changed, Qualifier.HOUSEKEEPING, housekeeping=kind)
+
+
 BEHAVIOURS: dict[str, Behaviour] = {
     "pure": Behaviour((), SideEffectClass.PURE),
     "read": Behaviour((Effect.READ,), SideEffectClass.READ_ONLY),
+    "read-file": Behaviour((Effect.READ,), SideEffectClass.READ_ONLY, Qualifier.FILE_CONTENTS),
     "write": Behaviour((Effect.WRITE,), _LOCAL),
     "overwrite": Behaviour((Effect.WRITE,), _LOCAL, Qualifier.OVERWRITES),
     "append": Behaviour((Effect.WRITE,), _LOCAL, Qualifier.APPENDS),
+    "alter": Behaviour((Effect.WRITE,), _LOCAL, Qualifier.ALTERS),
     "delete": Behaviour((Effect.DESTRUCTIVE,), _LOCAL),
-    "housekeeping": Behaviour((Effect.WRITE,), _LOCAL, Qualifier.HOUSEKEEPING),
+    "housekeeping": housekeeping(Housekeeping.CACHES),
+    "log": housekeeping(Housekeeping.LOGGING),
+    "count": housekeeping(Housekeeping.COUNTERS),
+    "temporary-file": housekeeping(Housekeeping.TEMPORARY_FILES),
+    "make-folder": housekeeping(Housekeeping.FOLDERS),
+    "keep-credentials": housekeeping(Housekeeping.CREDENTIALS),
+    "sign-in": housekeeping(Housekeeping.CREDENTIALS, is_remote=True),
     "fetch": Behaviour((Effect.NETWORK,), SideEffectClass.READ_ONLY),
     "send": Behaviour((Effect.NETWORK,), _EXTERNAL),
     "overwrite-remote": Behaviour((Effect.NETWORK,), _EXTERNAL, Qualifier.OVERWRITES),
+    "alter-remote": Behaviour((Effect.NETWORK,), _EXTERNAL, Qualifier.ALTERS),
     "delete-remote": Behaviour((Effect.DESTRUCTIVE, Effect.NETWORK), _EXTERNAL),
-    "telemetry": Behaviour((Effect.NETWORK,), _EXTERNAL, Qualifier.HOUSEKEEPING),
+    "telemetry": housekeeping(Housekeeping.TELEMETRY, is_remote=True),
     "probably-fetch": Behaviour((Effect.NETWORK,), _UNTOLD, Qualifier.PROBABLY_READS),
     "probably-read": Behaviour((Effect.READ,), _UNTOLD, Qualifier.PROBABLY_READS, open_ended=True),
     "spawn": Behaviour((Effect.SPAWN,), _LOCAL),

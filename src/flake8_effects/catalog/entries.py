@@ -20,7 +20,7 @@ _CLASSIFIERS: dict[str, tuple[str, ...]] = {
 }
 _ROLES = (
     *("target", "source", "url", "keeps", "mode", "flags", "hints"),
-    *("verb", "body", "statement", "command", "shell"),
+    *("verb", "body", "statement", "command", "shell", "table", "variable"),
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic")
 _SWITCHES = ("waits", "in-shell", "server")

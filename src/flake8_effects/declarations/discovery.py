@@ -17,6 +17,7 @@ from flake8_effects.inference.texts import plain
 from flake8_effects.inference.values import Value
 from flake8_effects.inference.vocabulary import Words, read_words
 from flake8_effects.inference.walking import forms_in
+from flake8_effects.project.questions import UnitsMentioning
 from flake8_effects.syntax.source import SourceError
 
 Position = tuple[Scope, int]
@@ -78,7 +79,7 @@ def discover(evaluator: Evaluator, files: list[str]) -> Discovery:
 
 def _comments(search: Search, evaluator: Evaluator) -> Iterator[tuple[Scope, int, Words, bool]]:
     for path in search.marked("comment"):
-        for key in evaluator.world.tree.ask(("units", path, "marks", "comment")):
+        for key in evaluator.world.tree.ask(UnitsMentioning(path, "marks", "comment")):
             outer = search.load(path, key)
             seen: set[int] = set()
             for scope in reversed(list(outer.with_descendants())) if outer else ():

@@ -11,6 +11,12 @@ from flake8_effects.inference.scopes import ModuleScope, Scope
 from flake8_effects.inference.seeds import COMMON_NAMES, PLAIN_DECORATORS, REGISTERING_CALLS
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.project.mentions import SDK_PACKAGES
+from flake8_effects.project.questions import (
+    DecoratorNames,
+    FilesMentioning,
+    UnitDigest,
+    UnitsMentioning,
+)
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.forms import Form
 from flake8_effects.syntax.source import SourceError
@@ -30,11 +36,13 @@ class Search:
         self._tried: dict[Value, bool] = {}
 
     def marked(self, marker: str) -> list[str]:
-        return [path for path in self._tree.ask(("files", "marks", marker)) if path in self._files]
+        return [
+            path for path in self._tree.ask(FilesMentioning("marks", marker)) if path in self._files
+        ]
 
     def load(self, path: str, key: str) -> Scope | None:
         """None for what cannot be parsed, which `check` reports for itself."""
-        self._tree.ask(("unit", path, key))
+        self._tree.ask(UnitDigest(path, key))
         try:
             module = self._world.module(path)
             return module if key == OUTLINE else self._world.function(module, key)
@@ -42,11 +50,15 @@ class Search:
             return None
 
     def units_calling(self, name: str) -> list[Unit]:
-        paths = [path for path in self._tree.ask(("files", "calls", name)) if path in self._files]
-        return [(p, key) for p in paths for key in self._tree.ask(("units", p, "calls", name))]
+        paths = [
+            path for path in self._tree.ask(FilesMentioning("calls", name)) if path in self._files
+        ]
+        return [
+            (p, key) for p in paths for key in self._tree.ask(UnitsMentioning(p, "calls", name))
+        ]
 
     def _units_marked(self, path: str, marker: str) -> list[str]:
-        keys: list[str] = self._tree.ask(("units", path, "marks", marker))
+        keys: list[str] = self._tree.ask(UnitsMentioning(path, "marks", marker))
         return keys
 
     def candidates(self) -> list[Unit]:
@@ -74,7 +86,9 @@ class Search:
         users = self._near_an_sdk & registering
         if set(map(self._package, users)) != set(map(self._package, self._near_an_sdk)):
             for name in SDK_PACKAGES:
-                users.update(self._files.intersection(self._tree.ask(("files", "imports", name))))
+                users.update(
+                    self._files.intersection(self._tree.ask(FilesMentioning("imports", name)))
+                )
         return users
 
     def _package(self, path: str) -> str:
@@ -89,7 +103,7 @@ class Search:
         known = set(found)
         for package in found if len(found) < len(files) else ():
             for name in sorted(set(self._import_names(package, files[package]))):
-                importers = map(self._package, self._tree.ask(("files", "imports", name)))
+                importers = map(self._package, self._tree.ask(FilesMentioning("imports", name)))
                 new = sorted(set(importers) - known)
                 known.update(new)
                 found += new
@@ -104,7 +118,7 @@ class Search:
 
     def _may_declare(self, path: str, key: str) -> bool:
         """Whether a decorator on a function or in it may, going by what its name refers to."""
-        own: list[str] = self._tree.ask(("decorators", path, key))
+        own: list[str] = self._tree.ask(DecoratorNames(path, key))
         nested = _DECORATOR.findall(self._tree.source(path).unit_text(key))[len(own) :]
         own, nested = _unusual(own), _unusual(nested)
         if not own and not nested:

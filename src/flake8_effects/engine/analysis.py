@@ -25,8 +25,9 @@ from flake8_effects.inference.scopes import FunctionScope, Scope
 from flake8_effects.inference.summary import summarise
 from flake8_effects.inference.values import Atom
 from flake8_effects.inference.world import World
+from flake8_effects.project.questions import AnyQuestion, ProjectDigest
 from flake8_effects.project.store import digest
-from flake8_effects.project.tree import Question, Tree
+from flake8_effects.project.tree import Tree
 from flake8_effects.results import Declaration, Finding, FunctionRef, Inference, Inferred, Step
 from flake8_effects.rules.checking import claims_in
 from flake8_effects.syntax.forms import column_of
@@ -127,7 +128,7 @@ class Analysis:
 
     def _reusable(
         self, earlier: FileRecord | None
-    ) -> tuple[list[Question], dict[str, Outcome], dict[str, Inference]]:
+    ) -> tuple[list[AnyQuestion], dict[str, Outcome], dict[str, Inference]]:
         """A record's questions, the outcomes that still hold, and those whose lines do too."""
         if earlier is None:
             return [], {}, {}
@@ -172,7 +173,7 @@ class Analysis:
         bits = questions.bits(reduce(or_, (*own, *(root.mask for root in roots))))
         # What passed the budget left no trace.
         is_traced = all(root.is_precise for root in roots)
-        return bits if is_traced else bits | questions.bit(("everything",))
+        return bits if is_traced else bits | questions.bit(ProjectDigest())
 
     def step(self, place: Place) -> Step:
         step = self._steps.get(place)

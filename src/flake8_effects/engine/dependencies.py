@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from flake8_effects.inference.world import World
-from flake8_effects.project.tree import Question
+from flake8_effects.project.questions import AnyQuestion
 
 _ONE = ord("1")
 
@@ -11,12 +11,12 @@ _ONE = ord("1")
 class Dependencies:
     """Turns the evaluator's bits, which last only as long as its memo, into a record's own."""
 
-    def __init__(self, world: World, known: Iterable[Question]) -> None:
+    def __init__(self, world: World, known: Iterable[AnyQuestion]) -> None:
         self._world = world
         self.numbers = {question: number for number, question in enumerate(known)}
         self._latest = (world.numbering, 0, 0)
 
-    def bit(self, question: Question) -> int:
+    def bit(self, question: AnyQuestion) -> int:
         return 1 << self.numbers.setdefault(question, len(self.numbers))
 
     def bits(self, mask: int) -> int:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from flake8_effects.engine import records
 from flake8_effects.engine.records import Evidence, FileRecord, FileResult, Json
+from flake8_effects.project.questions import FilesMentioning
 from flake8_effects.project.settings import Settings, SettingsError, find_root
 from flake8_effects.project.store import Store, digest
 from flake8_effects.project.tree import Tree
@@ -106,7 +107,7 @@ class Project:
     def index(self) -> Json:
         """Which files declare anything. One process works it out while the others wait."""
         if self._index is None:
-            if not any(self.tree.ask(("files", "marks", marker)) for marker in _MARKERS):
+            if not any(self.tree.ask(FilesMentioning("marks", marker)) for marker in _MARKERS):
                 self._index = {"files": [], "abandoned": []}
                 return self._index
             key = digest(self._salt, "index")
@@ -116,7 +117,11 @@ class Project:
                     index = self._discover()
                     if self._is_worth_keeping:
                         self._store.put(
-                            key, {**index, "evidence": Evidence.of(self.tree, self.tree.asked())}
+                            key,
+                            {
+                                **index,
+                                "evidence": Evidence.of(self.tree, self.tree.asked()).to_json(),
+                            },
                         )
                         self.tree.save()
             self._index = index

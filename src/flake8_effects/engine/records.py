@@ -3,17 +3,19 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from flake8_effects.project.tree import Question, Tree
+from msgspec import convert
+from msgspec.structs import astuple
+
+from flake8_effects.project.questions import BY_NAME, AnyQuestion, FilesMentioning
+from flake8_effects.project.tree import Tree
 from flake8_effects.results import (
     Behaviour,
     Declaration,
     Finding,
     FunctionRef,
     Inference,
-    Qualifier,
     Step,
 )
-from flake8_effects.taxonomy import Effect, SideEffectClass
 
 Json = Any
 Place = tuple[str, str, int, str]  # path, unit key, position in the unit, what is called there
@@ -24,17 +26,23 @@ _Key = TypeVar("_Key")
 class Evidence(NamedTuple):
     tree: str
     files: dict[str, str]
-    answers: list[tuple[Question, Any]]
+    answers: list[tuple[AnyQuestion, object]]
 
     @classmethod
-    def of(cls, tree: Tree, questions: Iterable[Question]) -> "Evidence":
+    def of(cls, tree: Tree, questions: Iterable[AnyQuestion]) -> "Evidence":
         answers = [(question, tree.ask(question)) for question in list(questions)]
         paths = dict.fromkeys(tree.file_of(question) for question, _ in answers)
         return cls(tree.digest, {path: tree.source(path).digest for path in paths if path}, answers)
 
     @classmethod
     def from_json(cls, data: Json) -> "Evidence":
-        return cls(data[0], data[1], [(tuple(question), answer) for question, answer in data[2]])
+        return cls(
+            data[0], data[1], [(BY_NAME[kind](*terms), answer) for kind, terms, answer in data[2]]
+        )
+
+    def to_json(self) -> Json:
+        answers = [(type(each).__name__, astuple(each), answer) for each, answer in self.answers]
+        return self.tree, self.files, answers
 
     def changed_files(self, tree: Tree) -> set[str]:
         return {path for path, digest in self.files.items() if tree.source(path).digest != digest}
@@ -45,7 +53,9 @@ class Evidence(NamedTuple):
         bits = 0
         for index, (question, answer) in enumerate(self.answers):
             path = tree.file_of(question)
-            if (path and path not in changed) or (question[0] == "files" and is_same_tree):
+            if (path and path not in changed) or (
+                isinstance(question, FilesMentioning) and is_same_tree
+            ):
                 tree.remember(question, answer)
             elif tree.ask(question) != answer:
                 bits |= 1 << index
@@ -99,7 +109,7 @@ def to_json(record: FileRecord) -> Json:
         outcomes[key] = [findings, function, useful, hex(depends_on)]
     paths: dict[str, int] = {}
     return {
-        "head": record[:3],
+        "head": (record.token, record.is_thorough, record.evidence.to_json()),
         "behaviours": list(behaviours),
         "steps": [[_number(paths, place[0]), *place[1:], *step[1:3]] for place, step in steps],
         "paths": list(paths),
@@ -111,10 +121,7 @@ def to_json(record: FileRecord) -> Json:
 
 
 def from_json(data: Json) -> FileRecord:
-    behaviours = [
-        Behaviour(tuple(map(Effect, effects)), SideEffectClass(kind), Qualifier(flags), *rest)
-        for effects, kind, flags, *rest in data["behaviours"]
-    ]
+    behaviours = convert(data["behaviours"], list[Behaviour])
     paths = data["paths"]
     places = [(paths[path], unit, at, call) for path, unit, at, call, _, _ in data["steps"]]
     steps = [

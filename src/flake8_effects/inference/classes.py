@@ -14,6 +14,8 @@ from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.scopes import ClassScope, FunctionScope, ModuleScope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import last_name
+from flake8_effects.project.mentions import Way
+from flake8_effects.project.questions import FilesMentioning
 
 _EMPTY_BASES = frozenset({"builtins.object", "typing.Generic", "abc.ABC"})
 
@@ -109,7 +111,7 @@ def inexact(frame: Frame, cls: ClassScope) -> int:
     return v.INEXACT if subclasses(frame, cls) else 0
 
 
-def _classes_in(frame: Frame, path: str, way: str, name: str) -> list[ClassScope] | Value:
+def _classes_in(frame: Frame, path: str, way: Way, name: str) -> list[ClassScope] | Value:
     module = imports.load_module(frame, path)
     if not isinstance(module, ModuleScope):
         return module
@@ -153,7 +155,7 @@ def _implementers(frame: Frame, protocol: ClassScope) -> list[Atom]:
     ]
     if not methods:
         return []
-    rarest = min(methods, key=lambda name: len(frame.ask("files", "defines", name)))
+    rarest = min(methods, key=lambda name: len(frame.ask(FilesMentioning("defines", name))))
     found: list[Atom] = []
     for path in state.files_that(frame, "defines", rarest, protocol):
         module = imports.load_module(frame, path)

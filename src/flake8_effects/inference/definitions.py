@@ -16,6 +16,7 @@ from flake8_effects.inference.joins import join, normalise
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import forms_in
+from flake8_effects.project.questions import DecoratorNames, UnitDigest, UnitsMentioning
 from flake8_effects.syntax.forms import Form
 
 _CALLABLE = (v.FUNCTION, v.WRAPPED, v.PARTIAL, v.BOUND)
@@ -95,9 +96,9 @@ def with_overloads(frame: Frame, generic: Value) -> Value:
         return join(generic, v.ANYTHING)
     wanted, found = f"{function.name}.register", generic
     for path in state.files_that(frame, "calls", "register", function):
-        for key in frame.ask("units", path, "calls", "register"):
+        for key in frame.ask(UnitsMentioning(path, "calls", "register")):
             if any(
-                f".{name}".endswith(f".{wanted}") for name in frame.ask("decorators", path, key)
+                f".{name}".endswith(f".{wanted}") for name in frame.ask(DecoratorNames(path, key))
             ):
                 module = imports.load_module(frame, path)
                 loaded = (
@@ -108,7 +109,7 @@ def with_overloads(frame: Frame, generic: Value) -> Value:
                 found = join(
                     found, closure(frame, loaded) if isinstance(loaded, FunctionScope) else loaded
                 )
-            elif frame.ask("unit", path, key) and wanted in frame.solver.world.tree.source(
+            elif frame.ask(UnitDigest(path, key)) and wanted in frame.solver.world.tree.source(
                 path
             ).searchable(key):
                 found = join(found, v.one(v.NATIVE, "unknown"))

@@ -1,7 +1,7 @@
 """The state of one evaluation of a body, and the arguments of a call."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import TypeVar
 
 from flake8_effects.catalog.model import Argument
 from flake8_effects.inference import values as v
@@ -12,12 +12,13 @@ from flake8_effects.inference.joins import elements_of, is_run, join, join_all
 from flake8_effects.inference.nodes import PLAIN, Compute, Fact, Node
 from flake8_effects.inference.scopes import Scope
 from flake8_effects.inference.values import Atom, Site, Value
-from flake8_effects.project.tree import Question
+from flake8_effects.project.questions import Question
 from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.forms import Form
 
 Env = dict[str, Value]
 _ATOMS_PER_STEP = 8
+_Answer = TypeVar("_Answer")
 
 
 class Frame:
@@ -88,8 +89,7 @@ class Frame:
         if count >= _ATOMS_PER_STEP:
             self.spend(count // _ATOMS_PER_STEP)
 
-    def ask(self, *question: Any) -> Any:
-        asked: Question = question
+    def ask(self, asked: Question[_Answer]) -> _Answer:
         world = self.solver.world
         self.node.asked.add(world.number(asked))
         return world.tree.ask(asked)

@@ -7,6 +7,7 @@ from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.scopes import FunctionScope, Scope
 from flake8_effects.inference.values import Value
 from flake8_effects.inference.walking import calls_in_header, forms_in, last_name, targets_of
+from flake8_effects.project.questions import FilesMentioning, UnitsMentioning
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.forms import Form
 
@@ -127,8 +128,8 @@ def memo_checked_by(frame: Frame, form: Form) -> str:
     if name in frame.env or len(module.bindings.get(name, ())) != 1 or not _fills(scope, name):
         return ""
     start = module.body[module.bindings[name][0]]
-    writers = set(frame.ask("units", module.path, "writes", name)) - {OUTLINE}
-    is_private = name.startswith("_") or frame.ask("files", "writes", name) == [module.path]
+    writers = set(frame.ask(UnitsMentioning(module.path, "writes", name))) - {OUTLINE}
+    is_private = name.startswith("_") or frame.ask(FilesMentioning("writes", name)) == [module.path]
     return name if start[3:4] == [["dict", []]] and writers == {scope.unit} and is_private else ""
 
 

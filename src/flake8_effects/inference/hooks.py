@@ -7,6 +7,7 @@ from flake8_effects.inference import values as v
 from flake8_effects.inference.frame import Frame, join_envs
 from flake8_effects.inference.scopes import ClassScope
 from flake8_effects.inference.values import Atom, Value
+from flake8_effects.project.questions import FilesMentioning
 
 _CHANGING = "(?:set|del)(?:attr|item)|i(?:add|sub|or|and)"
 # The rest are run only by syntax of their own, or by a call whose model says so.
@@ -34,7 +35,7 @@ def may_run(frame: Frame, value: Value, at: int, wanted: re.Pattern[str] = SPECI
 def before_a_read(frame: Frame, instance: Atom, at: int) -> None:
     if contexts.wants_only_a_value(frame):
         return
-    if frame.ask("files", "defines", _EVERY_READ.pattern):
+    if frame.ask(FilesMentioning("defines", _EVERY_READ.pattern)):
         _may_run_on(frame, instance, at, _EVERY_READ)
 
 

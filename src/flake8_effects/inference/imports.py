@@ -9,6 +9,7 @@ from flake8_effects.inference.frame import Frame
 from flake8_effects.inference.joins import elements_of, join_all
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope
 from flake8_effects.inference.values import Atom, Value
+from flake8_effects.project.questions import Submodule, TopLevelModule, UnitDigest
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.project.tree import VENDOR_FOLDERS
 from flake8_effects.syntax.source import SourceError
@@ -18,7 +19,7 @@ _OWN_PACKAGES = ("flake8_effects", "spine_lite")
 
 def load_module(frame: Frame, path: str) -> ModuleScope | Value:
     """A module's scope, or the BROKEN value that stands for anything in it."""
-    frame.ask("unit", path, OUTLINE)
+    frame.ask(UnitDigest(path, OUTLINE))
     try:
         return frame.solver.world.module(path)
     except SourceError as error:
@@ -26,7 +27,7 @@ def load_module(frame: Frame, path: str) -> ModuleScope | Value:
 
 
 def load_function(frame: Frame, module: ModuleScope, key: str) -> FunctionScope | Value:
-    frame.ask("unit", module.path, key)
+    frame.ask(UnitDigest(module.path, key))
     try:
         return frame.solver.world.function(module, key)
     except SourceError as error:
@@ -51,7 +52,7 @@ def _submodule(frame: Frame, module: Atom, name: str) -> Value:
     vendored = any(os.path.basename(folder) in VENDOR_FOLDERS for folder in folders)
     if vendored and frame.solver.catalog.covers(name):
         return v.one(v.REF, name)
-    found = [path for folder in folders if (path := frame.ask("inside", folder, name))]
+    found = [path for folder in folders if (path := frame.ask(Submodule(folder, name)))]
     return _module_at([path for path in found if path.endswith(".py")] or found)
 
 
@@ -62,11 +63,11 @@ def import_module(frame: Frame, dotted: str, level: int = 0) -> Value:
         folder = importer
         for _ in range(level):
             folder = os.path.dirname(folder)
-        value = _module_at([frame.ask("inside", folder, "")])
+        value = _module_at([frame.ask(Submodule(folder, ""))])
     else:
         top = parts.pop(0)
         known = top in sys.stdlib_module_names or top in _OWN_PACKAGES
-        found = frame.ask("top", importer, top, known or frame.solver.catalog.covers(top))
+        found = frame.ask(TopLevelModule(importer, top, known or frame.solver.catalog.covers(top)))
         value = _module_at(found) or v.one(v.REF, top)
     for part in parts:
         if value[0].kind == v.REF:

@@ -23,6 +23,7 @@ from flake8_effects.inference.scopes import ClassScope
 from flake8_effects.inference.seeds import seeds_in
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import last_name
+from flake8_effects.project.questions import DecoratorNames
 
 OBJECT_METHODS = frozenset(
     {
@@ -319,7 +320,7 @@ def _validators(frame: Frame, cls: ClassScope) -> Value:
             for _, statement in each.statements:
                 if statement[0] == "stub":
                     name = statement[2]
-                    used = inner.ask("decorators", each.module.path, statement[3])
+                    used = inner.ask(DecoratorNames(each.module.path, statement[3]))
                 elif statement[0] == "def":
                     name, used = statement[2]["name"], each.function(statement[2]).decorator_names
                 else:

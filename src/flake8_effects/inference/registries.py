@@ -9,6 +9,7 @@ from flake8_effects.inference.nodes import Compute, Node, callees, nodes_under
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope, Write
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import calls_in_header, forms_in, last_name
+from flake8_effects.project.questions import DecoratorNames, UnitsMentioning
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.forms import Form
 
@@ -58,7 +59,7 @@ def _uses(frame: Frame, function: FunctionScope) -> list[Use]:
     units = [
         (path, key)
         for path in state.files_that(frame, "calls", name, function)
-        for key in frame.ask("units", path, "calls", name)
+        for key in frame.ask(UnitsMentioning(path, "calls", name))
         if (path, key) != (function.module.path, function.unit)
     ]
     decorated = [
@@ -87,7 +88,7 @@ def _is_called_in(function: FunctionScope | Value, name: str) -> bool:
 
 
 def _decorators(frame: Frame, path: str, key: str) -> list[str]:
-    return [dotted.rpartition(".")[2] for dotted in frame.ask("decorators", path, key)]
+    return [dotted.rpartition(".")[2] for dotted in frame.ask(DecoratorNames(path, key))]
 
 
 def _import_time_uses(module: ModuleScope, name: str) -> Iterator[Use]:

@@ -12,6 +12,13 @@ from flake8_effects.inference.joins import blur, elements_of, join, join_all, no
 from flake8_effects.inference.nodes import Node
 from flake8_effects.inference.scopes import ClassScope, FunctionScope, ModuleScope, Scope, Write
 from flake8_effects.inference.values import Atom, Value
+from flake8_effects.project.mentions import Way
+from flake8_effects.project.questions import (
+    FilesMentioning,
+    IsIndexed,
+    NamesMentioned,
+    UnitsMentioning,
+)
 from flake8_effects.project.sources import OUTLINE
 
 Family = tuple[ClassScope, ...]
@@ -25,10 +32,10 @@ def share(value: Value, name: str) -> Value:
     return v.marked(value, v.SHARED | (v.CACHE_NAMED if is_housekeeping_name(name) else 0))
 
 
-def scopes_that(frame: Frame, way: str, name: str, paths: list[str]) -> Iterator[Scope]:
+def scopes_that(frame: Frame, way: Way, name: str, paths: list[str]) -> Iterator[Scope]:
     """The outlines and outermost functions of these files that mention a name in some way."""
     for path in paths:
-        keys = frame.ask("units", path, way, name)
+        keys = frame.ask(UnitsMentioning(path, way, name))
         module = imports.load_module(frame, path) if keys else None
         if isinstance(module, ModuleScope):
             for key in keys:
@@ -37,20 +44,20 @@ def scopes_that(frame: Frame, way: str, name: str, paths: list[str]) -> Iterator
                     yield scope
 
 
-def files_that(frame: Frame, way: str, name: str, home: Scope) -> list[str]:
+def files_that(frame: Frame, way: Way, name: str, home: Scope) -> list[str]:
     """Tests do not run in production, and vendored code knows nothing of the project."""
     tree, own = frame.solver.world.tree, home.module.path
-    paths: list[str] = frame.ask("files", way, name)
+    paths: list[str] = frame.ask(FilesMentioning(way, name))
     return [path for path in paths if tree.standing(path) in ("", tree.standing(own))]
 
 
-def _among(frame: Frame, way: str, name: str, paths: list[str]) -> list[str]:
+def _among(frame: Frame, way: Way, name: str, paths: list[str]) -> list[str]:
     """Those of the files that may mention a name. Each question costs memory in every node."""
-    mentioning = frame.ask("files", way, name)
-    return [path for path in paths if path in mentioning or not frame.ask("holds", path)]
+    mentioning = frame.ask(FilesMentioning(way, name))
+    return [path for path in paths if path in mentioning or not frame.ask(IsIndexed(path))]
 
 
-def _writes(frame: Frame, way: str, name: str, paths: list[str]) -> list[Write]:
+def _writes(frame: Frame, way: Way, name: str, paths: list[str]) -> list[Write]:
     return [w for scope in scopes_that(frame, way, name, paths) for w in scope.writes.get(name, ())]
 
 
@@ -74,7 +81,7 @@ def _is_definition(value: Value) -> bool:
 def settled_global(frame: Frame, module: ModuleScope, name: str, value: Value) -> Value:
     """A module's variable, given what the module's own body leaves in it."""
     path = module.path
-    is_rebound = f" {name} " in frame.ask("names", path, "globals")
+    is_rebound = f" {name} " in frame.ask(NamesMentioned(path, "globals"))
     rebinding = scopes_that(frame, "globals", name, [path] if is_rebound else [])
     writes = [
         write
@@ -87,7 +94,7 @@ def settled_global(frame: Frame, module: ModuleScope, name: str, value: Value) -
         return share(value, name)
     is_imported = any(module.body[i][0] == "from" for i in module.bindings.get(name, ()))
     if value and not is_imported:
-        way = "writes" if _can_change(value) else "pokes"
+        way: Way = "writes" if _can_change(value) else "writes-from-outside"
         own = _among(frame, way, name, [path])
         paths = list(dict.fromkeys([*own, *files_that(frame, way, name, module)]))
         found = _writes(frame, way, name, paths)
@@ -178,11 +185,11 @@ def _annotating(family: Family, name: str) -> ClassScope | None:
 
 def _poked(frame: Frame, family: Family, name: str, value: Value) -> Value:
     """A field's value, with what code outside its class may assign to it."""
-    paths = files_that(frame, "pokes", name, frame.scope)
+    paths = files_that(frame, "writes-from-outside", name, frame.scope)
     if frame.solver.is_shallow:
         return join(value, v.unknown(v.UNSURE)) if paths else value
     outside = Frame(frame.solver.shallow, frame.node, frame.scope)
-    pokes = _writes(frame, "pokes", name, paths)
+    pokes = _writes(frame, "writes-from-outside", name, paths)
     return _settle(
         outside, name, value, [w for w in pokes if _pokes(outside, w, family, bool(value))]
     )
@@ -196,7 +203,7 @@ def _may_be_replaced(atom: Atom) -> bool:
 
 def _own_writes(frame: Frame, family: Family, name: str, paths: list[str]) -> Iterator[Write]:
     for path in _among(frame, "writes", name, paths) if len(paths) > 1 else paths:
-        for key in frame.ask("units", path, "writes", name):
+        for key in frame.ask(UnitsMentioning(path, "writes", name)):
             cls = next((each for each in family if _holds_unit(each, path, key)), None)
             if cls is None:
                 continue

@@ -22,6 +22,7 @@ from flake8_effects.inference.scopes import ClassScope, FunctionScope, ModuleSco
 from flake8_effects.inference.texts import concatenate, plain
 from flake8_effects.inference.values import Atom, Value
 from flake8_effects.inference.walking import describe
+from flake8_effects.project.questions import UnitsMentioning
 from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.taxonomy import SideEffectClass
 
@@ -194,7 +195,7 @@ def _call_lookalikes(frame: Frame, atom: Atom, name: str, args: Args, at: int) -
         return None
     owners = []
     for path in paths:
-        keys = [key for key in frame.ask("units", path, "defines", name) if "." in key]
+        keys = [key for key in frame.ask(UnitsMentioning(path, "defines", name)) if "." in key]
         module = imports.load_module(frame, path) if keys else None
         if isinstance(module, ModuleScope):
             owners += [module.stubs[key][0] for key in keys]

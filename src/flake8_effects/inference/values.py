@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Final, TypeVar, cast
 
+from flake8_effects.catalog import holes
 from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT
 
 # Kinds, with their tag and parts. The first six cannot be changed in place.
@@ -68,7 +69,7 @@ OWNERSHIP: Final = OWNED | SCRATCH | CACHE_NAMED
 INHERITED: Final = OWNERSHIP | INPUT | RANDOM | TEMPORARY | COMMON
 DERIVED: Final = INPUT | RANDOM | COMMON
 
-CHOSEN: Final = "\ufdd3"  # a TEXT hole that the caller's input fills
+CHOSEN: Final = holes.CHOSEN
 HOLES: Final = TEXT + OPERAND + SPLAT + CHOSEN
 
 # In `Atom.inner` only: what it holds besides plain data.

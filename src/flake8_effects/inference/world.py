@@ -2,8 +2,9 @@
 
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference.scopes import FunctionScope, ModuleScope, Scope
+from flake8_effects.project.questions import AnyQuestion, UnitDigest
 from flake8_effects.project.sources import OUTLINE
-from flake8_effects.project.tree import Question, Tree
+from flake8_effects.project.tree import Tree
 
 
 class World:
@@ -13,12 +14,12 @@ class World:
         self.tree = tree
         self.catalog = catalog
         self._modules: dict[str, ModuleScope] = {}
-        self._numbers: dict[Question, int] = {}
+        self._numbers: dict[AnyQuestion, int] = {}
         self._scope_questions: dict[Scope, tuple[int, int]] = {}
-        self._questions: list[Question] = []
+        self._questions: list[AnyQuestion] = []
         self.numbering = 0  # how often the numbers have started again
 
-    def number(self, question: Question) -> int:
+    def number(self, question: AnyQuestion) -> int:
         number = self._numbers.get(question)
         if number is None:
             self.tree.ask(question)
@@ -31,11 +32,14 @@ class World:
         numbers = self._scope_questions.get(scope)
         if numbers is None:
             path = scope.module.path
-            numbers = self.number(("unit", path, OUTLINE)), self.number(("unit", path, scope.unit))
+            numbers = (
+                self.number(UnitDigest(path, OUTLINE)),
+                self.number(UnitDigest(path, scope.unit)),
+            )
             self._scope_questions[scope] = numbers
         return numbers
 
-    def questions(self, mask: int) -> list[Question]:
+    def questions(self, mask: int) -> list[AnyQuestion]:
         digits, found = bin(mask)[:1:-1], []
         index = digits.find("1")
         while index >= 0:

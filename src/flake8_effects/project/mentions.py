@@ -3,6 +3,20 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from typing import Literal
+
+Way = Literal[
+    "defines",
+    "extends",
+    "renames",
+    "writes",
+    "writes-from-outside",  # not through `self`
+    "globals",
+    "passes",
+    "imports",
+    "marks",
+    "calls",
+]
 
 _GROWERS = (
     "append|appendleft|extend|extendleft|insert|add|update|setdefault"
@@ -68,12 +82,12 @@ def has_mark(text: str, name: str) -> bool:
     return any(map(text.__contains__, _MARKER_WORDS[name])) and bool(_MARKERS[name].search(text))
 
 
-_FINDERS: dict[str, Callable[[str], list[str]]] = {
+_FINDERS: dict[Way, Callable[[str], list[str]]] = {
     "defines": _DEFINED.findall,
     "extends": _bases,
     "renames": lambda text: _backwards(_ALIASED, text) + _ASSIGNED_ALIAS.findall(text),
     "writes": _written,
-    "pokes": lambda text: _written(text.replace("self.", "self")),
+    "writes-from-outside": lambda text: _written(text.replace("self.", "self")),
     "globals": lambda text: _WORD.findall(" ".join(_GLOBAL.findall(text))),
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
     "imports": _IMPORTED.findall,
@@ -87,6 +101,6 @@ def normalised(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 
-def mentioned(way: str, text: str) -> list[str]:
-    """The names that normalised text mentions in one way. A poke is a write not through `self`."""
+def mentioned(way: Way, text: str) -> list[str]:
+    """The names that normalised text mentions in one way."""
     return sorted(set(_FINDERS[way](text)))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from flake8_effects.project.mentions import mentioned, normalised
+from flake8_effects.project.mentions import Way, mentioned, normalised
 from flake8_effects.project.store import Store, digest
 from flake8_effects.syntax.forms import Form, Function, line_of
 from flake8_effects.syntax.source import SourceError, decode
@@ -124,7 +124,7 @@ class SourceFile:
             self._searchable[key] = normalised(self.unit_text(key))
         return self._searchable[key]
 
-    def mentions(self, way: str, key: str) -> list[str]:
+    def mentions(self, way: Way, key: str) -> list[str]:
         if (way, key) not in self._mentions:
             self._mentions[way, key] = mentioned(way, self.searchable(key))
         return self._mentions[way, key]

@@ -1,34 +1,21 @@
-"""The project's files, and the questions that an analysis asks of them.
-
-Every answer can be asked for again and compared, which is how stale results are found.
-"""
+"""One view of a project's files, with the answers that it has given."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
-from flake8_effects.project.mentions import has_mark, mentioned
+from flake8_effects.project.mentions import Way, has_mark, mentioned
 from flake8_effects.project.modules import ModuleFinder
+from flake8_effects.project.questions import AnyQuestion, FileQuestion, Question
 from flake8_effects.project.settings import Settings, is_installation
 from flake8_effects.project.sources import OUTLINE, SourceFile
 from flake8_effects.project.store import Store, digest
 from flake8_effects.project.walk import python_files
 from flake8_effects.syntax import limits
 
-# ("unit", path, key)               the digest of a function, or of the outline
-# ("units", path, way, name)        the keys of the file's units that mention a name in that way
-# ("names", path, way)              the names that the file mentions in that way, between spaces
-# ("decorators", path, key)         the names of a function's decorators
-# ("files", way, name)              the files that mention a name in that way
-# ("holds", path)                   whether a file is among those that "files" looks at
-# ("top", importer, name, library)  where a top-level import leads
-# ("inside", folder, name)          where a submodule is
-# ("everything",)                   the digest of all the files
-Question = tuple[Any, ...]
-_ABOUT_ONE_FILE = ("unit", "units", "names", "decorators")
-
+_Answer = TypeVar("_Answer")
 _WORD_CHARACTER = re.compile(r"\w")
 _TEST_PATH = re.compile(r"(^|/)(tests?/|test_[^/]*$|[^/]*_test\.py$|conftest\.py$)")
 VENDOR_FOLDERS = frozenset({"_vendor", "vendor", "vendored", "_vendored", "third_party"})
@@ -90,14 +77,14 @@ class Tree:
         self._buffers = dict(buffers)
         self._earlier_sources = earlier._sources if earlier else {}
         self._mentions: dict[str, dict[str, str]] = earlier._mentions if earlier else {}
-        self._unsaved_ways: set[str] = set()
+        self._unsaved_ways: set[Way] = set()
         self._sources: dict[str, SourceFile] = {}
         self._indexes: dict[str, dict[str, list[str]]] = {}
-        self._answers: dict[Question, Any] = {}
+        self._answers: dict[AnyQuestion, Any] = {}
         self.given = frozenset(given)
         self._held = {*python_files(settings.root, settings), *self._buffers, *self.given}
         self.files = sorted(self._held)
-        self._finder = ModuleFinder(settings, self._buffers, self.files)
+        self.finder = ModuleFinder(settings, self._buffers, self.files)
 
     def including(self, paths: Iterable[str]) -> "Tree":
         """This view, with files that walking the project leaves out."""
@@ -143,52 +130,32 @@ class Tree:
         relative = self.relative(path)
         return _standing(relative) or (relative.partition("/")[0] + "/") * self._is_installation
 
-    def ask(self, question: Question) -> Any:
-        if question not in self._answers:
-            self._answers[question] = self._answer(*question)
-        return self._answers[question]
+    def ask(self, question: Question[_Answer]) -> _Answer:
+        answer: _Answer | None = self._answers.get(question)
+        if answer is None:
+            answer = self._answers[question] = question.answer(self)
+        return answer
 
-    def carries_over(self, question: Question, earlier: "Tree") -> bool:
+    def carries_over(self, question: AnyQuestion, earlier: "Tree") -> bool:
         """Whether an earlier view's answer still holds."""
         answer, path = earlier.ask(question), self.file_of(question)
         if path and self.source(path) is earlier.source(path):
             self._answers[question] = answer
-        return bool(self.ask(question) == answer)
+        return self.ask(question) == answer
 
-    def remember(self, question: Question, answer: Any) -> None:
+    def remember(self, question: AnyQuestion, answer: object) -> None:
         self._answers.setdefault(question, answer)
 
-    def asked(self) -> Iterable[Question]:
+    def asked(self) -> Iterable[AnyQuestion]:
         return self._answers
 
     @staticmethod
-    def file_of(question: Question) -> str | None:
+    def file_of(question: AnyQuestion) -> str | None:
         """The one file whose content settles the answer, if there is one."""
-        return question[1] if question[0] in _ABOUT_ONE_FILE else None
+        return question.path if isinstance(question, FileQuestion) else None
 
-    def _answer(self, kind: str, *terms: Any) -> Any:
-        if kind == "unit":
-            return self.source(terms[0]).unit_digest(terms[1])
-        if kind == "units":
-            return self._units_mentioning(self.source(terms[0]), terms[1], terms[2])
-        if kind == "names":
-            return self._mentioned(terms[1], self.source(terms[0]))
-        if kind == "decorators":
-            source = self.source(terms[0])
-            unit = None if source.error else source.layout["units"].get(terms[1])
-            return unit["decorators"] if unit else []
-        if kind == "files":
-            return self._index(terms[0]).get(terms[1], [])
-        if kind == "holds":
-            return self.holds(terms[0])
-        if kind == "everything":
-            return self.digest
-        if kind == "top":
-            return self._finder.top_level(*terms)
-        return self._finder.inside(*terms)
-
-    def _units_mentioning(self, source: SourceFile, way: str, name: str) -> list[str]:
-        if way != "marks" and f" {name} " not in self._mentioned(way, source):
+    def units_mentioning(self, source: SourceFile, way: Way, name: str) -> list[str]:
+        if way != "marks" and f" {name} " not in self.mentioned(way, source):
             return []
         if source.error:
             return []
@@ -200,7 +167,7 @@ class Tree:
         keys = source.units_at(_word_offsets(source.searchable_text, name))
         return [key for key in keys if name in source.mentions(way, key)]
 
-    def _mentioned(self, way: str, source: SourceFile) -> str:
+    def mentioned(self, way: Way, source: SourceFile) -> str:
         """The names that a file mentions in one way, with a space on each side of each."""
         if way not in self._mentions:
             self._mentions[way] = self._store.get(self._mentions_key(way)) or {}
@@ -210,18 +177,18 @@ class Tree:
             self._unsaved_ways.add(way)
         return known[source.digest]
 
-    def _index(self, way: str) -> dict[str, list[str]]:
+    def index(self, way: Way) -> dict[str, list[str]]:
         if way not in self._indexes:
-            rows = tuple((path, self._mentioned(way, self.source(path))) for path in self.files)
+            rows = tuple((path, self.mentioned(way, self.source(path))) for path in self.files)
             self._indexes[way] = _inverted(rows)
             self._drop_old_mentions(way)
         return self._indexes[way]
 
-    def _drop_old_mentions(self, way: str) -> None:
+    def _drop_old_mentions(self, way: Way) -> None:
         known, digests = self._mentions.get(way, {}), (s.digest for s in self._sources.values())
         self._mentions[way] = {each: known[each] for each in digests if each in known}
 
-    def _mentions_key(self, way: str) -> str:
+    def _mentions_key(self, way: Way) -> str:
         return digest(self._salt, "mentions", way, self.settings.root)
 
     def save(self) -> None:

@@ -20,7 +20,7 @@ def _ordered(effects: Iterable[Effect]) -> tuple[Effect, ...]:
 
 def outcome(name: str, detail: str) -> Behaviour:
     """The behaviour called `name`, done by a process."""
-    effects, side_effect_class, qualifiers, open_ended, _ = BEHAVIOURS[name]
+    effects, side_effect_class, qualifiers, open_ended, _, *_ = BEHAVIOURS[name]
     process = Effect.SPAWN if Effect.SPAWN in effects else Effect.EXECUTE
     if side_effect_class is SideEffectClass.PURE:
         side_effect_class = SideEffectClass.READ_ONLY

@@ -1,0 +1,107 @@
+"""What an analysis may ask of a project. Asking again and comparing shows what has gone stale."""
+
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+from msgspec import Struct
+
+from flake8_effects.project.mentions import Way
+
+if TYPE_CHECKING:
+    from flake8_effects.project.tree import Tree
+
+Answer_co = TypeVar("Answer_co", covariant=True)
+
+
+class Question(Struct, Generic[Answer_co], frozen=True, gc=False):
+    """Its fields and its answer are plain JSON, so that both can be kept in the cache."""
+
+    def answer(self, tree: "Tree") -> Answer_co:
+        raise NotImplementedError
+
+
+class FileQuestion(Question[Answer_co], frozen=True):
+    """One file's content settles the answer."""
+
+    path: str
+
+
+class UnitDigest(FileQuestion[str], frozen=True):
+    """The digest of an outermost function, or of the outline."""
+
+    key: str
+
+    def answer(self, tree: "Tree") -> str:
+        return tree.source(self.path).unit_digest(self.key)
+
+
+class UnitsMentioning(FileQuestion[list[str]], frozen=True):
+    way: Way
+    name: str
+
+    def answer(self, tree: "Tree") -> list[str]:
+        return tree.units_mentioning(tree.source(self.path), self.way, self.name)
+
+
+class NamesMentioned(FileQuestion[str], frozen=True):
+    """With a space on each side of each name."""
+
+    way: Way
+
+    def answer(self, tree: "Tree") -> str:
+        return tree.mentioned(self.way, tree.source(self.path))
+
+
+class DecoratorNames(FileQuestion[list[str]], frozen=True):
+    key: str
+
+    def answer(self, tree: "Tree") -> list[str]:
+        source = tree.source(self.path)
+        unit = None if source.error else source.layout["units"].get(self.key)
+        return unit["decorators"] if unit else []
+
+
+class FilesMentioning(Question[list[str]], frozen=True):
+    way: Way
+    name: str
+
+    def answer(self, tree: "Tree") -> list[str]:
+        return tree.index(self.way).get(self.name, [])
+
+
+class IsIndexed(Question[bool], frozen=True):
+    """Whether a file is among those that `FilesMentioning` looks at."""
+
+    path: str
+
+    def answer(self, tree: "Tree") -> bool:
+        return tree.holds(self.path)
+
+
+class TopLevelModule(Question[list[str]], frozen=True):
+    """Where a top-level import leads: a file, or the folders of a namespace package."""
+
+    importer: str
+    name: str
+    is_library: bool
+
+    def answer(self, tree: "Tree") -> list[str]:
+        return tree.finder.top_level(self.importer, self.name, self.is_library)
+
+
+class Submodule(Question[str], frozen=True):
+    folder: str
+    name: str
+
+    def answer(self, tree: "Tree") -> str:
+        return tree.finder.inside(self.folder, self.name)
+
+
+class ProjectDigest(Question[str], frozen=True):
+    def answer(self, tree: "Tree") -> str:
+        return tree.digest
+
+
+AnyQuestion = Question[object]
+BY_NAME: dict[str, type[AnyQuestion]] = {
+    kind.__name__: kind for kind in (*Question.__subclasses__(), *FileQuestion.__subclasses__())
+}
