@@ -1,95 +1,24 @@
-"""The forms that source is lowered to: JSON-ready lists whose first item is a tag.
+"""The forms that source is lowered to: small, typed and serialisable. They compare by identity.
 
-`at` is a position, made by `position()`, relative to the text that was lowered. `?` may be None.
-
-Expressions (a target is a name, attr, index, tuple, list or star):
-
-    ["const", value]                  None, bool, int (within 64 bits), finite float or str
-    ["bytes", latin_1_text]
-    ["typed", "int" | "float" | "complex" | "ellipsis"]       any other literal
-    ["name", id]
-    ["attr", owner, name, at]         at: the attribute's name
-    ["call", callee, [argument], [[keyword?, value]], at]     at: where the callee starts
-    ["star", value]                   in arguments, displays and targets; `**` has keyword None
-    ["fstr", [["const", text] | ["fmt", value, plain, spec?]]]
-                                      plain: no conversion and no spec; spec: an fstr
-    ["tstr", fstr]                    a template string
-    ["binop", first, [[operator, operand]], at]     left-nested runs are flat; "+", "//", ...
-    ["unary", "not" | "-" | "+" | "~", operand]     a negative number is a const
-    ["bool", "and" | "or", [operand]]
-    ["compare", first, [[operator, operand]]]       "==", "is not", "not in", ...
-    ["ifexp", test, body, orelse]
-    ["index", owner, index, at]       several indices are a tuple
-    ["slice", lower?, upper?, step?]
-    ["list" | "tuple" | "set", [item]]
-    ["dict", [[key?, value]]]         `**` has key None
-    ["comp", "list" | "set" | "dict" | "generator", element, [[target, iterable, [condition]]], at]
-                                      a dict's element is a tuple of key and value
-    ["lambda", function]              its body is one return statement
-    ["await", value]    ["yield", value?]    ["yieldfrom", value]    ["walrus", id, value]
-
-Adjacent strings are joined. Private names (`__x`) are left unmangled.
-
-Statements (docstrings, `pass`, `...`, `global` and `nonlocal` leave none):
-
-    ["expr", at, value]
-    ["assign", at, [target], value?, annotation?]   `type X = Y` is an assign too
-    ["aug", at, target, operator, value]            "+" for `+=`
-    ["return", at, value?]    ["raise", at, value?, cause?]    ["assert", at, test, message?]
-    ["del", at, [target]]     ["break", at]    ["continue", at]
-    ["if", at, [[test, body]], orelse]              one branch for each `if` and `elif`
-    ["while", at, test, body, orelse]    ["for", at, target, iterable, body, orelse]
-    ["with", at, [[manager, target?]], body]
-    ["try", at, body, [[type?, id?, body]], orelse, finalbody]
-    ["match", at, subject, [[pattern, guard?, body]]]
-    ["import", at, dotted, alias?]                  one for each module
-    ["from", at, level, dotted, [[name, alias?]]]   dotted may be ""; name may be "*"
-    ["def", at, function]
-    ["stub", at, name, unit_key]                    an outermost function, in an outline
-    ["class", at, name, [base], [[keyword?, value]], [decorator], body]
-    ["comment", at, text, statement]
-        A statement with an `# effects:` comment on one of its own lines (its header's, for a
-        compound one), or alone on the line above it. text follows the colon, up to any other `#`.
-
-Patterns:
-
-    ["value", expression]    ["or", [pattern]]    ["as", pattern?, id?]    (`_` is as None None)
-    ["class", expression, [pattern], [[keyword, pattern]]]
-    ["sequence", [pattern | ["rest", id?]]]    ["mapping", [[key, pattern]], rest_id?]
-
-In an annotation, a string that holds an expression is lowered as that expression, except inside
-`Literal[...]`; of `Annotated[T, ...]` the whole form is kept.
+`at` is a position, made by `position()`, relative to the text that was lowered. Adjacent strings
+are joined, and private names (`__x`) are left unmangled. Docstrings, `pass`, `...`, `global` and
+`nonlocal` leave no statement. In an annotation, a string that holds an expression is lowered as
+that expression, except inside `Literal[...]`; of `Annotated[T, ...]` the whole form is kept.
 """
 
-from typing import Any, TypedDict
+from __future__ import annotations
 
-Form = list[Any]
+from typing import Literal, final
+
+from msgspec import Struct
+
+Constant = bool | int | float | str | None  # an int fits in 64 bits, and a float is finite
+ParameterKind = Literal["positional", "either", "star", "keyword", "stars"]
+DisplayKind = Literal["list", "tuple", "set"]
+ComprehensionKind = Literal["list", "set", "dict", "generator"]
 
 _COLUMN_BITS = 12
 _LAST_COLUMN = (1 << _COLUMN_BITS) - 1
-
-
-class Function(TypedDict):
-    name: str  # "<lambda>" for a lambda
-    at: int  # the `def`, `async` or `lambda` keyword
-    is_async: bool
-    is_generator: bool
-    decorators: list[Form]  # outermost first
-    # [id, "positional" | "either" | "star" | "keyword" | "stars", annotation?, default?]
-    params: list[Form]
-    returns: Form | None
-    body: list[Form]
-    # Each local name, with the `at` of the last statement that binds it (0 for a bare parameter).
-    # Comprehension targets are not locals; walrus targets are.
-    locals: dict[str, int]
-    globals: list[str]
-    nonlocals: list[str]
-    # Names that the body, or a scope nested in it, uses and that are neither local nor `global`.
-    free: list[str]
-    # Locals that a nested function rebinds through `nonlocal`.
-    rebound: list[str]
-    # The text of each `# effects:` comment on the lines of the signature or its decorators.
-    comments: list[str]
 
 
 def position(line: int, column: int) -> int:
@@ -103,3 +32,471 @@ def line_of(at: int) -> int:
 
 def column_of(at: int) -> int:
     return at & _LAST_COLUMN
+
+
+class Form(Struct, array_like=True, tag=True, eq=False, gc=False):
+    """Forms hold no cycles, so the collector need not track them."""
+
+
+# Expressions. A target is a Name, an Attribute, a Subscript, a Display or a Star.
+
+
+@final
+class Const(Form):
+    value: Constant  # a negative number too
+
+
+@final
+class Bytes(Form):
+    text: str  # decoded as Latin-1
+
+
+@final
+class OtherLiteral(Form):
+    kind: Literal["int", "float", "complex", "ellipsis"]
+
+
+@final
+class Name(Form):
+    id: str
+
+
+@final
+class Attribute(Form):
+    owner: Expression
+    name: str
+    at: int  # of the name
+
+
+@final
+class Keyword(Form):
+    name: str | None  # None for `**`
+    value: Expression
+
+
+@final
+class Call(Form):
+    callee: Expression
+    arguments: list[Expression]
+    keywords: list[Keyword]
+    at: int  # where the callee starts
+
+
+@final
+class Star(Form):
+    """In arguments, displays and targets."""
+
+    value: Expression
+
+
+@final
+class Field(Form):
+    value: Expression
+    is_plain: bool  # no conversion and no spec
+    spec: FString | None
+
+
+@final
+class FString(Form):
+    parts: list[str | Field]
+
+
+@final
+class TString(Form):
+    template: FString
+
+
+@final
+class Operation(Form):
+    operator: str  # "+", "//", "==", "is not", "not in", ...
+    operand: Expression
+
+
+@final
+class Binary(Form):
+    """A run that is nested to the left is flat."""
+
+    first: Expression
+    rest: list[Operation]
+    at: int
+
+
+@final
+class Unary(Form):
+    operator: Literal["not", "-", "+", "~"]
+    operand: Expression
+
+
+@final
+class Boolean(Form):
+    operator: Literal["and", "or"]
+    operands: list[Expression]
+
+
+@final
+class Compare(Form):
+    first: Expression
+    rest: list[Operation]
+
+
+@final
+class Conditional(Form):
+    test: Expression
+    body: Expression
+    orelse: Expression
+
+
+@final
+class Subscript(Form):
+    owner: Expression
+    index: Expression  # several are a tuple
+    at: int
+
+
+@final
+class Slice(Form):
+    lower: Expression | None
+    upper: Expression | None
+    step: Expression | None
+
+
+@final
+class Display(Form):
+    kind: DisplayKind
+    items: list[Expression]
+
+
+@final
+class Entry(Form):
+    key: Expression | None  # None for `**`
+    value: Expression
+
+
+@final
+class Dict(Form):
+    entries: list[Entry]
+
+
+@final
+class Clause(Form):
+    target: Expression
+    iterable: Expression
+    conditions: list[Expression]
+
+
+@final
+class Comprehension(Form):
+    kind: ComprehensionKind
+    element: Expression  # for a dict, a tuple of key and value
+    clauses: list[Clause]
+    at: int
+
+
+@final
+class Lambda(Form):
+    function: Function  # its body is one Return
+
+
+@final
+class Await(Form):
+    value: Expression
+
+
+@final
+class Yield(Form):
+    value: Expression | None
+
+
+@final
+class YieldFrom(Form):
+    value: Expression
+
+
+@final
+class Walrus(Form):
+    id: str
+    value: Expression
+
+
+Expression = (
+    Const | Bytes | OtherLiteral | Name | Attribute | Call | Star | FString | TString | Binary
+    | Unary | Boolean | Compare | Conditional | Subscript | Slice | Display | Dict | Comprehension
+    | Lambda | Await | Yield | YieldFrom | Walrus
+)  # fmt: skip
+
+
+# Patterns.
+
+
+@final
+class ValuePattern(Form):
+    value: Expression
+
+
+@final
+class OrPattern(Form):
+    options: list[Pattern]
+
+
+@final
+class AsPattern(Form):
+    """`_` has neither."""
+
+    pattern: Pattern | None
+    id: str | None
+
+
+@final
+class KeywordPattern(Form):
+    name: str
+    pattern: Pattern
+
+
+@final
+class ClassPattern(Form):
+    cls: Expression
+    patterns: list[Pattern]
+    keywords: list[KeywordPattern]
+
+
+@final
+class RestPattern(Form):
+    id: str | None
+
+
+@final
+class SequencePattern(Form):
+    items: list[Pattern | RestPattern]
+
+
+@final
+class EntryPattern(Form):
+    key: Expression
+    pattern: Pattern
+
+
+@final
+class MappingPattern(Form):
+    entries: list[EntryPattern]
+    id: str | None  # after `**`
+
+
+Pattern = ValuePattern | OrPattern | AsPattern | ClassPattern | SequencePattern | MappingPattern
+
+
+# Statements.
+
+
+class _Statement(Form):
+    at: int
+
+
+@final
+class Expr(_Statement):
+    value: Expression
+
+
+@final
+class Assign(_Statement):
+    """`type X = Y` too."""
+
+    targets: list[Expression]
+    value: Expression | None
+    annotation: Expression | None
+
+
+@final
+class AugAssign(_Statement):
+    target: Expression
+    operator: str  # "+" for `+=`
+    value: Expression
+
+
+@final
+class Return(_Statement):
+    value: Expression | None
+
+
+@final
+class Raise(_Statement):
+    error: Expression | None
+    cause: Expression | None
+
+
+@final
+class Assert(_Statement):
+    test: Expression
+    message: Expression | None
+
+
+@final
+class Delete(_Statement):
+    targets: list[Expression]  # with any tuples and lists opened
+
+
+@final
+class Break(_Statement):
+    pass
+
+
+@final
+class Continue(_Statement):
+    pass
+
+
+@final
+class Branch(Form):
+    test: Expression
+    body: list[Statement]
+
+
+@final
+class If(_Statement):
+    branches: list[Branch]  # one for each `if` and `elif`
+    orelse: list[Statement]
+
+
+@final
+class While(_Statement):
+    test: Expression
+    body: list[Statement]
+    orelse: list[Statement]
+
+
+@final
+class For(_Statement):
+    target: Expression
+    iterable: Expression
+    body: list[Statement]
+    orelse: list[Statement]
+
+
+@final
+class WithItem(Form):
+    manager: Expression
+    target: Expression | None
+
+
+@final
+class With(_Statement):
+    items: list[WithItem]
+    body: list[Statement]
+
+
+@final
+class Handler(Form):
+    caught: Expression | None
+    id: str | None
+    body: list[Statement]
+
+
+@final
+class Try(_Statement):
+    body: list[Statement]
+    handlers: list[Handler]
+    orelse: list[Statement]
+    finalbody: list[Statement]
+
+
+@final
+class Case(Form):
+    pattern: Pattern
+    guard: Expression | None
+    body: list[Statement]
+
+
+@final
+class Match(_Statement):
+    subject: Expression
+    cases: list[Case]
+
+
+@final
+class Import(_Statement):
+    """One for each module."""
+
+    dotted: str
+    alias: str | None
+
+
+@final
+class Imported(Form):
+    name: str  # may be "*"
+    alias: str | None
+
+
+@final
+class ImportFrom(_Statement):
+    level: int
+    dotted: str  # may be ""
+    names: list[Imported]
+
+
+@final
+class Def(_Statement):
+    function: Function
+
+
+@final
+class Stub(_Statement):
+    """An outermost function, in an outline."""
+
+    name: str
+    unit: str
+
+
+@final
+class Class(_Statement):
+    name: str
+    bases: list[Expression]
+    keywords: list[Keyword]
+    decorators: list[Expression]
+    body: list[Statement]
+
+
+@final
+class Commented(_Statement):
+    """Has an `# effects:` comment on one of its own lines, or alone on the line above it.
+
+    Of a compound statement, only the header's lines count. `at` is the comment's.
+    """
+
+    text: str  # what follows the colon, up to any other `#`
+    statement: Statement
+
+
+Statement = (
+    Expr | Assign | AugAssign | Return | Raise | Assert | Delete | Break | Continue | If | While
+    | For | With | Try | Match | Import | ImportFrom | Def | Stub | Class | Commented
+)  # fmt: skip
+
+
+@final
+class Parameter(Form):
+    name: str
+    kind: ParameterKind
+    annotation: Expression | None
+    default: Expression | None
+
+
+@final
+class Function(Form):
+    name: str  # "<lambda>" for a lambda
+    at: int  # the `def`, `async` or `lambda` keyword
+    is_async: bool
+    is_generator: bool
+    decorators: list[Expression]  # outermost first
+    parameters: list[Parameter]
+    returns: Expression | None
+    body: list[Statement]
+    # Each local name, with the `at` of the last statement that binds it (0 for a bare parameter).
+    # Comprehension targets are not locals; walrus targets are.
+    locals: dict[str, int]
+    globals: list[str]
+    nonlocals: list[str]
+    # Names that the body, or a scope nested in it, uses and that are neither local nor `global`.
+    free: list[str]
+    # Locals that a nested function rebinds through `nonlocal`.
+    rebound: list[str]
+    # The text of each `# effects:` comment on the lines of the signature or its decorators.
+    comments: list[str]
