@@ -1,11 +1,8 @@
-"""What the syntax layer makes of a text, and seeded damage to try it on."""
+"""Seeded damage to a text, and what a function makes of it."""
 
 import re
 
-from flake8_effects.syntax.layout import split
-from flake8_effects.syntax.lower import lower_outline, lower_unit
 from flake8_effects.syntax.source import SourceError
-from flake8_effects.syntax.units import unit_text
 
 PIECES = [
     *"()[]{}*,:;=.'\"@/!#\\\n\t\f _01€é",
@@ -27,12 +24,3 @@ def attempt(function, text):
         return function(text)
     except SourceError as error:
         return str(error)
-
-
-def outcome(text):
-    layout = attempt(split, text)
-    if isinstance(layout, str):
-        return layout
-    units = [unit_text(text.split("\n"), unit) for unit in layout["units"].values()]
-    forms = [attempt(lower_unit, unit) for unit in units]
-    return [layout, attempt(lower_outline, layout["outline"]), forms]

@@ -1,4 +1,4 @@
-"""Forms built from `ast`, as an independent check on the LibCST front end.
+"""Plain forms built from `ast`, as an independent check on the LibCST front end.
 
 Annotations are compared only where they hold no string, and scopes and comments not at all.
 """
@@ -7,6 +7,8 @@ import ast
 import math
 import re
 import warnings
+
+from syntax.plain import plain
 
 from flake8_effects.syntax.forms import column_of, line_of, position
 from flake8_effects.syntax.layout import split
@@ -59,7 +61,7 @@ UNTAGGED = {
     "comprehension": "target iter ifs",
     "alias": "name asname",
 }
-COMPARED = ("name", "at", "is_async", "decorators", "params", "returns", "body")
+COMPARED = ("name", "at", "is_async", "decorators", "parameters", "returns", "body")
 
 
 class Anything:
@@ -216,7 +218,7 @@ class Reference:
             "at": self.start(node),
             "is_async": isinstance(node, ast.AsyncFunctionDef),
             "decorators": self(getattr(node, "decorator_list", [])),
-            "params": [
+            "parameters": [
                 [arg.arg, kind, self.annotation(arg.annotation), self(default)]
                 for (arg, kind), default in zip(ordered, defaults, strict=True)
                 if arg
@@ -263,10 +265,10 @@ def actual_forms(text):
             return moved(form[3], to_file)
         if form[:1] == ["stub"] and len(form) == 4 and type(form[1]) is int:
             unit = layout["units"][form[3]]
-            function = lower_unit(unit_text(lines, unit))
+            function = plain(lower_unit(unit_text(lines, unit)))
             function = moved(function, lambda line: line + unit["first"] - 1)
             assert line_of(function["at"]) == unit["line"]
             return ["def", moved(form[1], to_file), function]
         return [moved(item, to_file) for item in form]
 
-    return moved(lower_outline(layout["outline"]), lambda line: file_line(layout, line))
+    return moved(plain(lower_outline(layout["outline"])), lambda line: file_line(layout, line))

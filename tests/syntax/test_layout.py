@@ -113,7 +113,6 @@ def test_invalid_text(text, line):
 def test_valid_text_needs_no_libcst_and_prints_no_warning():
     program = (
         "import sys, flake8_effects.syntax.lower\n"
-        "from flake8_effects.syntax import lean\nlean.enable()\n"
         "from flake8_effects.syntax.layout import split\n"
         r"""split('x = "\\d"; 1if x else 2'), split('x =\t"\\d"')"""
         "\nassert 'libcst' not in sys.modules"

@@ -1,10 +1,12 @@
-import json
 import subprocess
 import sys
 import threading
 
 import pytest
+from syntax.plain import plain
 
+from flake8_effects.project.sources import SourceFile
+from flake8_effects.project.store import Store
 from flake8_effects.syntax import limits
 from flake8_effects.syntax.layout import split
 from flake8_effects.syntax.limits import run_deep
@@ -45,10 +47,11 @@ def test_the_error_names_the_limit(name):
 
 
 @pytest.mark.parametrize("name", PLENTY)
-def test_big_forms_survive_json(name):
-    forms = lower_outline(split(PLENTY[name])["outline"])
+def test_big_forms_survive_the_cache(name):
+    source = SourceFile("a.py", PLENTY[name], Store(None), "")
+    forms = source.outline()
     assert len(forms) == 1
-    assert run_deep(lambda: json.loads(json.dumps(forms)) == forms)
+    assert run_deep(lambda: plain(source.outline()) == plain(forms))
 
 
 def depth(n):

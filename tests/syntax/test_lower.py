@@ -1,10 +1,10 @@
 import inspect
-import json
 
 import pytest
+from syntax.plain import plain
 from syntax.reference import actual_forms, expected_forms
 
-from flake8_effects.syntax.forms import line_of, position
+from flake8_effects.syntax.forms import Expr, line_of, position
 from flake8_effects.syntax.lower import lower_outline, lower_unit
 from flake8_effects.syntax.source import SourceError
 
@@ -96,14 +96,13 @@ def test_names():
         "        def method(self): return j\n"
         "    q = 2\n"
     )
-    lines = {name: line_of(at) for name, at in function["locals"].items()}
+    lines = {name: line_of(at) for name, at in function.locals.items()}
     assert lines == {"p": 0, "q": 15, "a": 3, "b": 3, "m": 4, "w": 5, "inner": 7, "K": 11}
-    assert function["free"] == ["base", "c2", "d", "deep", "e", "j"]
-    assert (function["globals"], function["rebound"]) == (["g"], ["a"])
-    inner = function["body"][4][2]
-    assert (inner["nonlocals"], inner["free"]) == (["a"], ["a", "b", "deep", "g"])
-    assert (function["is_generator"], inner["is_generator"]) == (False, True)
-    assert json.loads(json.dumps(function)) == function
+    assert function.free == ["base", "c2", "d", "deep", "e", "j"]
+    assert (function.globals, function.rebound) == (["g"], ["a"])
+    inner = function.body[4].function
+    assert (inner.nonlocals, inner.free) == (["a"], ["a", "b", "deep", "g"])
+    assert (function.is_generator, inner.is_generator) == (False, True)
 
 
 def test_comments_on_a_signature():
@@ -116,11 +115,11 @@ def test_comments_on_a_signature():
         "        # effects: five\n"
         "        def g(): h()  # effects: six\n"
     )
-    assert function["comments"] == ["one", "two", "three", "four"]
-    assert function["at"] == position(3, 4)
-    [[_, _, inner]] = function["body"]
-    assert inner["comments"] == ["five", "six"]
-    assert inner["body"][0][0] == "expr"
+    assert function.comments == ["one", "two", "three", "four"]
+    assert function.at == position(3, 4)
+    [inner] = [statement.function for statement in function.body]
+    assert inner.comments == ["five", "six"]
+    assert type(inner.body[0]) is Expr
 
 
 def notes(form):
@@ -146,7 +145,7 @@ def test_comments_on_statements():
         "with f:  # effects: header\n"
         "    g()\n"
     )
-    assert notes(lower_outline(outline)) == [
+    assert notes(plain(lower_outline(outline))) == [
         ("closing", "expr", 1),
         ("above", "if", 5),
         ("branch", "if", 7),
@@ -160,7 +159,7 @@ def test_quoted_annotations():
         "def f(a: 'A', b: \"list['B'] | None\", c: t.Literal['C'], d: Annotated['D', 'doc'],"
         " e: 'some prose', g: 'a) + (b'): pass"
     )
-    a, b, c, d, e, g = (parameter[2] for parameter in function["params"])
+    a, b, c, d, e, g = (plain(parameter.annotation) for parameter in function.parameters)
     assert a == ["name", "A"]
     assert b[1][2] == ["name", "B"]
     assert c[2] == ["const", "C"]

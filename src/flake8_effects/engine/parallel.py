@@ -12,7 +12,6 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, NamedTuple, TypeVar
 
-from flake8_effects.syntax import lean
 from flake8_effects.syntax.limits import run_deep
 
 _T = TypeVar("_T")
@@ -142,7 +141,6 @@ def _serve(
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
         for each in inherited:  # or the parent's death would go unnoticed
             each.close()
-        lean.enable()
         run_deep(answer)
         status = 0
     finally:

@@ -11,7 +11,6 @@ from typing import Any, NoReturn
 
 from flake8_effects.engine.garbage import collect_rarely
 from flake8_effects.frontends.errors import UsageError, internal_error_text
-from flake8_effects.syntax import lean
 
 _COMMANDS = {
     "check": "report declarations that the code breaks",
@@ -31,7 +30,6 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    lean.enable()
     collect_rarely()  # for good: going back costs a full collection
     status = run(sys.argv[1:])
     with suppress(OSError, ValueError, AttributeError):

@@ -1,7 +1,6 @@
 """The flake8 plugin."""
 
 import os
-import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +12,6 @@ from flake8_effects.frontends.paths import absolute
 from flake8_effects.project.paths import is_within
 from flake8_effects.results import Diagnostic
 from flake8_effects.rules.messages import one_line
-from flake8_effects.syntax import lean
 from flake8_effects.syntax.source import SourceError, decode
 
 
@@ -61,8 +59,6 @@ class _Run:
     def of(cls, options: Namespace, filename: str) -> "_Run":
         run = cls.latest
         if run is None or run._is_over(options, filename):
-            if threading.active_count() == 1:  # another thread might import libcst mid-parse
-                lean.enable()
             cwd = os.getcwd()
             workspace = run._workspace if run and run._workspace.cwd == cwd else Workspace(cwd)
             run = cls.latest = cls(options, workspace)

@@ -1,19 +1,31 @@
 """One file's content, with its forms made on demand and kept by content."""
 
-import json
 from bisect import bisect_right
-from collections.abc import Iterable
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, cached_property
+from typing import Any, TypeVar
+
+import msgspec
 
 from flake8_effects.project.mentions import Way, mentioned, normalised
 from flake8_effects.project.store import Store, digest
-from flake8_effects.syntax.forms import Form, Function, line_of
+from flake8_effects.syntax.forms import Function, Statement, line_of
 from flake8_effects.syntax.source import SourceError, decode
 from flake8_effects.syntax.units import Layout, file_line, unit_text
 
 OUTLINE = ""  # the unit key of everything outside functions
-_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+_Lowered = TypeVar("_Lowered", Function, list[Statement])
+
+
+@cache
+def _outline_decoder() -> msgspec.json.Decoder[list[Statement]]:
+    return msgspec.json.Decoder(list[Statement])
+
+
+@cache
+def _function_decoder() -> msgspec.json.Decoder[Function]:
+    return msgspec.json.Decoder(Function)
 
 
 class SourceFile:
@@ -129,25 +141,31 @@ class SourceFile:
             self._mentions[way, key] = mentioned(way, self.searchable(key))
         return self._mentions[way, key]
 
-    def outline(self) -> list[Form]:
-        statements: list[Form] = self._form(OUTLINE)
-        return statements
+    def outline(self) -> list[Statement]:
+        if stored := self._stored_form(OUTLINE):
+            return _outline_decoder().decode(stored)
+        from flake8_effects.syntax.lower import lower_outline
+
+        return self._lower(OUTLINE, lower_outline)
 
     def function(self, key: str) -> Function:
-        function: Function = self._form(key)
-        return function
+        if stored := self._stored_form(key):
+            return _function_decoder().decode(stored)
+        from flake8_effects.syntax.lower import lower_unit
 
-    def _form(self, key: str) -> Any:
+        return self._lower(key, lower_unit)
+
+    def _stored_form(self, key: str) -> str | None:
         text_digest = self.unit_digest(key)
-        forms = self._stored["forms"]
-        if text_digest in forms:
-            return json.loads(forms[text_digest])
-        from flake8_effects.syntax.lower import lower_outline, lower_unit
+        stored: str | None = self._stored["forms"].get(text_digest)
+        return stored
 
-        text = self.unit_text(key)
-        form = lower_outline(text) if key == OUTLINE else lower_unit(text)
-        forms[text_digest] = _ENCODER.encode(form)
-        self._unsaved = True
+    def _lower(self, key: str, lower: Callable[[str], _Lowered]) -> _Lowered:
+        form = lower(self.unit_text(key))
+        # UTF-8 cannot hold a lone surrogate, so a unit with one in a string is lowered each time.
+        with suppress(UnicodeEncodeError):
+            self._stored["forms"][self.unit_digest(key)] = msgspec.json.encode(form).decode()
+            self._unsaved = True
         return form
 
     def line(self, key: str, at: int) -> int:

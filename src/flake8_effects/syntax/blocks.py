@@ -1,111 +1,105 @@
 """Lowers compound statements, other than definitions."""
 
-from __future__ import annotations
+import libcst as cst
 
-from typing import Any
-
-from flake8_effects.syntax.forms import Form
-from flake8_effects.syntax.nodes import cst
-from flake8_effects.syntax.patterns import pattern
-from flake8_effects.syntax.visitor import Visitor, commented, visits
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.forms import Statement
+from flake8_effects.syntax.visitor import Visitor, commented
 
 
-@visits(cst.If)
-def _if(visitor: Visitor, first: cst.If) -> list[Form]:
-    result: list[Form] = []
-    statement: Form = []
-    node: cst.If | cst.Else | None = first
-    while isinstance(node, cst.If):
-        start = visitor.cursor.next_statement()
-        test = visitor.optional(node.test, "if")
-        notes = visitor.header_notes(start)
-        # An `elif` with a comment starts a statement of its own in the `else`, so that the
-        # comment does not cover the branches before it.
-        if notes or not statement:
-            holder = statement[3] if statement else result
-            statement = ["if", visitor.cursor.at(start), [], []]
-            holder.append(commented(statement, notes))
-        statement[2].append([test, visitor.block(node.body)])
-        node = node.orelse
-    statement[3] = _clause(visitor, "else", node)
-    return result
+class BlockVisitor(Visitor):
+    def visit_If(self, node: cst.If) -> None:
+        result: list[Statement] = []
+        statement: forms.If | None = None
+        clause: cst.If | cst.Else | None = node
+        orelse = result
+        while isinstance(clause, cst.If):
+            start = self.cursor.next_statement()
+            test = self.after("if", clause.test)
+            notes = self.header_notes(start)
+            # An `elif` with a comment starts a statement of its own in the `else`, so that the
+            # comment does not cover the branches before it.
+            if notes or statement is None:
+                statement = forms.If(self.cursor.at(start), [], [])
+                orelse.append(commented(statement, notes))
+                orelse = statement.orelse
+            statement.branches.append(forms.Branch(test, self.block(clause.body)))
+            clause = clause.orelse
+        orelse += self._clause("else", clause)
+        self.statement_forms = result
 
+    def visit_While(self, node: cst.While) -> None:
+        start = self.cursor.next_statement()
+        test = self.after("while", node.test)
+        notes = self.header_notes(start)
+        body, orelse = self.block(node.body), self._clause("else", node.orelse)
+        loop = forms.While(self.statement_at, test, body, orelse)
+        self.statement_forms = [commented(loop, notes)]
 
-@visits(cst.While)
-def _while(visitor: Visitor, node: cst.While) -> list[Form]:
-    start = visitor.cursor.next_statement()
-    header = ["while", visitor.statement_at, visitor.optional(node.test, "while")]
-    return _loop(visitor, node, start, header)
+    def visit_For(self, node: cst.For) -> None:
+        start = self.cursor.next_statement()
+        self.skip("for")
+        target, iterable = self.target(node.target), self.after("in", node.iter)
+        notes = self.header_notes(start)
+        body, orelse = self.block(node.body), self._clause("else", node.orelse)
+        loop = forms.For(self.statement_at, target, iterable, body, orelse)
+        self.statement_forms = [commented(loop, notes)]
 
+    def visit_With(self, node: cst.With) -> None:
+        start = self.cursor.next_statement()
+        self.skip("with")
+        if type(node.lpar) is cst.LeftParen:
+            self.skip("(")
+        items = [self._with_item(item) for item in node.items]
+        notes = self.header_notes(start)
+        statement = forms.With(self.statement_at, items, self.block(node.body))
+        self.statement_forms = [commented(statement, notes)]
 
-@visits(cst.For)
-def _for(visitor: Visitor, node: cst.For) -> list[Form]:
-    start = visitor.cursor.next_statement()
-    visitor.skip("for")
-    target = visitor.target(node.target)
-    header = ["for", visitor.statement_at, target, visitor.optional(node.iter, "in")]
-    return _loop(visitor, node, start, header)
+    def _with_item(self, node: cst.WithItem) -> forms.WithItem:
+        manager = self.expression(node.item)
+        if node.asname is None:
+            return forms.WithItem(manager, None)
+        self.skip("as")
+        return forms.WithItem(manager, self.target(node.asname.name))
 
+    def visit_Try(self, node: cst.Try | cst.TryStar) -> None:
+        start = self.cursor.next_statement()
+        self.skip("try")
+        notes = self.header_notes(start)
+        statement = forms.Try(
+            self.statement_at,
+            body=self.block(node.body),
+            handlers=[self._handler(handler) for handler in node.handlers],
+            orelse=self._clause("else", node.orelse),
+            finalbody=self._clause("finally", node.finalbody),
+        )
+        self.statement_forms = [commented(statement, notes)]
 
-def _loop(visitor: Visitor, node: cst.For | cst.While, start: int, header: Form) -> list[Form]:
-    notes = visitor.header_notes(start)
-    body = visitor.block(node.body)
-    return [commented([*header, body, _clause(visitor, "else", node.orelse)], notes)]
+    visit_TryStar = visit_Try
 
+    def _handler(self, node: cst.ExceptHandler | cst.ExceptStarHandler) -> forms.Handler:
+        self.skip("except")
+        caught, name = self.optional(node.type), None
+        if node.name:
+            self.skip("as")
+            name = self.target_name(node.name.name)
+        return forms.Handler(caught, name, self.block(node.body))
 
-@visits(cst.With)
-def _with(visitor: Visitor, node: cst.With) -> list[Form]:
-    start = visitor.cursor.next_statement()
-    visitor.skip("with")
-    if type(node.lpar) is cst.LeftParen:
-        visitor.skip("(")
-    items = [[visitor.expression(item.item), _as(visitor, item.asname)] for item in node.items]
-    notes = visitor.header_notes(start)
-    return [commented(["with", visitor.statement_at, items, visitor.block(node.body)], notes)]
+    def visit_Match(self, node: cst.Match) -> None:
+        start = self.cursor.next_statement()
+        subject = self.after("match", node.subject)
+        notes = self.header_notes(start)
+        cases = [self._case(case) for case in node.cases]
+        self.statement_forms = [commented(forms.Match(self.statement_at, subject, cases), notes)]
 
+    def _case(self, node: cst.MatchCase) -> forms.Case:
+        self.skip("case")
+        pattern = self.pattern(node.pattern)
+        guard = self.after("if", node.guard) if node.guard else None
+        return forms.Case(pattern, guard, self.block(node.body))
 
-@visits(cst.Try, cst.TryStar)
-def _try(visitor: Visitor, node: cst.Try | cst.TryStar) -> list[Form]:
-    start = visitor.cursor.next_statement()
-    visitor.skip("try")
-    notes = visitor.header_notes(start)
-    body = visitor.block(node.body)
-    handlers = [_handler(visitor, handler) for handler in node.handlers]
-    rest = _clause(visitor, "else", node.orelse), _clause(visitor, "finally", node.finalbody)
-    return [commented(["try", visitor.statement_at, body, handlers, *rest], notes)]
-
-
-def _handler(visitor: Visitor, node: Any) -> Form:
-    visitor.skip("except")
-    caught = visitor.optional(node.type)
-    target = _as(visitor, node.name)
-    return [caught, target[1] if target else None, visitor.block(node.body)]
-
-
-@visits(cst.Match)
-def _match(visitor: Visitor, node: cst.Match) -> list[Form]:
-    start = visitor.cursor.next_statement()
-    subject = visitor.optional(node.subject, "match")
-    notes = visitor.header_notes(start)
-    cases = [_case(visitor, case) for case in node.cases]
-    return [commented(["match", visitor.statement_at, subject, cases], notes)]
-
-
-def _case(visitor: Visitor, node: cst.MatchCase) -> Form:
-    visitor.skip("case")
-    tested = pattern(visitor, node.pattern)
-    return [tested, visitor.optional(node.guard, "if"), visitor.block(node.body)]
-
-
-def _clause(visitor: Visitor, keyword: str, node: cst.Else | cst.Finally | None) -> list[Form]:
-    if node is None:
-        return []
-    visitor.skip(keyword)
-    return visitor.block(node.body)
-
-
-def _as(visitor: Visitor, node: cst.AsName | None) -> Form | None:
-    if node is None:
-        return None
-    visitor.skip("as")
-    return visitor.target(node.name)
+    def _clause(self, keyword: str, node: cst.Else | cst.Finally | None) -> list[Statement]:
+        if node is None:
+            return []
+        self.skip(keyword)
+        return self.block(node.body)

@@ -35,7 +35,7 @@ TERMS = Limit(20_000, "chained terms in one expression")
 BRACKETS = Limit(200, "nested brackets")  # Python's own
 INDENTS = Limit(100, "nested blocks")  # Python's own
 CLAUSES = Limit(3_000, "`for` clauses in one comprehension")  # LibCST's own
-# Of lists inside lists in the forms. From Python 3.12 `json` has a fixed depth limit of its own.
+# Of forms and their lists. From Python 3.12 a decoder written in C has a fixed depth limit.
 NESTING = Limit(1_000, "levels of nested syntax")
 
 _MEGABYTE = 1 << 20

@@ -4,7 +4,15 @@ import math
 import re
 import unicodedata
 
-from flake8_effects.syntax.forms import Form
+from flake8_effects.syntax.forms import (
+    Bytes,
+    Const,
+    Expression,
+    Field,
+    FString,
+    OtherLiteral,
+    TString,
+)
 
 _BYTES_ESCAPE = re.compile(r"""\\([\n\\'"abfnrtv]|[0-7]{1,3}|x[0-9a-fA-F]{2})""")
 _TEXT_ESCAPE = re.compile(
@@ -19,26 +27,26 @@ def identifier(spelling: str) -> str:
     return spelling if spelling.isascii() else unicodedata.normalize("NFKC", spelling)
 
 
-def integer(spelling: str) -> Form:
+def integer(spelling: str) -> Const | OtherLiteral:
     if len(spelling) <= _LONGEST_INTEGER and (value := int(spelling, 0)) < 1 << 63:
-        return ["const", value]
-    return ["typed", "int"]
+        return Const(value)
+    return OtherLiteral("int")
 
 
-def floating(spelling: str) -> Form:
+def floating(spelling: str) -> Const | OtherLiteral:
     value = float(spelling)
-    return ["const", value] if math.isfinite(value) else ["typed", "float"]
+    return Const(value) if math.isfinite(value) else OtherLiteral("float")
 
 
-def string(spelling: str) -> Form:
+def string(spelling: str) -> Const | Bytes:
     quote = spelling[-1]
     opening = spelling.index(quote)
     width = 3 if spelling.startswith(quote * 3, opening) else 1
     prefix, body = spelling[:opening].lower(), spelling[opening + width : -width]
     escaped = "\\" in body and "r" not in prefix
     if "b" in prefix:
-        return ["bytes", _BYTES_ESCAPE.sub(_byte, body) if escaped else body]
-    return ["const", _TEXT_ESCAPE.sub(_character, body) if escaped else body]
+        return Bytes(_BYTES_ESCAPE.sub(_byte, body) if escaped else body)
+    return Const(_TEXT_ESCAPE.sub(_character, body) if escaped else body)
 
 
 def template_text(spelling: str, raw: bool) -> str:
@@ -48,36 +56,43 @@ def template_text(spelling: str, raw: bool) -> str:
     return _TEXT_ESCAPE.sub(_character, _DOUBLED_BRACE.sub(r"\1\2", spelling))
 
 
-def joined(strings: list[Form]) -> Form:
+def joined(strings: list[Expression]) -> Expression:
     """Adjacent strings as one."""
-    tags = {form[0] for form in strings}
-    if tags in ({"const"}, {"bytes"}):
-        return [strings[0][0], "".join([form[1] for form in strings])]
-    if tags == {"tstr"}:
-        return ["tstr", joined([form[1] for form in strings])]
-    if not tags <= {"const", "fstr"}:
+    kinds = {type(form) for form in strings}
+    if len(kinds) > 1 and kinds != {Const, FString}:
         raise ValueError("strings of different kinds cannot be joined")
-    return formatted([part for form in strings for part in _parts(form)])
+    parts = [part for form in strings for part in _parts(form)]
+    if FString in kinds:
+        return formatted(parts)
+    if TString in kinds:
+        return TString(formatted(parts))
+    text = "".join([part for part in parts if isinstance(part, str)])
+    return Bytes(text) if Bytes in kinds else Const(text)
 
 
-def formatted(parts: list[Form]) -> Form:
+def formatted(parts: list[str | Field]) -> FString:
     """An f-string with no empty text, and no two texts in a row."""
-    merged: list[Form] = []
+    merged: list[str | Field] = []
     texts: list[str] = []
     for part in (*parts, None):
-        if part and part[0] == "const":
-            texts.append(part[1])
+        if isinstance(part, str):
+            texts.append(part)
             continue
         if text := "".join(texts):
-            merged.append(["const", text])
+            merged.append(text)
         texts.clear()
         if part:
             merged.append(part)
-    return ["fstr", merged]
+    return FString(merged)
 
 
-def _parts(form: Form) -> list[Form]:
-    return form[1] if form[0] == "fstr" else [form]
+def _parts(form: Expression) -> list[str | Field]:
+    match form:
+        case Const(str(text)) | Bytes(text):
+            return [text]
+        case FString(parts) | TString(FString(parts)):
+            return parts
+    raise ValueError("only strings can be joined")
 
 
 def _character(escape: re.Match[str]) -> str:

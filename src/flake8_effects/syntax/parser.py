@@ -1,14 +1,13 @@
 """Text to a LibCST tree, within the limits. Call it inside `run_deep`."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
+
+import libcst as cst
 
 from flake8_effects.syntax.errors import SourceError
 from flake8_effects.syntax.guard import check_part
 from flake8_effects.syntax.limits import CLAUSES
-from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.scanner import Scan
 
 _NOISE = re.compile(r"^(?:\w+ error|unsupported syntax on line \d+): | at byte range \d+\.\.\d+")

@@ -1,66 +1,61 @@
 """Lowers the patterns of `match` statements."""
 
-from __future__ import annotations
+import libcst as cst
 
-from flake8_effects.syntax.forms import Form
-from flake8_effects.syntax.nodes import cst
-from flake8_effects.syntax.visitor import Visitor, visits
-
-
-def pattern(visitor: Visitor, node: cst.MatchPattern) -> Form:
-    # These two report their value's parentheses as their own.
-    if isinstance(node, cst.MatchValue | cst.MatchSingleton):
-        return ["value", visitor.expression(node.value)]
-    return visitor.expression(node)
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.visitor import Visitor
 
 
-@visits(cst.MatchOr)
-def _alternatives(visitor: Visitor, node: cst.MatchOr) -> Form:
-    return ["or", [pattern(visitor, each.pattern) for each in node.patterns]]
+class PatternVisitor(Visitor):
+    def visit_MatchValue(self, node: cst.MatchValue | cst.MatchSingleton) -> None:
+        self.pattern_form = forms.ValuePattern(self.expression(node.value))
 
+    visit_MatchSingleton = visit_MatchValue
 
-@visits(cst.MatchAs)
-def _capture(visitor: Visitor, node: cst.MatchAs) -> Form:
-    inner = None
-    if node.pattern:
-        inner = pattern(visitor, node.pattern)
-        visitor.skip("as")
-    return ["as", inner, _captured(visitor, node.name)]
+    def visit_MatchOr(self, node: cst.MatchOr) -> None:
+        self.pattern_form = forms.OrPattern([self.pattern(each.pattern) for each in node.patterns])
 
+    def visit_MatchAs(self, node: cst.MatchAs) -> None:
+        inner = None
+        if node.pattern:
+            inner = self.pattern(node.pattern)
+            self.skip("as")
+        self.pattern_form = forms.AsPattern(inner, self._captured(node.name))
 
-@visits(cst.MatchClass)
-def _class(visitor: Visitor, node: cst.MatchClass) -> Form:
-    kind = visitor.expression(node.cls)
-    visitor.skip("(")
-    positional = [pattern(visitor, each.value) for each in node.patterns]
-    keywords = [[visitor.name(each.key), pattern(visitor, each.pattern)] for each in node.kwds]
-    return ["class", kind, positional, keywords]
+    def visit_MatchClass(self, node: cst.MatchClass) -> None:
+        cls = self.expression(node.cls)
+        self.skip("(")
+        positional = [self.pattern(each.value) for each in node.patterns]
+        keywords = [
+            forms.KeywordPattern(self.name(each.key), self.pattern(each.pattern))
+            for each in node.kwds
+        ]
+        self.pattern_form = forms.ClassPattern(cls, positional, keywords)
 
+    def visit_MatchList(self, node: cst.MatchList | cst.MatchTuple) -> None:
+        if isinstance(node, cst.MatchList) and node.lbracket:
+            self.skip("[")
+        items = [
+            forms.RestPattern(self._captured(each.name))
+            if isinstance(each, cst.MatchStar)
+            else self.pattern(each.value)
+            for each in node.patterns
+        ]
+        self.pattern_form = forms.SequencePattern(items)
 
-@visits(cst.MatchList, cst.MatchTuple)
-def _sequence(visitor: Visitor, node: cst.MatchList | cst.MatchTuple) -> Form:
-    if getattr(node, "lbracket", None):
-        visitor.skip("[")
-    items = [
-        ["rest", _captured(visitor, each.name)]
-        if isinstance(each, cst.MatchStar)
-        else pattern(visitor, each.value)
-        for each in node.patterns
-    ]
-    return ["sequence", items]
+    visit_MatchTuple = visit_MatchList
 
+    def visit_MatchMapping(self, node: cst.MatchMapping) -> None:
+        self.skip("{")
+        entries = [
+            forms.EntryPattern(self.expression(each.key), self.pattern(each.pattern))
+            for each in node.elements
+        ]
+        rest = self.bind(node.rest) if node.rest else None
+        self.pattern_form = forms.MappingPattern(entries, rest)
 
-@visits(cst.MatchMapping)
-def _mapping(visitor: Visitor, node: cst.MatchMapping) -> Form:
-    visitor.skip("{")
-    entries = [
-        [visitor.expression(each.key), pattern(visitor, each.pattern)] for each in node.elements
-    ]
-    return ["mapping", entries, visitor.bind(node.rest) if node.rest else None]
-
-
-def _captured(visitor: Visitor, node: cst.Name | None) -> str | None:
-    if node is None or node.value == "_":
-        visitor.skip("_")
-        return None
-    return visitor.bind(node)
+    def _captured(self, node: cst.Name | None) -> str | None:
+        if node is None or node.value == "_":
+            self.skip("_")
+            return None
+        return self.bind(node)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from flake8_effects.syntax.forms import Form, Function
+from flake8_effects.syntax.forms import Display, Expression, Function, Name, Star
 
 
 class Scope:
@@ -28,12 +28,12 @@ class Scope:
         declared = self.globals | self.nonlocals
         local = {name: at for name, at in self.bound.items() if name not in declared}
         free = (self.used | self.captured | self.nonlocals).difference(local, self.globals)
-        function["is_generator"] = self.yields
-        function["locals"] = local
-        function["globals"] = sorted(self.globals)
-        function["nonlocals"] = sorted(self.nonlocals)
-        function["free"] = sorted(free)
-        function["rebound"] = sorted(self.rebound.intersection(local))
+        function.is_generator = self.yields
+        function.locals = local
+        function.globals = sorted(self.globals)
+        function.nonlocals = sorted(self.nonlocals)
+        function.free = sorted(free)
+        function.rebound = sorted(self.rebound.intersection(local))
         parent.captured |= free
         parent.rebound |= self.rebound.difference(local) | self.nonlocals.intersection(self.bound)
 
@@ -44,12 +44,12 @@ class Scope:
         parent.rebound |= self.rebound | self.nonlocals.intersection(self.bound)
 
 
-def names_in(target: Form) -> Iterator[str]:
+def names_in(target: Expression) -> Iterator[str]:
     """The names that assigning to a target binds."""
-    if target[0] == "name":
-        yield target[1]
-    elif target[0] == "star":
-        yield from names_in(target[1])
-    elif target[0] in ("tuple", "list"):
-        for item in target[1]:
+    if type(target) is Name:
+        yield target.id
+    elif type(target) is Star:
+        yield from names_in(target.value)
+    elif type(target) is Display:
+        for item in target.items:
             yield from names_in(item)

@@ -1,63 +1,66 @@
 """Lowers strings, f-strings and t-strings."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import Any
+
+import libcst as cst
 
 from flake8_effects.syntax import literals
-from flake8_effects.syntax.forms import Form
-from flake8_effects.syntax.nodes import cst
-from flake8_effects.syntax.visitor import Visitor, visits
+from flake8_effects.syntax.forms import Field, FString, TString
+from flake8_effects.syntax.visitor import Visitor
 
-_TEXTS = (cst.FormattedStringText, cst.TemplatedStringText)
-
-
-@visits(cst.SimpleString)
-def _string(visitor: Visitor, node: cst.SimpleString) -> Form:
-    visitor.skip(node.value)
-    return literals.string(node.value)
+_Content = cst.BaseFormattedStringContent | cst.BaseTemplatedStringContent
+_Text = cst.FormattedStringText | cst.TemplatedStringText
+_Field = cst.FormattedStringExpression | cst.TemplatedStringExpression
 
 
-@visits(cst.ConcatenatedString)
-def _adjacent(visitor: Visitor, node: cst.BaseString) -> Form:
-    strings = []
-    while type(node) is cst.ConcatenatedString:
-        strings.append(visitor.expression(node.left))
-        node = node.right
-    return literals.joined([*strings, visitor.expression(node)])
+class StringVisitor(Visitor):
+    def visit_SimpleString(self, node: cst.SimpleString) -> None:
+        self.skip(node.value)
+        self.expression_form = literals.string(node.value)
 
+    def visit_ConcatenatedString(self, node: cst.ConcatenatedString) -> None:
+        strings = []
+        rest: cst.BaseString = node
+        while type(rest) is cst.ConcatenatedString:
+            strings.append(self.expression(rest.left))
+            rest = rest.right
+        self.expression_form = literals.joined([*strings, self.expression(rest)])
 
-@visits(cst.FormattedString, cst.TemplatedString)
-def _template(visitor: Visitor, node: cst.FormattedString | cst.TemplatedString) -> Form:
-    visitor.skip(node.start)
-    form = _parts(visitor, node.parts, raw="r" in node.start.lower())
-    visitor.skip(node.end)
-    return form if type(node) is cst.FormattedString else ["tstr", form]
+    def visit_FormattedString(self, node: cst.FormattedString) -> None:
+        self.expression_form = self._template(node)
 
+    def visit_TemplatedString(self, node: cst.TemplatedString) -> None:
+        self.expression_form = TString(self._template(node))
 
-def _parts(visitor: Visitor, nodes: Sequence[Any], raw: bool) -> Form:
-    parts: list[Form] = []
-    for node in nodes:
-        if type(node) in _TEXTS:
-            visitor.skip(node.value)
-            parts.append(["const", literals.template_text(node.value, raw)])
-        else:
-            parts += _field(visitor, node, raw)
-    return literals.formatted(parts)
+    def _template(self, node: cst.FormattedString | cst.TemplatedString) -> FString:
+        self.skip(node.start)
+        form = self._parts(node.parts, raw="r" in node.start.lower())
+        self.skip(node.end)
+        return form
 
+    def _parts(self, nodes: Sequence[_Content], raw: bool) -> FString:
+        parts: list[str | Field] = []
+        for node in nodes:
+            if isinstance(node, _Text):
+                self.skip(node.value)
+                parts.append(literals.template_text(node.value, raw))
+            elif isinstance(node, _Field):
+                parts += self._field(node, raw)
+            else:
+                raise TypeError(type(node).__name__)
+        return literals.formatted(parts)
 
-def _field(visitor: Visitor, node: cst.FormattedStringExpression, raw: bool) -> list[Form]:
-    cursor = visitor.cursor
-    visitor.skip("{")
-    start = cursor.offset
-    value = visitor.expression(node.expression)
-    echo: list[Form] = []
-    if node.equal:  # f"{x = }" shows its own source first.
-        visitor.skip("=")
-        while cursor.code[cursor.offset].isspace():
-            cursor.offset += 1
-        echo.append(["const", cursor.code[start : cursor.offset]])
-    visitor.skip(node.conversion or "")
-    spec = _parts(visitor, node.format_spec, raw) if node.format_spec else None
-    return [*echo, ["fmt", value, not (node.equal or node.conversion or spec), spec]]
+    def _field(self, node: _Field, raw: bool) -> list[str | Field]:
+        cursor = self.cursor
+        self.skip("{")
+        start = cursor.offset
+        value = self.expression(node.expression)
+        echo = ""
+        if node.equal:  # f"{x = }" shows its own source first.
+            self.skip("=")
+            while cursor.code[cursor.offset].isspace():
+                cursor.offset += 1
+            echo = cursor.code[start : cursor.offset]
+        self.skip(node.conversion or "")
+        spec = self._parts(node.format_spec, raw) if node.format_spec else None
+        return [echo, Field(value, not (node.equal or node.conversion or spec), spec)]

@@ -1,5 +1,6 @@
 """Whether text is valid in some version of Python. Call these inside `run_deep`."""
 
+import sys
 import warnings
 from functools import lru_cache
 
@@ -21,19 +22,25 @@ def _check_long(part: str) -> None:
 
 def check_syntax(part: str) -> None:
     """Raise SourceError unless a function or an outline is valid."""
-    from flake8_effects.syntax.parser import parse
-
     scan = Scan(part + "\n")
     if not is_accepted(scan):
+        from flake8_effects.syntax.parser import parse
+
         parse(scan, scan.code())
 
 
 def is_accepted(scan: Scan) -> bool:
     """Whether LibCST's grammar or the running Python takes the text as it is."""
+    # The grammar is the quicker of the two, but not by enough to pay for importing LibCST.
+    if "libcst" in sys.modules:
+        return _grammar_accepts(scan) or _python_accepts(scan.text)
+    return _python_accepts(scan.text) or _grammar_accepts(scan)
+
+
+def _grammar_accepts(scan: Scan) -> bool:
     from flake8_effects.syntax.parser import passes_grammar
 
-    text = scan.text
-    return (_suits_grammar(scan.skeleton) and passes_grammar(text)) or _python_accepts(text)
+    return _suits_grammar(scan.skeleton) and passes_grammar(scan.text)
 
 
 def _suits_grammar(skeleton: str) -> bool:

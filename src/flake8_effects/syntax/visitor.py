@@ -1,63 +1,83 @@
 """The state of one walk over a LibCST tree, and the dispatch on node type.
 
-The walk is driven by hand, in source order, over the children that carry meaning: LibCST's own
-traversal also visits and rebuilds every piece of whitespace, at twenty times the cost.
+Each `visit_X` method lowers the children that carry meaning itself, in source order, and leaves
+its form on the visitor. LibCST's own descent is pruned: it also visits and rebuilds every piece
+of whitespace, at twenty times the cost.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import ClassVar
 
+import libcst as cst
+
+from flake8_effects.syntax import forms
 from flake8_effects.syntax.cursor import Cursor
-from flake8_effects.syntax.forms import Form
+from flake8_effects.syntax.forms import Expression, Pattern, Statement
 from flake8_effects.syntax.literals import identifier
-from flake8_effects.syntax.nodes import cst
 from flake8_effects.syntax.scopes import Scope, names_in
 
-_Handler = TypeVar("_Handler", bound=Callable[..., object])
-_HANDLERS: dict[type, Callable[[Visitor, Any], Any]] = {}
+Notes = list[tuple[int, str]]  # the position and text of each `# effects:` comment
 
 
-def visits(*node_types: type) -> Callable[[_Handler], _Handler]:
-    """Register the function that lowers nodes of these types."""
+class Visitor(cst.CSTVisitor):
+    _handlers: ClassVar[dict[type[cst.CSTNode], Callable[["Visitor", cst.CSTNode], None]]]
 
-    def register(handler: _Handler) -> _Handler:
-        _HANDLERS.update(dict.fromkeys(node_types, handler))
-        return handler
+    # What the last node of each kind was lowered to.
+    expression_form: Expression
+    pattern_form: Pattern
+    statement_forms: list[Statement]
 
-    return register
-
-
-class Visitor:
-    __slots__ = ("cursor", "in_outline", "scope", "skip", "statement_at")
+    def __init_subclass__(cls) -> None:
+        # Without CSTVisitor's own empty handlers: a node that we do not know must be an error.
+        cls._handlers = {
+            getattr(cst, name.removeprefix("visit_")): getattr(cls, name)
+            for base in cls.__mro__
+            if issubclass(base, Visitor)
+            for name in vars(base)
+            if name.startswith("visit_")
+        }
 
     def __init__(self, cursor: Cursor, in_outline: bool = False) -> None:
+        super().__init__()
         self.cursor = cursor
         self.skip = cursor.skip
         self.in_outline = in_outline
         self.scope = Scope()
         self.statement_at = 0
 
-    def expression(self, node: Any) -> Form:
-        """Lower anything that may stand in parentheses: an expression or a pattern."""
+    def on_visit(self, node: cst.CSTNode) -> bool:
+        self._handlers[type(node)](self, node)
+        return False
+
+    def visit_Module(self, node: cst.Module) -> None:
+        self.statement_forms = self.block(node)
+
+    def expression(self, node: cst.BaseExpression) -> Expression:
         if node.lpar:
             for _ in node.lpar:
                 self.skip("(")
-        form: Form = _HANDLERS[type(node)](self, node)
-        return form
+        self.on_visit(node)
+        return self.expression_form
 
-    def optional(self, node: cst.BaseExpression | None, keyword: str = "") -> Form | None:
-        if node is None:
-            return None
-        if keyword:
-            self.skip(keyword)
+    def after(self, token: str, node: cst.BaseExpression) -> Expression:
+        self.skip(token)
         return self.expression(node)
 
-    def statement(self, node: cst.CSTNode) -> list[Form]:
+    def optional(self, node: cst.BaseExpression | None) -> Expression | None:
+        return None if node is None else self.expression(node)
+
+    def pattern(self, node: cst.MatchPattern) -> Pattern:
+        # These two report their value's parentheses as their own.
+        if not isinstance(node, cst.MatchValue | cst.MatchSingleton):
+            for _ in node.lpar:
+                self.skip("(")
+        self.on_visit(node)
+        return self.pattern_form
+
+    def statement(self, node: cst.BaseStatement | cst.BaseSmallStatement) -> list[Statement]:
         self.statement_at = self.cursor.at(self.cursor.next_statement())
-        forms: list[Form] = _HANDLERS[type(node)](self, node)
-        return forms
+        self.on_visit(node)
+        return self.statement_forms
 
     def next_at(self) -> int:
         """The position of the expression that comes next."""
@@ -73,43 +93,48 @@ class Visitor:
         self.scope.bind(name, self.statement_at)
         return name
 
-    def target(self, node: cst.BaseExpression) -> Form:
+    def target(self, node: cst.BaseExpression) -> Expression:
         form = self.expression(node)
         for name in names_in(form):
             self.scope.bind(name, self.statement_at)
         return form
 
-    def block(self, suite: cst.BaseSuite | cst.Module) -> list[Form]:
+    def target_name(self, node: cst.BaseExpression) -> str:
+        """For where the grammar allows only a name."""
+        [name] = names_in(self.target(node))
+        return name
+
+    def block(self, suite: cst.BaseSuite | cst.Module) -> list[Statement]:
         outer = self.statement_at
-        forms: list[Form] = []
+        body: list[Statement] = []
         small_statement = self._with_comments if self.cursor.comments else self.statement
         for node in suite.body:
             if type(node) is cst.SimpleStatementLine:
                 for small in node.body:
-                    forms += small_statement(small)
+                    body += small_statement(small)
             elif type(suite) is cst.SimpleStatementSuite:
-                forms += small_statement(node)
+                body += small_statement(node)
             else:
-                forms += self.statement(node)
+                body += self.statement(node)
         self.statement_at = outer
-        return forms
+        return body
 
-    def header_notes(self, start: int) -> list[tuple[int, str]]:
-        """The position and text of each comment on the code from `start` to the cursor."""
+    def header_notes(self, start: int) -> Notes:
+        """The comments on the code from `start` to the cursor."""
         comments = self.cursor.comments_since(start)
         return [(self.cursor.at(comment.offset), comment.text) for comment in comments]
 
-    def _with_comments(self, node: cst.CSTNode) -> list[Form]:
+    def _with_comments(self, node: cst.BaseStatement | cst.BaseSmallStatement) -> list[Statement]:
         start = self.cursor.next_statement()
-        forms = self.statement(node)
+        statements = self.statement(node)
         if notes := self.header_notes(start):
             # A comment on `pass` or a docstring is kept, so that a misplaced one can be reported.
-            forms = forms or [["expr", self.statement_at, ["const", None]]]
-            return [commented(form, notes) for form in forms]
-        return forms
+            statements = statements or [forms.Expr(self.statement_at, forms.Const(None))]
+            return [commented(statement, notes) for statement in statements]
+        return statements
 
 
-def commented(statement: Form, notes: list[tuple[int, str]]) -> Form:
+def commented(statement: Statement, notes: Notes) -> Statement:
     for at, text in reversed(notes):
-        statement = ["comment", at, text, statement]
+        statement = forms.Commented(at, text, statement)
     return statement
