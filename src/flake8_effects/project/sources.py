@@ -11,6 +11,7 @@ import msgspec
 from flake8_effects.project.mentions import Way, mentioned, normalised
 from flake8_effects.project.store import Store, digest
 from flake8_effects.syntax.forms import Function, Statement, line_of
+from flake8_effects.syntax.limits import run_deep
 from flake8_effects.syntax.source import SourceError, decode
 from flake8_effects.syntax.units import Layout, file_line, unit_text
 
@@ -143,14 +144,14 @@ class SourceFile:
 
     def outline(self) -> list[Statement]:
         if stored := self._stored_form(OUTLINE):
-            return _outline_decoder().decode(stored)
+            return run_deep(_outline_decoder().decode, stored)
         from flake8_effects.syntax.lower import lower_outline
 
         return self._lower(OUTLINE, lower_outline)
 
     def function(self, key: str) -> Function:
         if stored := self._stored_form(key):
-            return _function_decoder().decode(stored)
+            return run_deep(_function_decoder().decode, stored)
         from flake8_effects.syntax.lower import lower_unit
 
         return self._lower(key, lower_unit)
@@ -164,7 +165,8 @@ class SourceFile:
         form = lower(self.unit_text(key))
         # UTF-8 cannot hold a lone surrogate, so a unit with one in a string is lowered each time.
         with suppress(UnicodeEncodeError):
-            self._stored["forms"][self.unit_digest(key)] = msgspec.json.encode(form).decode()
+            encoded = run_deep(msgspec.json.encode, form)
+            self._stored["forms"][self.unit_digest(key)] = encoded.decode()
             self._unsaved = True
         return form
 
