@@ -3,7 +3,7 @@
 from enum import IntFlag, StrEnum, auto
 from typing import Literal, NamedTuple
 
-from flake8_effects.taxonomy import Effect, SideEffectClass
+from flake8_effects.taxonomy import Effect, SideEffectClass, most_restrictive
 
 
 class Qualifier(IntFlag):
@@ -89,6 +89,20 @@ class Step(NamedTuple):
     call: str
 
 
+class Place(NamedTuple):
+    """A step whose position is relative to its unit, so that moving a function leaves it alone."""
+
+    path: str
+    unit: str
+    at: int
+    call: str
+
+
+class RawFinding(NamedTuple):
+    behaviour: Behaviour
+    chain: tuple[Place, ...]
+
+
 class Finding(NamedTuple):
     """A behaviour that a function reaches, with the shortest chain of calls to it.
 
@@ -116,7 +130,7 @@ class Inference(NamedTuple):
 
     @property
     def effect(self) -> Effect | None:
-        return max(self.effects, default=None)
+        return most_restrictive(effects) if (effects := self.effects) else None
 
     @property
     def side_effect_class(self) -> SideEffectClass:

@@ -2,11 +2,8 @@
 
 from typing import NamedTuple
 
-from flake8_effects.inference import containers as c
-from flake8_effects.inference import values as v
-from flake8_effects.inference.joins import elements_of
-from flake8_effects.inference.values import Atom, Value
-from flake8_effects.inference.vocabulary import SPELLINGS, Words, member_named
+from flake8_effects.inference import Claim, HintTable
+from flake8_effects.syntax.effects_comments import SPELLINGS, Words, member_named
 from flake8_effects.taxonomy import Effect, SideEffectClass, most_restrictive
 
 Stated = dict[str, str | bool | float | None]
@@ -17,6 +14,7 @@ _HINT_NAMES = {
     for hint, snake in zip(HINTS, _SNAKE_CASE, strict=True)
     for spelling in (snake.removesuffix("_hint"), snake, hint)
 }
+_COMPUTED = "a value that is computed at run time"
 
 
 class Reading(NamedTuple):
@@ -45,37 +43,21 @@ def comment_problems(words: Words) -> list[str]:
     return problems
 
 
-def from_decorator(name: str, options: Value) -> Words:
-    """`options` holds a decorator's positional arguments, and its `freshness_ttl_s`."""
-    if name == "speculatable":
+def from_decorator(claim: Claim) -> Words:
+    if claim.decorator == "speculatable":
         return Words(False, (), (), True, None, ())
-    (given,), ttl = options[0].parts
-    kind = Effect if name == "effect" else SideEffectClass
-    spellings = [_spelling(atom) for atom in elements_of(given.parts)]
+    kind = Effect if claim.decorator == "effect" else SideEffectClass
+    spellings = [_COMPUTED if each is None else each for each in claim.spellings]
     members = [member_named(word) for word in spellings]
-    wrong = [
-        word
-        for word, member in zip(spellings, members, strict=True)
-        if not isinstance(member, kind)
-    ]
-    if not c.is_fixed(given.parts) or any(len(part) > 1 for part in given.parts):
-        wrong.append("a value that is computed at run time")
+    wrong = [word for word in spellings if not isinstance(member_named(word), kind)]
     return Words(
         False,
         tuple(member for member in members if isinstance(member, Effect)),
         tuple(member for member in members if isinstance(member, SideEffectClass)),
         False,
-        ttl[0].tag if len(ttl) == 1 and ttl[0].kind == v.NUMBER else None,
-        tuple(wrong),
+        claim.freshness_ttl_s,
+        (*wrong, *[_COMPUTED] * claim.is_computed),
     )
-
-
-def _spelling(atom: Atom) -> str:
-    if atom.kind == v.REF or (atom.kind == v.STR and v.is_constant(atom)):
-        return str(atom.tag).removesuffix(".value")
-    if atom.kind == v.OBJECT and "_name_" in atom.tag[1]:
-        return v.only_text(atom.parts[0]) or ""
-    return "a value that is computed at run time"
 
 
 def combined(all_words: list[Words]) -> Reading:
@@ -108,13 +90,11 @@ def _contradiction(classes: list[SideEffectClass], speculatable: bool, ttls: lis
     return ""
 
 
-def from_hints(hints: Value) -> Reading:
+def from_hints(tables: list[HintTable] | None) -> Reading:
     """A hint counts only where every way of getting here gives it the same constant."""
-    maps = [atom for atom in hints if atom.kind == v.MAP]
-    others = [atom for atom in hints if atom.kind not in (v.MAP, v.NONE, v.ABSENT)]
-    if others:
+    if tables is None:
         return Reading({"hints": None}, [])
-    readings = [_from_map(atom) for atom in maps] + [Reading({}, [])] * (len(maps) < len(hints))
+    readings = list(map(_from_table, tables))
     stated: Stated = {}
     for name in dict.fromkeys(name for reading in readings for name in reading.stated):
         found = {reading.stated.get(name) for reading in readings}
@@ -122,9 +102,9 @@ def from_hints(hints: Value) -> Reading:
     return Reading(stated, list(dict.fromkeys(p for reading in readings for p in reading.problems)))
 
 
-def ignored_by_mcp_1(hints: Value) -> list[str]:
+def ignored_by_mcp_1(tables: list[HintTable]) -> list[str]:
     """Version 1 of the SDK takes snake_case hints without a word, and drops them."""
-    keys = dict.fromkeys(key for atom in hints if atom.kind == v.MAP for key in atom.tag)
+    keys = dict.fromkeys(str(key) for table in tables for key in table.entries)
     return [
         f"`mcp.server.fastmcp` ignores `{key}`; write `{_HINT_NAMES[key]}`"
         for key in keys
@@ -132,22 +112,22 @@ def ignored_by_mcp_1(hints: Value) -> list[str]:
     ][:1]
 
 
-def _from_map(atom: Atom) -> Reading:
+def _from_table(table: HintTable) -> Reading:
     stated: Stated = {}
     problems = []
-    for key, value in c.entries_of(atom).items():
-        hint = _HINT_NAMES.get(key)
+    for key, value in table.entries.items():
+        hint = _HINT_NAMES.get(str(key))
         if hint is None:
             if nearest := _nearest(str(key), (*HINTS, *_SNAKE_CASE), 0.8):
                 problems.append(f"`{key}` is no hint, and is ignored; did you mean `{nearest}`?")
-        elif len(value) == 1 and value[0].kind in (v.STR, v.NUMBER) and v.is_constant(value[0]):
-            problems.append(f"`{key}` must be True or False, not {value[0].tag!r:.40}")
-        elif value != v.NOTHING:
-            said = value[0].tag if len(value) == 1 and value[0].kind == v.BOOL else None
+        elif type(value) in (str, int, float):
+            problems.append(f"`{key}` must be True or False, not {value!r:.40}")
+        elif value is not None:
+            said = value if isinstance(value, bool) else None
             if None not in (said, stated.get(hint)) and said != stated[hint]:
                 problems.append(f"`{hint}` is given twice, as True and as False")
                 said = None
             stated[hint] = said
-    if atom.parts[-1] and not stated:
+    if table.is_open and not stated:
         stated["hints"] = None
     return Reading(stated, problems)

@@ -1,72 +1,74 @@
 """Evaluating one project: its declarations and its functions, as plain results."""
 
+import threading
 from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.library import Catalog
-from flake8_effects.declarations import dispatch
-from flake8_effects.declarations.discovery import Discovery, Position, Subject, discover
+from flake8_effects.declarations.discovery import Discovery, Subject, discover
 from flake8_effects.engine.dependencies import Dependencies
-from flake8_effects.engine.records import (
-    Evidence,
-    FileRecord,
-    FileResult,
-    Outcome,
-    Place,
-    RawFinding,
+from flake8_effects.engine.records import Evidence, FileRecord, FileResult, Outcome
+from flake8_effects.inference import (
+    STEP_LIMIT,
+    Branch,
+    Entry,
+    Evaluator,
+    FunctionScope,
+    Position,
+    Scope,
+    Trace,
+    place_in,
 )
-from flake8_effects.inference import values
-from flake8_effects.inference.budget import STEP_LIMIT
-from flake8_effects.inference.nodes import Node
-from flake8_effects.inference.roots import Entry, Evaluator
-from flake8_effects.inference.scopes import FunctionScope, Scope
-from flake8_effects.inference.summary import summarise
-from flake8_effects.inference.values import Atom
-from flake8_effects.inference.world import World
 from flake8_effects.project.questions import AnyQuestion, ProjectDigest
 from flake8_effects.project.store import digest
 from flake8_effects.project.tree import Tree
-from flake8_effects.results import Declaration, Finding, FunctionRef, Inference, Inferred, Step
+from flake8_effects.results import (
+    Declaration,
+    Finding,
+    FunctionRef,
+    Inference,
+    Inferred,
+    Place,
+    RawFinding,
+    Step,
+)
 from flake8_effects.rules.checking import claims_in
 from flake8_effects.syntax.forms import column_of
 
-# Past this, an analysis is started again between files, which costs only time.
-_MOST_ATOMS = 1_500_000
+# Workspaces share one table of atoms, which must not be swept while another thread evaluates.
+_EVALUATING = threading.RLock()
 
 
 def _function_place(scope: Scope) -> Place:
-    return scope.module.path, scope.unit, scope.at, scope.qualname
+    return place_in(scope, scope.at, scope.qualname)
 
 
 def _unknown(subject: Subject, what: str) -> RawFinding:
-    scope, at = subject.place
-    return BEHAVIOURS["unknown"], ((scope.module.path, scope.unit, at or scope.at, what),)
+    return RawFinding(BEHAVIOURS["unknown"], (place_in(*subject.place, what),))
 
 
 class Analysis:
     def __init__(self, tree: Tree, catalog: Catalog) -> None:
-        self._generation = values.forget_atoms()
-        self._world = World(tree, catalog)
-        self._evaluator = Evaluator(self._world)
+        with _EVALUATING:
+            self._evaluator = Evaluator(tree, catalog)
+        self._program = self._evaluator.program
         self._discovery: Discovery | None = None
-        self._fingerprints: dict[Atom, str] = {}
         self._steps: dict[Place, Step] = {}
 
     @property
     def _tree(self) -> Tree:
-        return self._world.tree
+        return self._program.tree
 
     def move_to(self, tree: Tree) -> None:
-        self._evaluator.forget(self._world.move_to(tree))
+        self._evaluator.move_to(tree)
         self._discovery = None
         self._steps = {}
 
     @property
     def is_outdated(self) -> bool:
-        """Atoms are process-wide, so only the newest analysis is usable."""
-        return self._generation != values.generation or values.atom_count() > _MOST_ATOMS
+        return self._evaluator.is_overgrown
 
     @property
     def needs_discovery(self) -> bool:
@@ -74,7 +76,8 @@ class Analysis:
 
     def discovery(self, files: list[str]) -> Discovery:
         if self._discovery is None:
-            self._discovery = discover(self._evaluator, files)
+            with _EVALUATING:
+                self._discovery = discover(self._evaluator, files)
         return self._discovery
 
     def abandoned(self, files: list[str]) -> list[tuple[str, int, str]]:
@@ -85,16 +88,8 @@ class Analysis:
 
     def _key(self, subject: Subject) -> str:
         """Stands for everything that a subject's outcome depends on, but the project's answers."""
-        parts = [subject.tool or "", *subject.siblings, repr((subject.place, subject.unseen))]
-        for scope, handler, _ in subject.entries + subject.dispatchers:
-            parts += [repr(scope), *map(self._fingerprint, handler)]
-        return digest(*parts, repr([each.takes_params for each in subject.dispatchers]))
-
-    def _fingerprint(self, atom: Atom) -> str:
-        if atom not in self._fingerprints:
-            parts = [",".join([self._fingerprint(each) for each in part]) for part in atom.parts]
-            self._fingerprints[atom] = digest(ascii((atom.kind, atom.tag, atom.marks)), *parts)
-        return self._fingerprints[atom]
+        calls = (each.fingerprint for each in (*subject.entries, subject.routing) if each)
+        return digest(subject.tool or "", repr((subject.place, subject.unseen)), *calls)
 
     def record(
         self,
@@ -106,16 +101,18 @@ class Analysis:
     ) -> FileRecord:
         """A file's results. What no change to the project touches is taken from `earlier`."""
         asked, known, resolved = self._reusable(earlier)
-        questions = Dependencies(self._world, asked)
+        questions = Dependencies(self._program, asked)
         outcomes: dict[str, Outcome] = {}
         rows = []
         for subject in discovery.subjects.get(path, ()):
-            key = self._key(subject)
+            with _EVALUATING:
+                key = self._key(subject)
             is_wanted = thorough or bool(claims_in(subject.stated))
             if key not in known and not is_wanted:
                 key = "unevaluated " + key
             if key not in known:
-                known[key] = self._outcome(subject, is_wanted, questions)
+                with _EVALUATING:
+                    known[key] = self._outcome(subject, is_wanted, questions)
             outcomes[key] = known[key]
             inference = resolved.get(key) or self._inference(known[key].findings)
             rows.append((self._declaration(subject, known[key], inference), key))
@@ -148,15 +145,16 @@ class Analysis:
 
     def _outcome(self, subject: Subject, is_wanted: bool, questions: Dependencies) -> Outcome:
         self._evaluator.tidy()
-        branch = dispatch.Branch(list(subject.entries), subject.function, [])
-        if subject.dispatchers:
-            branch = dispatch.branch_of(self._evaluator, subject)
-        roots = [self._evaluator.call(entry) for entry in branch.entries if is_wanted]
-        summaries = [summarise(root, subject.function or root.scope) for root in roots]
+        branch = Branch(list(subject.entries), subject.function, Trace.of([]))
+        if subject.routing:
+            branch = subject.routing.branch(self._evaluator)
+        entries = branch.entries if is_wanted else []
+        results = [self._evaluator.summarise(e, subject.function or e.scope) for e in entries]
+        summaries, traces = [summary for summary, _ in results], [trace for _, trace in results]
         findings = list(dict.fromkeys(each for summary in summaries for each in summary.findings))
         if subject.unseen:
             findings.append(_unknown(subject, f"{subject.unseen.qualname}, which calls it"))
-        if subject.tool and not roots:
+        if subject.tool and not results:
             findings.append(
                 _unknown(subject, "its unevaluated code" if branch.entries else "its handler")
             )
@@ -164,15 +162,14 @@ class Analysis:
             findings,
             _function_place(branch.function) if branch.function else None,
             [each for summary in summaries for each in summary.useful_assumptions],
-            self._depends_on(roots + branch.evidence, subject.place[0], questions),
+            self._depends_on([*traces, branch.trace], subject.place.scope, questions),
         )
 
-    def _depends_on(self, roots: list[Node], home: Scope, questions: Dependencies) -> int:
-        """Add what `roots` asked to `questions`, and give their bits there."""
-        own = (1 << number for number in self._world.questions_of(home))
-        bits = questions.bits(reduce(or_, (*own, *(root.mask for root in roots))))
-        # What passed the budget left no trace.
-        is_traced = all(root.is_precise for root in roots)
+    def _depends_on(self, traces: list[Trace], home: Scope, questions: Dependencies) -> int:
+        """Add what was asked to `questions`, and give their bits there."""
+        own = (1 << number for number in self._program.questions_of(home))
+        bits = questions.bits(reduce(or_, (*own, *(trace.questions for trace in traces))))
+        is_traced = all(trace.is_complete for trace in traces)
         return bits if is_traced else bits | questions.bit(ProjectDigest())
 
     def step(self, place: Place) -> Step:
@@ -191,10 +188,9 @@ class Analysis:
         return Inference(tuple([Finding(b, tuple(map(self.step, chain))) for b, chain in findings]))
 
     def _declaration(self, subject: Subject, outcome: Outcome, inference: Inference) -> Declaration:
-        scope, at = subject.place
         function = self._reference(outcome.function) if outcome.function else None
-        path, line, column, _ = self.step((scope.module.path, scope.unit, at or scope.at, ""))
-        name = function.name if function else subject.tool or scope.qualname
+        path, line, column, _ = self.step(place_in(*subject.place))
+        name = function.name if function else subject.tool or subject.place.scope.qualname
         return Declaration(
             path,
             line,
@@ -212,18 +208,19 @@ class Analysis:
     ) -> Iterator[Step]:
         """The `assume` comments that change nothing, for the claims seen or for their function."""
         for scope, at in positions:
-            place = (scope.module.path, scope.unit, at, "")
+            place = place_in(scope, at)
             if place not in useful and isinstance(scope, FunctionScope):
                 self._evaluator.tidy()
-                root = self._evaluator.call(Entry(scope))
-                self._depends_on([root], scope, questions)
-                useful = useful | set(summarise(root, scope).useful_assumptions)
+                with _EVALUATING:
+                    summary, trace = self._evaluator.summarise(Entry(scope), scope)
+                self._depends_on([trace], scope, questions)
+                useful = useful | set(summary.useful_assumptions)
             if place not in useful:
                 yield self.step(place)
 
     def functions(self, path: str, key: str, subjects: list[Subject]) -> Iterator[Inferred]:
         """An outermost function and those inside it. Raises SourceError."""
-        outer = self._world.function(self._world.module(path), key)
+        outer = self._program.function(self._program.module(path), key)
         # A nested tool has the closure that it was registered with.
         tools = {
             s.function: s.entries for s in subjects if s.tool and s.function and s.function.captured
@@ -231,6 +228,8 @@ class Analysis:
         for scope in outer.with_descendants():
             if isinstance(scope, FunctionScope):
                 self._evaluator.tidy()
-                roots = map(self._evaluator.call, tools.get(scope) or (Entry(scope),))
-                findings = [each for root in roots for each in summarise(root, scope).findings]
+                entries = tools.get(scope) or (Entry(scope),)
+                with _EVALUATING:
+                    results = [self._evaluator.summarise(entry, scope) for entry in entries]
+                findings = [each for summary, _ in results for each in summary.findings]
                 yield Inferred(self._reference(_function_place(scope)), self._inference(findings))

@@ -14,12 +14,12 @@ from flake8_effects.results import (
     Finding,
     FunctionRef,
     Inference,
+    Place,
+    RawFinding,
     Step,
 )
 
 Json = Any
-Place = tuple[str, str, int, str]  # path, unit key, position in the unit, what is called there
-RawFinding = tuple[Behaviour, tuple[Place, ...]]
 _Key = TypeVar("_Key")
 
 
@@ -111,7 +111,10 @@ def to_json(record: FileRecord) -> Json:
     return {
         "head": (record.token, record.is_thorough, record.evidence.to_json()),
         "behaviours": list(behaviours),
-        "steps": [[_number(paths, place[0]), *place[1:], *step[1:3]] for place, step in steps],
+        "steps": [
+            [_number(paths, place.path), *place[1:], step.line, step.column]
+            for place, step in steps
+        ],
         "paths": list(paths),
         "outcomes": outcomes,
         "keys": record.keys,
@@ -123,15 +126,15 @@ def to_json(record: FileRecord) -> Json:
 def from_json(data: Json) -> FileRecord:
     behaviours = convert(data["behaviours"], list[Behaviour])
     paths = data["paths"]
-    places = [(paths[path], unit, at, call) for path, unit, at, call, _, _ in data["steps"]]
+    places = [Place(paths[path], unit, at, call) for path, unit, at, call, _, _ in data["steps"]]
     steps = [
         Step(paths[path], line, column, call) for path, _, _, call, line, column in data["steps"]
     ]
     outcomes, inferences = {}, {}
     for key, (findings, function, useful, depends_on) in data["outcomes"].items():
-        raw = [(behaviours[f[0]], tuple([places[n] for n in f[1:]])) for f in findings]
+        raw = [RawFinding(behaviours[f[0]], tuple([places[n] for n in f[1:]])) for f in findings]
         outcomes[key] = Outcome(
-            raw, function and tuple(function), list(map(tuple, useful)), int(depends_on, 16)
+            raw, function and Place(*function), list(map(Place._make, useful)), int(depends_on, 16)
         )
         chains = (Finding(behaviours[f[0]], tuple([steps[n] for n in f[1:]])) for f in findings)
         inferences[key] = Inference(tuple(chains))

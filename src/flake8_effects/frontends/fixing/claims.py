@@ -10,8 +10,8 @@ from flake8_effects.frontends.fixing.edits import CannotFix, Edit
 from flake8_effects.frontends.fixing.imports import Spelling
 from flake8_effects.frontends.fixing.origins import Origins
 from flake8_effects.frontends.fixing.truths import Claims
-from flake8_effects.inference.vocabulary import member_named
 from flake8_effects.results import Declaration
+from flake8_effects.syntax.effects_comments import member_named
 from flake8_effects.syntax.scanner import Comment
 from flake8_effects.taxonomy import Effect, SideEffectClass
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flake8_effects.frontends.fixing.code import Code, Header
 from flake8_effects.frontends.fixing.edits import CannotFix, Edit
-from flake8_effects.inference.vocabulary import member_named, read_words
+from flake8_effects.syntax.effects_comments import member_named, read_words
 from flake8_effects.syntax.scanner import Comment
 from flake8_effects.taxonomy import Effect
 

@@ -1,0 +1,66 @@
+"""Marks: who owns a value, and what went into it. Each is one bit with one meaning."""
+
+from itertools import count
+from typing import TYPE_CHECKING, Final
+
+if TYPE_CHECKING:
+
+    class Marks:
+        """A type of its own to mypy. At run time it is an int: an IntFlag is 40 times slower."""
+
+        def __init__(self, bits: int) -> None: ...
+        def __or__(self, other: "Marks") -> "Marks": ...
+        def __and__(self, other: "Marks") -> "Marks": ...
+        def __xor__(self, other: "Marks") -> "Marks": ...
+        def __invert__(self) -> "Marks": ...
+        def __bool__(self) -> bool: ...
+
+else:
+    Marks = int
+
+_bits = (Marks(1 << shift) for shift in count())
+NONE: Final = Marks(0)
+
+# These hold of a join if they hold of either side.
+SHARED: Final = next(_bits)  # outlives the call: changing it is an effect
+ARGUMENT: Final = next(_bits)  # passed in by the caller
+MAYBE_SHARED: Final = next(_bits)  # came from a caller that was not followed
+INPUT: Final = next(_bits)  # the caller's input went into it
+RANDOM: Final = next(_bits)
+INEXACT: Final = next(_bits)  # an instance or a class, or one of its subclasses
+UNTRACKED: Final = next(_bits)  # an instance whose construction was not seen
+REMOTE: Final = next(_bits)  # an unmodelled object that looks like a client
+BYTES: Final = next(_bits)
+UNTYPED: Final = next(_bits)  # a member of an unknown value, not of a library
+COMMON: Final = next(_bits)  # in the temporary folder that all programs share
+SWALLOWS: Final = next(_bits)  # a generator that, as a context manager, may swallow an exception
+ROUTED: Final = next(_bits)  # the name of the tool that a dispatcher is called for
+
+# These hold of a join only if they hold of both sides.
+TEMPORARY: Final = next(_bits)
+READ_ONLY: Final = next(_bits)
+SCRATCH: Final = next(_bits)  # changing it is housekeeping
+CACHE_NAMED: Final = next(_bits)  # SCRATCH, going by its name
+OPENED: Final = next(_bits)  # a file whose opening was already counted
+RECORD: Final = next(_bits)  # a mapping whose keys are read as attributes
+MUST: Final = TEMPORARY | READ_ONLY | SCRATCH | CACHE_NAMED | OPENED | RECORD
+
+# In `Atom.inner` only: what it holds besides plain data.
+HOLDS_UNKNOWN: Final = next(_bits)
+HOLDS_OBJECTS: Final = next(_bits)
+HOLDS_CODE: Final = next(_bits)
+HOLDS_RECORDS: Final = next(_bits)  # what no command line has: dicts, instances, text with spaces
+
+MAY: Final = ~(MUST | HOLDS_UNKNOWN | HOLDS_OBJECTS | HOLDS_CODE | HOLDS_RECORDS)
+OWNED: Final = SHARED | ARGUMENT | MAYBE_SHARED
+OWNERSHIP: Final = OWNED | SCRATCH | CACHE_NAMED
+DERIVED: Final = INPUT | RANDOM | COMMON  # passes to whatever is computed from a value
+INHERITED: Final = OWNERSHIP | DERIVED | TEMPORARY  # passes to its parts
+
+
+def only_if(condition: object, marks: Marks) -> Marks:
+    return marks if condition else NONE
+
+
+def joined(left: Marks, right: Marks) -> Marks:
+    return (left | right) & MAY | left & right

@@ -1,0 +1,1 @@
+"""From the graph of calls to findings."""

@@ -1,0 +1,159 @@
+"""From a root's graph of calls to its findings, each with its shortest chain."""
+
+from functools import cache
+from typing import NamedTuple
+
+from flake8_effects.inference.findings.assumptions import assumed_away, goes_beyond, outermost
+from flake8_effects.inference.heuristics import housekeeping
+from flake8_effects.inference.heuristics.housekeeping import Excuses, Upkeep
+from flake8_effects.inference.solver.facts import Assumption, Circumstances, Fact
+from flake8_effects.inference.solver.nodes import Node
+from flake8_effects.inference.symbols.scopes import ClassScope, Scope
+from flake8_effects.results import Behaviour, Place, Qualifier, RawFinding
+from flake8_effects.taxonomy import Effect, SideEffectClass
+
+_GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
+_PERHAPS = Behaviour(
+    (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "in a method that may be run"
+)
+_MOST_HARMLESS = 3
+_MOST_UNKNOWN = 12
+_MOST_GUESSED = 40
+_MOST_OTHERS = 200
+
+
+class Summary(NamedTuple):
+    findings: list[RawFinding]
+    useful_assumptions: list[Place]
+
+
+class _Context(NamedTuple):
+    """What the calls above a node say about it."""
+
+    assumptions: tuple[Assumption, ...] = ()
+    excuses: Excuses = Excuses()
+    is_implicit: bool = False
+
+
+class _View(NamedTuple):
+    """A node's own facts and calls, in one context."""
+
+    facts: list[tuple[Behaviour, Place]]
+    calls: list[tuple[tuple[Node, _Context], Place]]
+    useful: dict[Assumption, None]
+    scopes: set[Scope]  # its own, and those that it calls
+
+
+class Walker:
+    """Most nodes look the same from every root, so what one walk has worked out is kept."""
+
+    def __init__(self) -> None:
+        self._views: dict[tuple[Node, _Context, Upkeep], _View] = {}
+
+    def forget(self, questions: int) -> None:
+        self._views = {
+            key: view for key, view in self._views.items() if not key[0].mask & questions
+        }
+
+    def summarise(self, root: Node, subject: Scope) -> Summary:
+        """`subject` is the function that chains start from."""
+        # Each with the chain of calls that leads to it.
+        visits: list[tuple[tuple[Node, _Context], tuple[Place, ...]]] = [((root, _Context()), ())]
+        seen = {(root, _Context())}
+        kept: dict[tuple[Behaviour, str, Scope | None], RawFinding] = {}
+        room: dict[Behaviour, int] = {}
+        useful: dict[Assumption, None] = {}
+        for (node, context), above in visits:
+            view = self._view(node, context, subject)
+            above = () if node.scope is subject else above
+            useful |= view.useful
+            for behaviour, place in view.facts:
+                behaviour = housekeeping.by_its_chain(behaviour, subject, above)
+                if (left := room.get(behaviour)) == 0:
+                    continue
+                most = _most_kept(behaviour)
+                key = (behaviour, place.call, None if most == _MOST_HARMLESS else node.scope)
+                if key not in kept:
+                    room[behaviour] = (left or most) - 1
+                    kept[key] = RawFinding(behaviour, (*above, place))
+            for callee, place in view.calls:
+                if callee not in seen:
+                    seen.add(callee)
+                    visits.append((callee, (*above, place)))
+        findings = sorted(kept.values(), key=lambda finding: len(finding.chain))
+        return Summary(findings, [place_in(each.scope, each.at) for each in useful])
+
+    def _view(self, node: Node, context: _Context, subject: Scope) -> _View:
+        key = (node, context, housekeeping.own_work(subject))
+        view = self._views.get(key)
+        if view is None or subject in view.scopes:
+            view = _viewed(node, context, subject)
+            if subject not in view.scopes:
+                self._views[key] = view
+        return view
+
+
+def _viewed(node: Node, context: _Context, subject: Scope) -> _View:
+    view, scope = _View([], [], {}, {node.scope}), node.scope
+    own = context._replace(
+        excuses=housekeeping.for_own_facts(node, context.excuses, scope is subject)
+    )
+    for fact in node.facts:
+        if behaviour := _judged(fact, _within(node, own, fact.circumstances, subject), view.useful):
+            view.facts.append((behaviour, place_in(scope, fact.at, fact.label)))
+    for callee, at, circumstances in (edge for edge in node.edges if edge.node.has_facts):
+        inner = _within(node, context, circumstances, subject)
+        inner = inner._replace(
+            excuses=housekeeping.for_callee(callee.scope, inner.excuses, subject)
+        )
+        view.calls.append(((callee, inner), place_in(scope, at, _call_name(callee.scope))))
+        view.scopes.add(callee.scope)
+    return view
+
+
+def _within(
+    node: Node, context: _Context, circumstances: Circumstances, subject: Scope
+) -> _Context:
+    assumptions, assumption = context.assumptions, circumstances.assumption
+    if assumption and assumption not in assumptions:
+        assumptions = outermost((*assumptions, assumption))
+    excuses = housekeeping.within(node, context.excuses, circumstances, node.scope is subject)
+    return _Context(assumptions, excuses, context.is_implicit or circumstances.is_implicit)
+
+
+def _judged(fact: Fact, context: _Context, useful: dict[Assumption, None]) -> Behaviour | None:
+    if context.is_implicit:
+        behaviour = _PERHAPS
+    else:
+        behaviour = housekeeping.judged(fact, context.excuses, bool(context.assumptions))
+    for assumption in context.assumptions:
+        if goes_beyond(behaviour, assumption):
+            useful[assumption] = None
+        behaviour = assumed_away(behaviour, assumption)
+    is_nothing = behaviour.side_effect_class is SideEffectClass.PURE and not behaviour.effects
+    return None if is_nothing and not behaviour.open_ended else behaviour
+
+
+@cache
+def _most_kept(behaviour: Behaviour) -> int:
+    """How many findings of one behaviour are worth showing. All that accuse are, for baselines."""
+    qualifiers = behaviour.qualifiers
+    is_unknown = qualifiers & (Qualifier.UNRESOLVED | Qualifier.PROBABLY_READS)
+    if is_unknown or qualifiers & _GUESSED == _GUESSED:
+        return _MOST_UNKNOWN
+    if qualifiers & Qualifier.GUESSED:
+        return _MOST_GUESSED
+    only_reads = behaviour.side_effect_class.is_speculatable() and behaviour.effects <= (
+        Effect.READ,
+    )
+    return _MOST_HARMLESS if only_reads or qualifiers & Qualifier.HOUSEKEEPING else _MOST_OTHERS
+
+
+def place_in(scope: Scope, at: int, call: str = "") -> Place:
+    return Place(scope.module.path, scope.unit, at if at > 0 else scope.at, call)
+
+
+def _call_name(scope: Scope) -> str:
+    return (
+        f"{scope.parent.name}.{scope.name}" if isinstance(scope.parent, ClassScope) else scope.name
+    )

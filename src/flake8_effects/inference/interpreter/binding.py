@@ -1,0 +1,67 @@
+"""Assigning a value to a target."""
+
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.lattice import elements_of, join, join_all
+from flake8_effects.inference.interpreter import subscripts
+from flake8_effects.inference.interpreter.conversions import items
+from flake8_effects.inference.interpreter.dispatch import evaluate
+from flake8_effects.inference.lookup import shared_state
+from flake8_effects.inference.objects import assignment, mutation
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.scopes import FunctionScope
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.forms import Expression
+
+
+def bind_name(frame: Frame, name: str, value: Value, at: int, how: str = "") -> None:
+    scope = frame.scope
+    if isinstance(scope, FunctionScope) and name not in scope.plain_locals:
+        if name in scope.form.globals:
+            mutation.note_change(frame, m.SHARED, forms.Name(name), at, value, how)
+            value = shared_state.share(value, name)
+        elif name in scope.form.nonlocals and frame.is_closure_shared:
+            mutation.note_change(frame, m.SHARED, forms.Name(name), at, value, how)
+        elif name in scope.form.rebound and frame.statement is None:
+            value = join(value, shared_state.rebound(frame, scope, name))
+    frame.bind(name, value)
+
+
+def assign(frame: Frame, target: Expression, value: Value, at: int, how: str = "") -> None:
+    if type(target) is forms.Name:
+        bind_name(frame, target.id, value, at, how)
+    elif type(target) is forms.Attribute:
+        assignment.assign(frame, evaluate(frame, target.owner), target, value, how)
+    elif type(target) is forms.Subscript:
+        subscripts.set_item(frame, target, value, how)
+    elif type(target) is forms.Star:
+        assign(frame, target.value, value, at)
+    elif type(target) is forms.Display:
+        _unpack(frame, target.items, value, at)
+
+
+def _unpack(frame: Frame, targets: list[Expression], value: Value, at: int) -> None:
+    runs = [items(frame, (atom,), at) for atom in v.not_none(value)]
+    star = next((n for n, each in enumerate(targets) if type(each) is forms.Star), len(targets))
+    options = [
+        option
+        for run in runs
+        for option in c.alternatives(run)
+        if star < len(targets) or not c.is_fixed(option) or len(option) == len(targets)
+    ]
+    for index, target in enumerate(targets):
+        picked = join_all(
+            option[index]
+            if index < min(star, len(option)) and c.is_fixed(option[: index + 1])
+            else elements_of(option)
+            for option in options
+        )
+        if index != star:
+            assign(frame, target, picked or v.ANYTHING, at)
+        elif len(runs) == 1 and target is targets[-1]:
+            rest = c.sliced(runs[0], slice(index, None))
+            assign(frame, target, c.sequence("list", rest, frame.site(at)), at)
+        else:
+            assign(frame, target, c.many("list", picked, frame.site(at)), at)

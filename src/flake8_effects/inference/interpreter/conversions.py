@@ -1,0 +1,93 @@
+"""What a value gives when it is iterated over, or shown as text."""
+
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Items, Value
+from flake8_effects.inference.domain.lattice import choice, elements_of, is_run, repeat
+from flake8_effects.inference.domain.strings import Texts, any_of, text_of
+from flake8_effects.inference.lookup import annotations, hierarchy
+from flake8_effects.inference.objects import attributes, implicit_calls, records, unresolved
+from flake8_effects.inference.objects.attributes import call_special
+from flake8_effects.inference.solver.frame import Frame
+
+
+def items(frame: Frame, value: Value, at: int) -> Items:
+    runs = [_items(frame, atom, at) for atom in value if type(atom) is not k.Null]
+    if len(runs) == 1:
+        return runs[0]
+    return choice(runs) if runs else (repeat(v.ANYTHING),)
+
+
+def elements(frame: Frame, value: Value, at: int) -> Value:
+    return elements_of(items(frame, value, at))
+
+
+def _items(frame: Frame, atom: Atom, at: int) -> Items:
+    match atom:
+        case k.Container():
+            return c.items_of(atom)
+        case k.Text():
+            return (repeat(v.any_text(atom.marks & m.DERIVED)),)
+        case k.Instance() if (fields := tuple_fields(frame, atom, at)) is not None:
+            return fields
+        case k.Instance() if (found := _iterate_instance(frame, atom, at)) is not None:
+            return found
+        case k.Class():
+            return (repeat(annotations.instance_of(frame, atom)),)
+        case k.LibraryObject() if element := call_special(frame, atom, "__iter__", (), at):
+            return (repeat(element),)
+    return (repeat(unresolved.part(atom)),)
+
+
+def tuple_fields(frame: Frame, atom: k.Instance, at: int) -> Items | None:
+    """The fields of a named tuple, in order."""
+    if "typing.NamedTuple" not in hierarchy.library_bases(frame, atom.scope):
+        return None
+    names = records.fields(frame, atom.scope)
+    return tuple(attributes.read(frame, (atom,), name, at) for name in names)
+
+
+def _iterate_instance(frame: Frame, atom: k.Instance, at: int) -> Items | None:
+    for start, step in (("__iter__", "__next__"), ("__aiter__", "__anext__")):
+        iterator = call_special(frame, atom, start, (), at)
+        if iterator is not None:
+            runs = [
+                (repeat(call_special(frame, each, step, (), at) or v.ANYTHING),)
+                if type(each) is k.Instance
+                else _items(frame, each, at)
+                for each in iterator
+            ]
+            return choice(runs) if runs else ()
+    indexed = call_special(frame, atom, "__getitem__", (v.ANY_NUMBER,), at)
+    return None if indexed is None else (repeat(indexed),)
+
+
+def from_pairs(frame: Frame, pairs: Items, at: int) -> k.Mapping:
+    """The dict that a sequence of (key, value) builds."""
+    result = c.mapping({}, sites=frame.site(at))
+    for item in pairs:
+        for pair in elements_of((item,)):
+            both = items(frame, (pair,), at)
+            key, value = both if len(both) == 2 and c.is_fixed(both) else (elements_of(both),) * 2
+            implicit_calls.may_run(frame, key, at)
+            result = c.with_entry(result, key, value, surely=not is_run(item) and len(item) == 1)
+    return result
+
+
+def as_text(frame: Frame, value: Value, at: int = 0) -> Texts:
+    """What formatting a value gives, with any project `__str__` run."""
+    implicit_calls.may_run(frame, value, at, implicit_calls.SHOWING)
+    for atom in value:
+        if type(atom) is k.Instance:
+            return any_of([text for each in value for text in _shown(frame, each, at)])
+    return text_of(value)
+
+
+def _shown(frame: Frame, atom: Atom, at: int) -> Texts:
+    for name in ("__format__", "__str__", "__repr__") if type(atom) is k.Instance else ():
+        result = call_special(frame, atom, name, (v.ANY_TEXT,) * (name == "__format__"), at)
+        if result is not None:
+            return text_of(result)
+    return text_of((atom,))

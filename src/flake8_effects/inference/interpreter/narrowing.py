@@ -1,0 +1,108 @@
+"""Tests: which way they can go, and what each way tells about a variable."""
+
+from typing import NamedTuple
+
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after
+from flake8_effects.inference.objects import implicit_calls
+from flake8_effects.inference.objects.comparison import split_by_type, split_by_value, truth
+from flake8_effects.inference.solver.frame import Env, Frame, join_envs
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.forms import Expression
+from flake8_effects.syntax.queries import is_name
+
+_NEGATED = {"!=": "==", "is not": "is", "not in": "in"}
+
+
+class Outcome(NamedTuple):
+    """The two environments are separate objects. None stands for a way that it cannot go."""
+
+    holds: Env | None
+    fails: Env | None
+    value: Value
+
+
+def test(frame: Frame, form: Expression) -> Outcome:
+    if type(form) is forms.Unary and form.operator == "not":
+        holds, fails, _ = test(frame, form.operand)
+        value = v.TRUE if holds is None else v.FALSE if fails is None else v.ANY_BOOL
+        return Outcome(fails, holds, value)
+    if type(form) is forms.Boolean:
+        return all_or_any(frame, form.operator == "and", form.operands)
+    if type(form) is forms.Compare and len(form.rest) == 1:
+        return _comparison(frame, form.first, form.rest[0])
+    if type(form) is forms.Call and _is_type_test(form):
+        subject, kinds = (evaluate(frame, each) for each in form.arguments)
+        return _split(frame, _variable(form.arguments[0]), *split_by_type(frame, subject, kinds))
+    value = evaluate(frame, form) or v.ANYTHING
+    yes: Value = ()
+    no: Value = ()
+    for atom in value:
+        answer = truth(frame, atom)
+        if answer is not False:
+            yes += (atom,)
+        if answer is not True:
+            no += (atom,)
+    holds, fails, _ = _split(frame, _variable(form), yes, no)
+    return Outcome(holds, fails, value)
+
+
+def _is_type_test(call: forms.Call) -> bool:
+    is_named = is_name(call.callee, "isinstance") and len(call.arguments) == 2
+    return is_named and forms.Star not in map(type, call.arguments)
+
+
+def _variable(form: Expression) -> str:
+    return form.id if type(form) is forms.Name or type(form) is forms.Walrus else ""
+
+
+def _split(frame: Frame, variable: str, yes: Value, no: Value) -> Outcome:
+    env = frame.env
+    if not no or not yes:
+        holds, fails = (env, None) if yes else (None, env)
+    else:
+        holds, fails = dict(env), env
+    if variable in env:
+        for branch, value in ((holds, yes), (fails, no)):
+            if branch is not None and value and value != branch[variable]:
+                branch[variable] = value
+    return Outcome(holds, fails, v.ANY_BOOL if yes and no else v.TRUE if yes else v.FALSE)
+
+
+def all_or_any(frame: Frame, is_and: bool, operands: list[Expression]) -> Outcome:
+    stopped: list[Env] = []
+    result: Value = ()
+    going: Env | None = frame.env
+    for operand in operands:
+        if going is None:
+            break
+        frame.env = going
+        holds, fails, value = test(frame, operand)
+        going, stop = (holds, fails) if is_and else (fails, holds)
+        if operand is not operands[-1]:
+            value = tuple(atom for atom in value if truth(frame, atom) is not is_and)
+        result = join(result, value)
+        if stop is not None:
+            stopped.append(stop)
+    short = join_envs(stopped) if stopped else None
+    return Outcome(going, short, result) if is_and else Outcome(short, going, result)
+
+
+def value_of(frame: Frame, form: Expression) -> Value:
+    """The value of a condition that is used as an expression."""
+    holds, fails, value = test(frame, form)
+    frame.env = join_envs([env for env in (holds, fails) if env is not None])
+    return value
+
+
+def _comparison(frame: Frame, subject: Expression, operation: forms.Operation) -> Outcome:
+    operator, variable = operation.operator, _variable(subject)
+    left, right = evaluate_after(frame, evaluate(frame, subject) or v.ANYTHING, operation.operand)
+    if not operator.startswith("is"):
+        implicit_calls.may_run(frame, left + right, 0)
+    yes, no = split_by_value(frame, left, _NEGATED.get(operator, operator), right or v.ANYTHING)
+    if frame.env.get(variable) != left:  # as in `old != (old := new)`
+        variable = ""
+    return _split(frame, variable, *((no, yes) if operator in _NEGATED else (yes, no)))

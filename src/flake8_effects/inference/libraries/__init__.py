@@ -1,0 +1,1 @@
+"""Applies the catalog's models."""

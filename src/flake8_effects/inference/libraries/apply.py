@@ -1,0 +1,200 @@
+"""Applying the catalog's models to calls and attributes."""
+
+from flake8_effects.catalog.behaviours import BEHAVIOURS
+from flake8_effects.catalog.model import Argument, Attribute
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.lattice import join, join_all, repeat
+from flake8_effects.inference.domain.marks import Marks
+from flake8_effects.inference.domain.refinement import refine
+from flake8_effects.inference.interpreter.conversions import elements
+from flake8_effects.inference.libraries import conditions, effects, intrinsics, results
+from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.lookup import annotations, hierarchy
+from flake8_effects.inference.objects import (
+    aliases,
+    attributes,
+    calls,
+    implicit_calls,
+    mutation,
+    unresolved,
+)
+from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.syntax import forms
+
+_BUILTIN_TYPES = frozenset(
+    f"builtins.{name}" for name in ("str", "bytes", "int", "float", "list", "dict", "set", "tuple")
+)
+_LONGEST_NAME = 12  # parts
+
+
+def is_modelled(frame: Frame, module: str, name: str) -> bool:
+    catalog = frame.solver.catalog
+    owner, _, short = catalog.canonical(f"{module}.{name}").rpartition(".")
+    return bool(catalog.calls(owner, short) or catalog.attribute(owner, short))
+
+
+def member_of_module(frame: Frame, module: k.LibraryName, name: str, at: int) -> Value:
+    dotted = f"{module.dotted}.{name}"
+    catalog = frame.solver.catalog
+    owner, _, short = catalog.canonical(dotted).rpartition(".")
+    if attribute := catalog.attribute(owner, short):
+        return _attribute_value(frame, attribute, dotted, None, at)
+    return (
+        k.LibraryName(dotted) if dotted.count(".") < _LONGEST_NAME else k.Foreign(module.dotted),
+    )
+
+
+def member_of_object(frame: Frame, owner: str, atom: Atom, name: str, at: int) -> Value:
+    catalog = frame.solver.catalog
+    if catalog.calls(owner, name):
+        return (k.LibraryMethod(owner, name, (atom,)),)
+    if attribute := catalog.attribute(owner, name):
+        return _attribute_value(frame, attribute, f"{owner}.{name}", atom, at)
+    return unresolved.member(atom, name)
+
+
+def _attribute_value(
+    frame: Frame, attribute: Attribute, label: str, owner: Atom | None, at: int
+) -> Value:
+    for name in attribute.does:
+        if name != "pure":
+            frame.note(BEHAVIOURS[name], label, at)
+    if isinstance(attribute.value, str | int | float):
+        return v.marked(v.constant(attribute.value), results.marks_named(attribute.marks, m.NONE))
+    marks = owner.marks & (m.INHERITED | m.READ_ONLY) if owner else m.SHARED
+    value = results.of_attribute(frame, attribute.type, owner, at)
+    if type(owner) is k.LibraryObject and any(atom.tag == owner.type_name for atom in value):
+        marks &= ~m.TEMPORARY  # a temporary folder's parent is not temporary
+    return v.marked(value, results.marks_named(attribute.marks, marks))
+
+
+def call_function(frame: Frame, atom: k.LibraryName, args: Args, at: int) -> Value:
+    catalog = frame.solver.catalog
+    dotted = catalog.canonical(atom.dotted)
+    owner, _, name = dotted.rpartition(".")
+    result = call_model(frame, owner, name, None, args, at, atom.dotted.removeprefix("builtins."))
+    if result is not None:
+        return result
+    if owner in _BUILTIN_TYPES and args.items:  # such as str.lower, called unbound
+        receiver = refine(args.get(0), annotations.instance_of(frame, k.LibraryName(owner)))
+        return calls.call(frame, attributes.read(frame, receiver, name, at), args.rest(1), at)
+    if not catalog.is_owner(dotted):
+        return unresolved.call(frame, atom, args, at)
+    if "builtins.BaseException" not in catalog.ancestors(dotted):
+        unresolved.call(frame, atom, args, at)
+    return annotations.instance_of(frame, atom)
+
+
+def call_model(
+    frame: Frame, owner: str, name: str, receiver: Atom | None, args: Args, at: int, label: str = ""
+) -> Value | None:
+    """None where the catalog has no model."""
+    entries = frame.solver.catalog.calls(owner, name)
+    if not entries:
+        return None
+    label = label or f"{owner}.{name}"
+    result: Value = ()
+    for entry in entries:
+        call = Invocation(frame, entry, label, receiver, args, at)
+        answers = [conditions.holds(call, condition) for condition in entry.when]
+        if False not in answers:
+            result = join(result, _apply(call))
+            if None not in answers:
+                return result
+    unresolved.note(frame, label, at)
+    return join(result, v.ANYTHING)
+
+
+def _apply(call: Invocation) -> Value:
+    entry = call.entry
+    if entry.returns.name == "decorator":
+        return intrinsics.transparent_decorator(call)
+    if entry.does != ("pure",) and call.frame.solver.wants_effects:
+        effects.note_behaviours(call)
+    for argument in entry.calls:
+        _call_back(call, argument)
+    for argument in entry.changes:
+        _change(call, argument)
+    intrinsic = entry.options.get("intrinsic")
+    if intrinsic not in intrinsics.ONLY_HOLDING:
+        _hand_over(call)
+    result = intrinsics.run(str(intrinsic), call) if intrinsic else None
+    return results.of_call(call) if result is None else result
+
+
+def _hand_over(call: Invocation) -> None:
+    """A library may convert, compare, iterate over, read or write any object that it is given."""
+    entry, args = call.entry, call.args
+    is_passed_on = entry.stores or (entry.passing and entry.passing[-1].name == "rest")
+    wanted = implicit_calls.SPECIAL if is_passed_on else implicit_calls.STREAM
+    for value in (*args.items, *args.keywords.values(), args.more):
+        implicit_calls.may_run(call.frame, value, call.at, wanted)
+
+
+def _call_back(call: Invocation, argument: Argument) -> None:
+    frame, callee = call.frame, v.present(call.find(argument))
+    if argument.keywords == ("*",):
+        callee = v.of_kind(callee, k.Routine)
+    if not callee:
+        return
+    result = calls.call_if_given(frame, callee, _passed_to(call, argument), call.at)
+    package = call.label.partition(".")[0]
+    for cls in hierarchy.project_classes(callee):
+        if any(base.partition(".")[0] == package for base in hierarchy.library_bases(frame, cls)):
+            implicit_calls.run_overrides(frame, result, "[!_]*", call.at)
+    call.called = join(call.called, result)
+
+
+def _passed_to(call: Invocation, callback: Argument) -> Args:
+    passing = call.entry.passing
+    if passing is None:
+        return ANY_ARGUMENTS
+    fixed = tuple(results.evaluate(call, s) or v.ANYTHING for s in passing if s.name != "rest")
+    if len(fixed) == len(passing):
+        return Args(fixed)
+    rest = call.args.rest(0 if callback.position is None else callback.position + 1)
+    keywords = {name: held for name, held in rest.keywords.items() if name not in callback.keywords}
+    return Args(fixed + rest.items, keywords, rest.more)
+
+
+def _change(call: Invocation, argument: Argument) -> None:
+    frame, form = call.frame, call.form_of(argument)
+    before = v.present(call.find(argument))
+    stored = join_all(v.present(call.find(each)) for each in call.entry.stores)
+    implicit_calls.may_run(frame, before, call.at, implicit_calls.CHANGING)
+    after = []
+    for atom in before:
+        if atom.marks & m.OWNED:
+            marks = mutation.marks_of(atom) | _scratch_marks(frame, atom)
+            target = form or forms.Name(call.label.rpartition(".")[0])
+            mutation.note_change(frame, marks, target, call.at, how=call.name, given=call.args)
+        elif type(atom) is k.LibraryObject and stored:
+            atom = atom.holding(join(atom.held, stored))
+        elif isinstance(atom, k.Container):
+            atom = _refilled(call, atom)
+        after.append(atom)
+    is_whole = type(form) is forms.Name and frame.env.get(form.id) == before
+    aliases.replace(frame, before, after, form if is_whole else None)
+
+
+def _scratch_marks(frame: Frame, atom: Atom) -> Marks:
+    """SCRATCH for a type, such as a lock, whose constructor marks it so."""
+    if type(atom) is not k.LibraryObject:
+        return m.NONE
+    owner, _, name = atom.type_name.rpartition(".")
+    constructors = frame.solver.catalog.calls(owner, name)
+    return m.only_if(any("scratch" in each.marks for each in constructors), m.SCRATCH)
+
+
+def _refilled(call: Invocation, container: k.Container) -> Atom:
+    """A list or a dict that may have lost anything, and gained what the call was given."""
+    if isinstance(container, k.Mapping):
+        return c.without_entry(c.with_entry(container, v.ANYTHING, v.ANYTHING), v.ANYTHING)
+    given = call.args.rest(1).everything()
+    held = join(elements(call.frame, (container, *v.of_kind(given, k.Sequence)), call.at), given)
+    return container.with_parts((repeat(held),) if held else ())

@@ -1,0 +1,75 @@
+"""Whether the `when` of a model's entry holds. None stands for perhaps."""
+
+import re
+
+from flake8_effects.catalog.model import Condition
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom
+from flake8_effects.inference.domain.strings import texts_in
+from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.lookup import hierarchy
+from flake8_effects.inference.objects.comparison import equals, truth
+from flake8_effects.inference.solver.frame import Frame
+
+_TYPE_NAMES: dict[type[Atom], list[str]] = {
+    k.Null: ["None"],
+    k.Bool: ["bool"],
+    k.Number: ["int", "float"],
+    k.Text: ["str"],
+    k.Mapping: ["dict"],
+}
+
+
+def holds(call: Invocation, condition: Condition) -> bool | None:
+    answers = {_passes(call.frame, atom, condition) for atom in call.find(condition.argument)}
+    return answers.pop() if len(answers) == 1 else None
+
+
+def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
+    test, operand = condition.test, condition.operand
+    is_absent = isinstance(atom, k.Absent | k.Null)
+    if test == "given":
+        # An argument that is written but not understood is taken to be there.
+        return is_absent is not operand
+    if test == "chosen":
+        return bool(atom.inner & m.INPUT) is operand
+    if test == "truthy":
+        answer = False if is_absent else truth(frame, atom)
+        return None if answer is None else answer is operand
+    if atom is v.ABSENT:
+        return False
+    if isinstance(operand, tuple) and test == "type":
+        return is_of_type(frame, atom, operand)
+    if isinstance(operand, tuple):
+        answers = {equals(atom, v.constant(option)[0]) for option in operand}
+    else:
+        answers = {_matches(str(operand), text) for text in texts_in((atom,))}
+        return answers.pop() if len(answers) == 1 else None
+    return True if True in answers else None if None in answers else False
+
+
+def _matches(pattern: str, text: str) -> bool | None:
+    return True if re.search(pattern, text) else False if v.is_exact_text(text) else None
+
+
+def is_of_type(frame: Frame, atom: Atom, wanted: tuple[str, ...]) -> bool | None:
+    catalog = frame.solver.catalog
+    match atom:
+        case k.LibraryObject():
+            names = list(catalog.ancestors(atom.type_name))
+        case k.Instance():
+            names = list(hierarchy.library_bases(frame, atom.scope))
+        case k.Text() if atom.marks & m.BYTES:
+            names = ["bytes"]
+        case k.Sequence():
+            names = [atom.kind]
+        case k.Vague() | k.LibraryName():
+            return None
+        case _:
+            names = _TYPE_NAMES.get(type(atom), [])
+    return any(
+        name in names or name.removeprefix("builtins.") in names
+        for name in map(catalog.canonical, wanted)
+    )

@@ -1,0 +1,155 @@
+"""Library calls whose result the evaluator works out itself. Models name them in `intrinsic`."""
+
+from collections.abc import Callable
+
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.lattice import join_all
+from flake8_effects.inference.domain.strings import text_of
+from flake8_effects.inference.domain.widening import generalise
+from flake8_effects.inference.interpreter import definitions, exceptions
+from flake8_effects.inference.libraries import iteration, reflection, text_functions, tool_sdks
+from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.lookup import annotations
+from flake8_effects.inference.objects import (
+    attributes,
+    implicit_calls,
+    unresolved,
+    validation,
+    wrappers,
+)
+from flake8_effects.inference.solver import child_processes
+from flake8_effects.syntax import forms
+
+# These keep an object or ask what it is, and run none of its methods unless they say so here.
+ONLY_HOLDING = frozenset(
+    {*reflection.HANDLERS, *tool_sdks.HANDLERS, "cast", "enter-context", "len", "partial"}
+)
+
+
+def run(name: str, call: Invocation) -> Value | None:
+    """None leaves the result to the model's `returns`."""
+    receiver = call.receiver
+    if name == "runs:run" and type(receiver) is k.LibraryObject:
+        if receiver.marks & m.OWNED:  # what it was made to run is not known here
+            unresolved.note(call.frame, call.label, call.at)
+    elif name.startswith("runs:") and receiver:
+        implicit_calls.run_overrides(call.frame, (receiver,), name.removeprefix("runs:"), call.at)
+    return _HANDLERS[name](call) if name in _HANDLERS else None
+
+
+def transparent_decorator(call: Invocation) -> Value:
+    additions = tuple((name, call.label) for name in call.entry.does if name != "pure")
+    first = call.args.get(0)
+    is_used = call.frame.circumstances.decorating and call.args.form
+    if is_used or len(call.args.items) != 1:
+        return (k.LibraryDecorator(additions),)
+    if wrappers.are_functions(first):
+        return wrappers.wrapped(first, additions)
+    # In `cache(os.remove)` and `retry(OSError)`, only the next call shows which it was.
+    return (k.LibraryDecorator(additions, first),)
+
+
+def _partial(call: Invocation) -> Value:
+    args = call.args
+    keywords = c.of_keywords(args.keywords, args.more)
+    return (k.Partial(args.get(0), c.sequence("tuple", args.rest(1).items), (keywords,)),)
+
+
+def _descriptor(kind: k.DescriptorKind) -> Callable[[Invocation], Value]:
+    def build(call: Invocation) -> Value:
+        get = call.args.get
+        return (k.Descriptor(kind, get(0, "fget"), get(1, "fset"), get(2, "fdel")),)
+
+    return build
+
+
+def _cached_property(call: Invocation) -> Value:
+    getter = wrappers.wrapped(call.args.get(0), (("memoised", call.label),))
+    return (k.Descriptor("property", getter, (), ()),)
+
+
+def _field(call: Invocation) -> Value:
+    if factory := call.args.get(None, "default_factory", "factory"):
+        return (k.Factory(factory),)
+    return call.args.get(0, "default") or v.ANYTHING
+
+
+def _validate(call: Invocation) -> Value | None:
+    if not isinstance(call.receiver, k.Class | k.Instance):
+        return None
+    return validation.validated(call.frame, call.receiver.scope, call.args, call.at)
+
+
+def _replace_fields(call: Invocation) -> Value:
+    args, results = call.args, []
+    original = (call.receiver,) if call.receiver else args.get(0)
+    for atom in c.copied(tuple(_as_it_is_now(call, a) for a in original), call.site, deep=False):
+        if type(atom) is k.Instance:
+            atom = k.Instance(atom.scope, atom.marks, atom.sites, atom.fields() | args.keywords)
+        made = generalise((atom,)) if args.more or "update" in args.keywords else (atom,)
+        if (record := v.only(made, k.Instance)) and not call.receiver:
+            made = validation.run_validators(call.frame, record, call.at)  # as its constructor does
+        results.append(made)
+    return join_all(results)
+
+
+def _as_it_is_now(call: Invocation, atom: Atom) -> Atom:
+    """A shared instance as a call's own, with each field as any code may have left it."""
+    atom = v.instance_behind(atom) or atom
+    if type(atom) is not k.Instance or not atom.marks & m.OWNED or atom.marks & m.UNTRACKED:
+        return atom
+    fields = {name: attributes.read(call.frame, (atom,), name, call.at) for name in atom.names}
+    return k.Instance(atom.scope, atom.marks & ~m.OWNERSHIP, fields=fields)
+
+
+def _request(call: Invocation) -> Value:
+    """A request that is built now and sent later keeps its verb, its body and its URL."""
+    held = c.sequence("tuple", (call.role("verb"), call.role("body")))
+    name = call.frame.solver.catalog.canonical(call.entry.returns.name)
+    return (k.LibraryObject(name, held, text_of(call.given("url")), call.args.derived()),)
+
+
+def _wait(call: Invocation) -> None:
+    if call.receiver:
+        child_processes.wait(call.frame, call.receiver.sites)
+
+
+def _cast(call: Invocation) -> Value:
+    value, form = call.args.get(1, "val"), call.args.form
+    if form and form.arguments and type(form.arguments[0]) is not forms.Const:
+        return annotations.narrowed(call.frame, value, form.arguments[0], call.frame.scope)
+    return value
+
+
+def _enter_context(call: Invocation) -> Value:
+    entered = exceptions.enter(call.frame, call.args.get(0), call.at)
+    exceptions.leave(call.frame, call.args.get(0), call.at)
+    return entered or v.ANYTHING
+
+
+_HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
+    **iteration.HANDLERS,
+    **reflection.HANDLERS,
+    **text_functions.HANDLERS,
+    **tool_sdks.HANDLERS,
+    "cached-property": _cached_property,
+    "cast": _cast,
+    "classmethod": _descriptor("classmethod"),
+    "copy": lambda call: c.copied(call.args.get(0), call.site, deep=False),
+    "deepcopy": lambda call: c.copied(call.args.get(0), call.site, deep=True),
+    "enter-context": _enter_context,
+    "field": _field,
+    "partial": _partial,
+    "property": _descriptor("property"),
+    "replace-fields": _replace_fields,
+    "request": _request,
+    "single-dispatch": lambda call: definitions.with_overloads(call.frame, call.args.get(0)),
+    "staticmethod": _descriptor("staticmethod"),
+    "validate": _validate,
+    "wait": _wait,
+    "wraps": lambda call: (k.Wraps(call.args.get(0)),),
+}

@@ -1,0 +1,88 @@
+"""The intrinsics that make text: conversions, paths, URLs and command lines."""
+
+import shlex
+from collections.abc import Callable
+
+from flake8_effects.catalog.holes import OPERAND
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import strings
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.lattice import elements_of, is_run, join_all, repeat
+from flake8_effects.inference.domain.strings import text, text_of
+from flake8_effects.inference.domain.widening import generalise
+from flake8_effects.inference.interpreter.conversions import as_text, items
+from flake8_effects.inference.libraries.invocation import Invocation
+
+_LARGEST_MESSAGE = 200
+
+
+def _text(call: Invocation) -> Value:
+    given = call.args.get(0, "object")
+    texts = as_text(call.frame, given, call.at) if given else text("")
+    return tuple(dict.fromkeys(atom.with_marks(atom.marks & ~m.BYTES) for atom in texts))
+
+
+def _serialised(call: Invocation) -> Value:
+    """JSON text that remembers what it holds, for when it is sent."""
+    given, (made,) = call.args.get(0, "obj"), v.any_text(call.args.derived())
+    is_message = any(atom.size < _LARGEST_MESSAGE for atom in v.of_kind(given, k.Mapping))
+    return (k.Text(made.text, made.marks, given) if is_message else made,)
+
+
+def _split_command(call: Invocation) -> Value:
+    options = []
+    for atom in text_of(call.args.get(0, "s")):
+        try:
+            words = strings.words(shlex.split(atom.text), atom.marks)
+        except ValueError:
+            words = (repeat(v.any_text(atom.marks)),)
+        options.append(c.sequence("list", words, call.site))
+    return join_all(options)
+
+
+def _quoted_segment(call: Invocation) -> Value | None:
+    """Quoting leaves a plain word as it is, and in a URL that word may be the verb."""
+    words = call.args.get(0, "string")
+    is_plain = all(type(a) is k.Text and a.text.isascii() and a.text.isidentifier() for a in words)
+    return words if words and is_plain else None
+
+
+def _quoted(value: Value) -> Value:
+    if is_run(value):
+        return repeat(_quoted(elements_of((value,))))
+    quoted = [shlex.quote(a) if v.is_exact_text(a) else OPERAND for a in strings.texts_in(value)]
+    return join_all(text(each, v.marks_within(value) & m.DERIVED) for each in quoted)
+
+
+def _join_command(call: Invocation) -> Value:
+    words = items(call.frame, call.args.get(0), call.at)
+    return strings.joined(text(" "), tuple(map(_quoted, words)))
+
+
+def _join_path(call: Invocation) -> Value:
+    parts = call.args.items
+    absolute = [
+        n for n, part in enumerate(parts) if any(a.text[:1] == "/" for a in v.of_kind(part, k.Text))
+    ]
+    return strings.joined(text("/"), parts[absolute[-1] if absolute else 0 :])
+
+
+def _join_url(call: Invocation) -> Value:
+    base, url = call.args.get(0, "base"), call.args.get(1, "url")
+    return strings.concatenate([text_of(base), text("/"), text_of(url)])
+
+
+HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
+    "join-command": _join_command,
+    "join-path": _join_path,
+    "join-url": _join_url,
+    "quote-segment": _quoted_segment,
+    "quote-word": lambda call: _quoted(call.args.get(0, "s")),
+    "repr": lambda call: generalise(as_text(call.frame, call.args.get(0), call.at)),
+    "serialise": _serialised,
+    "split-command": _split_command,
+    "str": _text,
+}

@@ -1,0 +1,1 @@
+"""What a name, a field or an annotation holds."""

@@ -1,0 +1,208 @@
+"""Type annotations, which supply what flow does not."""
+
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import NO_SITES, Atom, Value
+from flake8_effects.inference.domain.lattice import join, join_all
+from flake8_effects.inference.domain.refinement import is_refinable, refine
+from flake8_effects.inference.lookup import hierarchy, imports
+from flake8_effects.inference.memo import memoised
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.nodes import Key, Node
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, ModuleScope, Scope
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.forms import Expression
+
+SCALARS: dict[str, Value] = {
+    "str": v.ANY_TEXT,
+    "bytes": v.any_text(m.BYTES),
+    "int": v.ANY_NUMBER,
+    "float": v.ANY_NUMBER,
+    "bool": v.ANY_BOOL,
+    "None": v.NONE,
+    "data": v.ANY_DATA,
+}
+_SEQUENCES: dict[str, k.SequenceKind] = {
+    "list": "list",
+    "set": "set",
+    "frozenset": "set",
+    "tuple": "tuple",
+}
+CONTAINERS = frozenset({*_SEQUENCES, "dict"})
+_TRANSPARENT = frozenset(
+    f"typing.{name}"
+    for name in ("Annotated", "Final", "ClassVar", "Required", "NotRequired", "Awaitable")
+)
+_MAX_ALIAS_DEPTH = 8
+
+
+@memoised
+def any_container(name: str, *held: Value) -> Value:
+    if name == "dict":
+        keys, values = held if len(held) == 2 else (v.ANYTHING, v.ANYTHING)
+        return (c.mapping({}, keys, values),)
+    return c.many(_SEQUENCES.get(name, "iterator"), join_all(held) or v.ANYTHING, NO_SITES)
+
+
+def _frame_at_the_end(node: Node, scope: Scope | None) -> Frame:
+    assert scope is not None
+    return Frame(node, scope, len(scope.body))
+
+
+class _Default(Key, frozen=True):
+    scope: FunctionScope
+    form: Expression
+
+    def compute(self, node: Node) -> Value:
+        form = self.form
+        value = _frame_at_the_end(node, self.scope.parent).evaluate(form)
+        # A list or a dict that is written as a default is one object for all calls.
+        is_list = type(form) is forms.Display and form.kind != "tuple"
+        return v.marked(value, m.SHARED) if is_list or type(form) is forms.Dict else value
+
+
+def default_of(frame: Frame, scope: FunctionScope, form: Expression) -> Value:
+    if type(form) is forms.Const:
+        return v.constant(form.value)
+    return frame.look_up(_Default(scope, form), scope)
+
+
+class _Declared(Key, frozen=True):
+    scope: Scope
+    form: Expression
+    is_in_header: bool  # of a function, and so evaluated outside it
+
+    def compute(self, node: Node) -> Value:
+        home = self.scope.parent if self.is_in_header else self.scope
+        return _instances(_frame_at_the_end(node, home), self.form, 0)
+
+
+def declared(frame: Frame, form: Expression, scope: Scope, header: bool = False) -> Value:
+    """Any value of the type that `form` names."""
+    return frame.look_up(_Declared(scope, form, header), scope)
+
+
+def narrowed(
+    frame: Frame, value: Value, form: Expression | None, scope: Scope, header: bool = False
+) -> Value:
+    """`value`, with what is unknown in it replaced by what the annotation says."""
+    if form is None or not is_refinable(value):
+        return value
+    return refine(value, declared(frame, form, scope, header))
+
+
+def as_result_of(frame: Frame, value: Value, function: FunctionScope) -> Value:
+    return narrowed(frame, value, function.form.returns, function, header=True)
+
+
+def _instances(frame: Frame, form: Expression, depth: int) -> Value:
+    if type(form) is forms.Const:
+        return v.NONE if form.value is None else v.ANYTHING
+    if type(form) is forms.Binary:
+        members = [form.first, *(each.operand for each in form.rest)]
+        return join_all(_instances(frame, member, depth) for member in members)
+    head = form.owner if type(form) is forms.Subscript else form
+    if not isinstance(head, forms.Name | forms.Attribute) or depth > _MAX_ALIAS_DEPTH:
+        return v.ANYTHING
+    if alias := _alias(frame, head):
+        return _instances(*alias, depth + 1)
+    types, arguments = v.not_none(frame.evaluate(head)), _type_arguments(form)
+    found = join_all(_applied(frame, atom, arguments, depth) for atom in types)
+    # `Client = Any`, beside the real import, only keeps the annotation from failing at run time.
+    return tuple(atom for atom in found if type(atom) is not k.Unknown) or v.ANYTHING
+
+
+def _type_arguments(form: Expression) -> list[Expression]:
+    match form:
+        case forms.Subscript(index=forms.Display(kind="tuple", items=items)):
+            return items
+        case forms.Subscript():
+            return [form.index]
+    return []
+
+
+def _alias(frame: Frame, form: Expression) -> tuple[Frame, Expression] | None:
+    """The definition of a type alias, which must be read as a type and not as a value."""
+    if type(form) is not forms.Name or frame.scope.holder(form.id):
+        return None
+    module, name = frame.scope.module, form.id
+    for _ in range(_MAX_ALIAS_DEPTH):
+        indexes = module.bindings.get(name, ())
+        statement = module.slice(indexes[0], name)[0] if len(indexes) == 1 else None
+        while type(statement) is forms.If and statement.branches[0].body and not statement.orelse:
+            statement = statement.branches[0].body[0]
+        if type(statement) is forms.Assign and isinstance(
+            statement.value, forms.Subscript | forms.Binary
+        ):
+            return frame.lazy(module, len(module.body)), statement.value
+        if type(statement) is not forms.ImportFrom:
+            return None
+        source = imports.import_module(frame.lazy(module, 0), statement.dotted, statement.level)
+        loaded = imports.scope_of(frame, source)
+        if not isinstance(loaded, ModuleScope):
+            return None
+        module = loaded
+        name = next(each.name for each in statement.names if (each.alias or each.name) == name)
+    return None
+
+
+def _applied(frame: Frame, head: Atom, arguments: list[Expression], depth: int) -> Value:
+    name = frame.solver.catalog.canonical(head.dotted) if type(head) is k.LibraryName else ""
+    if name == "typing.Literal":
+        return join_all(map(frame.evaluate, arguments))
+    if name in _TRANSPARENT:
+        arguments = arguments[:1]
+    typed = [each for each in arguments if type(each) is not forms.OtherLiteral]
+    held = [_instances(frame, each, depth + 1) for each in typed]
+    if name in _TRANSPARENT or name == "typing.Union":
+        return join_all(held) or v.ANYTHING
+    if name == "typing.Optional":
+        return join(join_all(held) or v.ANYTHING, v.NONE)
+    if name == "typing.Coroutine" and held:
+        return held[-1]
+    if name == "builtins.tuple" and held and len(held) == len(arguments):
+        return c.sequence("tuple", held)
+    if name == "builtins.type" and held:
+        return join_all(map(v.class_of, held[0]))
+    if name == "typing.Self":
+        scope = frame.scope
+        cls = scope.owner if isinstance(scope, FunctionScope) else scope
+        return v.any_instance(cls, m.INEXACT) if isinstance(cls, ClassScope) else v.ANYTHING
+    return instance_of(frame, head, *held)
+
+
+def instance_of(frame: Frame, cls: Atom, *held: Value) -> Value:
+    """Any instance of a class, or of a subclass."""
+    if type(cls) is k.Class:
+        if "typing.TypedDict" in hierarchy.library_bases(frame, cls.scope):
+            return frame.look_up(_TypedDict(cls.scope), cls.scope)
+        return v.any_instance(cls.scope, hierarchy.inexact(frame, cls.scope))
+    if type(cls) is not k.LibraryName:
+        return (cls,) if type(cls) is k.Broken else v.ANYTHING
+    catalog = frame.solver.catalog
+    name = catalog.canonical(cls.dotted)
+    package, _, short = name.rpartition(".")
+    if package == "builtins" and short in SCALARS:
+        return SCALARS[short]
+    if name == "typing.Iterator":
+        return any_container("iterator", *held[:1])
+    if package == "builtins" and short in CONTAINERS:
+        return any_container(short, *held)
+    if catalog.is_owner(name) and name not in ("builtins.object", "builtins.type"):
+        return (k.LibraryObject(name, held[-1] if held else (), (), m.only_if(held, m.INEXACT)),)
+    return v.ANYTHING if package in ("typing", "builtins") else (k.Foreign(cls.dotted, m.REMOTE),)
+
+
+class _TypedDict(Key, frozen=True):
+    cls: ClassScope
+
+    def compute(self, node: Node) -> Value:
+        frame = _frame_at_the_end(node, self.cls)
+        entries: dict[forms.Constant, Value] = {
+            name: join(declared(frame, form, each), v.MISSING)
+            for each in reversed(hierarchy.ancestors(frame, self.cls))
+            for name, form in each.annotations.items()
+        }
+        return (c.mapping(entries, v.ANY_TEXT, v.ANY_DATA),)

@@ -1,0 +1,107 @@
+"""Attributes of classes and of shared instances: what any code may have assigned to them."""
+
+from collections.abc import Iterator
+
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.lookup import annotations, hierarchy, settling
+from flake8_effects.inference.lookup.hierarchy import Family
+from flake8_effects.inference.lookup.search import among, files_that, load_function
+from flake8_effects.inference.lookup.shared_state import is_on_receiver, writes_in
+from flake8_effects.inference.memo import memoised
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.modes import Precision
+from flake8_effects.inference.solver.nodes import Key, Node
+from flake8_effects.inference.symbols.scopes import ClassScope, Scope, Write
+from flake8_effects.project.questions import UnitsMentioning
+from flake8_effects.project.sources import OUTLINE
+
+_CONSTRUCTORS = ("__init__", "__post_init__")
+
+
+class _Field(Key, frozen=True):
+    family: Family
+    is_built: bool  # whether `known` is what the constructor left
+    name: str
+    known: Value
+
+    def compute(self, node: Node) -> Value:
+        frame = Frame(node, node.scope)
+        writes = [
+            write
+            for write in _own_writes(frame, self.family, self.name)
+            if not (self.is_built and self.known and write.scope.name in _CONSTRUCTORS)
+        ]
+        value = settling.settle(frame, self.name, self.known, writes)
+        if not value or (not v.of_kind(value, k.Unknown) and any(map(_may_be_replaced, value))):
+            value = _with_outside_writes(frame, self.family, self.name, value)
+        return value
+
+
+def field(frame: Frame, owner: k.Class | k.Instance, name: str, known: Value) -> Value:
+    """An attribute of a class or an instance, given what is `known` to have been put there."""
+    family = hierarchy.family(frame, owner)
+    is_built = type(owner) is k.Class or not owner.marks & m.UNTRACKED
+    solver = frame.solver if frame.solver.precision.is_look_up else frame.solver.look_ups
+    node = solver.solve(frame.node, _Field(family, is_built, name, known), owner.scope)
+    value = frame.value_of(node)
+    if each := _annotating(family, name):
+        value = v.marked(value or v.ANYTHING, owner.marks & m.OWNED)
+        return annotations.narrowed(frame, value, each.annotations[name], each)
+    return value
+
+
+@memoised
+def _annotating(family: Family, name: str) -> ClassScope | None:
+    return next((each for each in family if name in each.annotations), None)
+
+
+def _with_outside_writes(frame: Frame, family: Family, name: str, value: Value) -> Value:
+    paths = files_that(frame, "writes-from-outside", name, frame.scope)
+    if frame.solver.precision is Precision.SHALLOW_LOOK_UP:
+        return join(value, v.unknown(m.MAYBE_SHARED)) if paths else value
+    outside = Frame(frame.node, frame.scope, solver=frame.solver.shallow)
+    found = writes_in(frame, "writes-from-outside", name, paths)
+    writes = [write for write in found if _is_on(outside, write, family, bool(value))]
+    return settling.settle(outside, name, value, writes)
+
+
+def _may_be_replaced(atom: Atom) -> bool:
+    """Whether an assignment from outside the class could change a conclusion."""
+    is_code = isinstance(atom, k.Routine | k.LibraryName | k.Class)
+    return is_code or v.is_constant(atom) or isinstance(atom, k.Container | k.Instance)
+
+
+def _own_writes(frame: Frame, family: Family, name: str) -> Iterator[Write]:
+    paths = list(dict.fromkeys(each.module.path for each in family))
+    for path in among(frame, "writes", name, paths) if len(paths) > 1 else paths:
+        for key in frame.ask(UnitsMentioning(path, "writes", name)):
+            cls = next((each for each in family if _holds_unit(each, path, key)), None)
+            if cls is None:
+                continue
+            scope = cls if cls.unit else load_function(frame, cls.module, key)
+            if isinstance(scope, Scope):
+                yield from filter(is_on_receiver, scope.writes.get(name, ()))
+
+
+def _holds_unit(cls: ClassScope, path: str, key: str) -> bool:
+    if cls.module.path != path or key == OUTLINE:
+        return False
+    return cls.unit == key or cls.module.stubs[key].scope is cls
+
+
+def _is_on(frame: Frame, write: Write, family: Family, is_declared: bool) -> bool:
+    """Whether a write that is not through `self` may be to one of these classes."""
+    if write.owner is None or is_on_receiver(write):
+        return False
+    for owner in settling.evaluate(frame, write, write.owner):
+        atom = v.instance_behind(owner) or owner
+        if isinstance(atom, k.Instance | k.Class):
+            if atom.scope in family:
+                return True
+        elif type(atom) is k.Unknown and is_declared:
+            return True
+    return False

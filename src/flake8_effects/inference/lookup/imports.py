@@ -1,0 +1,118 @@
+"""Import statements, and the members of project modules."""
+
+import os
+import sys
+
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.lattice import elements_of, join_all
+from flake8_effects.inference.lookup import names
+from flake8_effects.inference.lookup.search import load_module
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.scopes import ModuleScope
+from flake8_effects.project.questions import Submodule, TopLevelModule
+from flake8_effects.project.tree import VENDOR_FOLDERS
+from flake8_effects.syntax import forms
+
+Imported = k.Module | k.LibraryName
+_OWN_PACKAGES = ("flake8_effects", "spine_lite")
+
+
+def _module_at(places: list[str]) -> k.Module | None:
+    if not places:
+        return None
+    if not places[0].endswith(".py"):
+        return k.Module(None, tuple(places))
+    folder, name = os.path.split(places[0])
+    return k.Module(places[0], (folder,) if name == "__init__.py" else ())
+
+
+def _submodule(frame: Frame, module: k.Module, name: str) -> Imported | None:
+    vendored = any(os.path.basename(folder) in VENDOR_FOLDERS for folder in module.folders)
+    if vendored and frame.solver.catalog.covers(name):
+        return k.LibraryName(name)
+    found = [path for folder in module.folders if (path := frame.ask(Submodule(folder, name)))]
+    return _module_at([path for path in found if path.endswith(".py")] or found)
+
+
+def import_module(frame: Frame, dotted: str, level: int = 0) -> Imported:
+    importer = frame.scope.module.path
+    parts = dotted.split(".") if dotted else []
+    if level:
+        folder, top = importer, dotted
+        for _ in range(level):
+            folder = os.path.dirname(folder)
+        places = [frame.ask(Submodule(folder, ""))]
+    else:
+        top = parts.pop(0)
+        known = top in sys.stdlib_module_names or top in _OWN_PACKAGES
+        places = frame.ask(TopLevelModule(importer, top, known or frame.solver.catalog.covers(top)))
+    module = _module_at(places) or k.LibraryName(top)
+    for part in parts:
+        if isinstance(module, k.LibraryName):
+            module = k.LibraryName(f"{module.dotted}.{part}")
+        else:
+            module = _submodule(frame, module, part) or k.LibraryName(dotted)
+    return module
+
+
+def scope_of(frame: Frame, module: Atom) -> ModuleScope | k.Broken | None:
+    return load_module(frame, module.path) if type(module) is k.Module and module.path else None
+
+
+def member(frame: Frame, module: k.Module, name: str, importing: bool = False) -> Value:
+    """A variable or a submodule of a project module. Empty where there is neither."""
+    scope = scope_of(frame, module)
+    if not isinstance(scope, ModuleScope):
+        found = _submodule(frame, module, name) or scope
+        return (found,) if found else ()
+    # `from . import x` in a package's own __init__.py means the submodule.
+    is_own = importing and scope is frame.scope.module
+    if (is_own or name not in scope.bindings) and (found := _submodule(frame, module, name)):
+        return (found,)
+    return names.global_value(frame, scope, name)
+
+
+def from_stars(frame: Frame, module: ModuleScope, name: str, after: int) -> Value:
+    """What the star imports below statement `after` bind `name` to."""
+    libraries, is_builtin = frame.solver.libraries, name in names.BUILTINS
+    holders: list[ModuleScope] = []
+    found: list[Value] = []
+    guesses: list[Value] = []
+    pending, seen = [(module, after)], {module}
+    for importer, start in pending:  # no recursion, since star imports often form cycles
+        for statement in (each for index, each in importer.star_imports if index > start):
+            source = import_module(frame.lazy(importer, 0), statement.dotted, statement.level)
+            scope = scope_of(frame, source)
+            if isinstance(source, k.LibraryName):
+                if libraries.is_modelled(frame, source.dotted, name):
+                    found.append(libraries.member_of_module(frame, source, name, 0))
+                elif after < 0 and not is_builtin:
+                    guesses.append((k.LibraryName(f"{source.dotted}.{name}"),))
+            elif not isinstance(scope, ModuleScope):
+                guesses.append((scope,) if scope and not is_builtin else ())
+            elif scope not in seen and _exports(frame, scope, name):
+                seen.add(scope)
+                if name in scope.bindings:
+                    holders.append(scope)
+                    continue
+                pending.append((scope, -1))
+                if "__all__" in scope.bindings and (inner := _submodule(frame, source, name)):
+                    found.append((inner,))
+    # Those that only import the name most often got it from here.
+    definers = [scope for scope in holders if not _is_only_imported(scope, name)]
+    found += [names.global_value(frame, scope, name) for scope in definers or holders]
+    return join_all(found) or join_all(guesses)
+
+
+def _is_only_imported(module: ModuleScope, name: str) -> bool:
+    return all(type(module.body[n]) is forms.ImportFrom for n in module.bindings.get(name, ()))
+
+
+def _exports(frame: Frame, scope: ModuleScope, name: str) -> bool:
+    if "__all__" not in scope.bindings or name == "__all__":
+        return not name.startswith("_")
+    listed = names.global_value(frame, scope, "__all__")
+    exported = join_all(elements_of(a.items) if type(a) is k.Sequence else (a,) for a in listed)
+    return any(not v.is_constant(atom) or atom.literal == name for atom in exported)

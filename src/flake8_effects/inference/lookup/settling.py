@@ -1,0 +1,96 @@
+"""What a variable or a field may hold after any number of its writes, in any order."""
+
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.lattice import elements_of, join, join_all, normalise, repeat
+from flake8_effects.inference.domain.widening import generalise
+from flake8_effects.inference.lookup import annotations, registries
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.scopes import Write
+from flake8_effects.inference.symbols.writes import Annotated, BoundBy, Operand, Step
+
+ASSIGNING = ("assign", "aug")
+_ADDING_ONE = ("append", "appendleft", "add", "insert")
+_ADDING_MANY = ("extend", "extendleft", "update")
+_KEEPING_ORDER = {"append", "extend", "add", "update", "nested"}
+
+
+def evaluate(frame: Frame, write: Write, operand: Operand) -> Value:
+    inner = frame.lazy(write.scope, write.statement)
+    match operand:
+        case Annotated(value=value, annotation=annotation):
+            if value is None:
+                return annotations.declared(inner, annotation, write.scope)
+            return annotations.narrowed(inner, inner.evaluate(value), annotation, write.scope)
+        case Step():
+            return generalise(inner.evaluate(operand.value))
+        case BoundBy():
+            frame.solver.interpreter.run(inner, [operand.statement])
+            return inner.env.get(operand.name, v.ANYTHING)
+    return inner.evaluate(operand)
+
+
+def settle(frame: Frame, name: str, value: Value, writes: list[Write]) -> Value:
+    for write in writes:
+        if write.how == "aug":
+            value = join(generalise(value), evaluate(frame, write, write.operands[0]))
+        elif write.how == "assign":
+            assigned = evaluate(frame, write, write.operands[0]) if write.operands else v.ANYTHING
+            value = join(value, assigned)
+    changes = [write for write in writes if write.how not in ASSIGNING]
+    if not changes or not any(map(c.is_mutable, value)):
+        return value
+    return normalise(
+        _filled(frame, name, atom, changes) if c.is_mutable(atom) else atom for atom in value
+    )
+
+
+def _filled(frame: Frame, name: str, atom: Atom, changes: list[Write]) -> Atom:
+    hows = {write.how for write in changes}
+    if "nested" in hows:
+        atom = atom.with_parts(tuple(map(_loosened, atom.parts)))
+    if type(atom) is k.Mapping and "remove" in hows:
+        atom = c.without_entry(atom, v.ANYTHING)
+    if type(atom) is k.Sequence and atom.items and hows - _KEEPING_ORDER:
+        atom = atom.with_parts((repeat(elements_of(atom.items)),))
+    for write in changes:
+        for added in registries.additions(frame, name, write) or _any_additions(frame, atom, write):
+            if type(atom) is k.Sequence and type(added) is k.Sequence:
+                atom = atom.with_parts(c.bounded(atom.items + added.items))
+            elif type(atom) is k.Mapping and type(added) is k.Mapping:
+                atom = c.updated(atom, (c.without_entry(added, v.ANYTHING),))
+    return atom
+
+
+def _any_additions(frame: Frame, container: Atom, write: Write) -> Value:
+    if write.how in ("nested", "remove", "sort", "reverse"):
+        return ()
+    operands = [evaluate(frame, write, form) for form in write.operands]
+    if write.how in _ADDING_MANY and type(container) is k.Mapping:
+        added = c.updated(c.mapping({}), operands[0])
+        return (added.with_parts(tuple(map(_loosened, added.parts))),)
+    if write.how in _ADDING_MANY:
+        return c.many("list", _loosened(frame.solver.interpreter.elements(frame, operands[0], 0)))
+    if type(container) is k.Sequence:
+        return c.many("list", _loosened(operands[-1]))
+    if write.how in _ADDING_ONE:
+        return ()
+    held = _loosened(operands[-1]) if len(operands) > 1 else v.NONE
+    return (c.with_entry(c.mapping({}), operands[0], held),)
+
+
+def _loosened(value: Value) -> Value:
+    """A stored container can be changed through any alias, so nothing in it is certain."""
+    return join_all(map(_loosened_atom, value))
+
+
+def _loosened_atom(atom: Atom) -> Value:
+    if type(atom) is k.Mapping:
+        held = generalise(v.present(join_all(atom.parts)))
+        return (c.with_entry(atom, v.ANY_TEXT, held or v.ANYTHING),)
+    if type(atom) is k.Sequence and atom.kind != "tuple":
+        held = elements_of(atom.items)
+        return (atom.with_parts((repeat(join(held, generalise(held)) or v.ANYTHING),)),)
+    return (atom,)

@@ -1,0 +1,124 @@
+"""Variables that outlive a call: what any code in the project may have put there."""
+
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.heuristics import state_names
+from flake8_effects.inference.lookup import annotations, settling
+from flake8_effects.inference.lookup.search import among, files_that, scopes_that
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.nodes import Key, Node
+from flake8_effects.inference.symbols.scopes import FunctionScope, ModuleScope, Scope, Write
+from flake8_effects.project.mentions import Way
+from flake8_effects.project.questions import NamesMentioned
+from flake8_effects.syntax import forms
+
+
+def share(value: Value, name: str) -> Value:
+    return v.marked(value, m.SHARED | state_names.marks_for(name))
+
+
+def writes_in(frame: Frame, way: Way, name: str, paths: list[str]) -> list[Write]:
+    return [w for scope in scopes_that(frame, way, name, paths) for w in scope.writes.get(name, ())]
+
+
+def is_on_receiver(write: Write) -> bool:
+    if type(write.owner) is not forms.Name:
+        return False
+    name, scope = write.owner.id, write.scope
+    if not (isinstance(scope, FunctionScope) and name in scope.form.locals):
+        scope = scope.holder(name) or scope
+    return isinstance(scope, FunctionScope) and scope.receiver == name
+
+
+def _is_global(scope: Scope, name: str) -> bool:
+    if isinstance(scope, FunctionScope):
+        local = name in scope.form.locals or scope.holder(name)
+        return name in scope.form.globals or not local
+    return isinstance(scope, ModuleScope)
+
+
+def _is_definition(value: Value) -> bool:
+    return bool(value) and all(isinstance(a, k.Definition | k.Function | k.Wrapped) for a in value)
+
+
+def settled_global(frame: Frame, module: ModuleScope, name: str, value: Value) -> Value:
+    """A module's variable, given what the module's own body leaves in it."""
+    path = module.path
+    is_rebound = f" {name} " in frame.ask(NamesMentioned(path, "globals"))
+    writes = [
+        write
+        for write in writes_in(frame, "globals", name, [path] if is_rebound else [])
+        if write.how in settling.ASSIGNING and write.owner is None and write.scope is not module
+        if _is_global(write.scope, name)
+    ]
+    if _is_definition(value) and not writes:
+        return share(value, name)
+    if value and not _is_bound_by(module, name, forms.ImportFrom):
+        way: Way = "writes" if any(map(c.is_mutable, value)) else "writes-from-outside"
+        paths = [*among(frame, way, name, [path]), *files_that(frame, way, name, module)]
+        found = writes_in(frame, way, name, list(dict.fromkeys(paths)))
+        writes += [write for write in found if _writes_global(frame, write, module, name)]
+    value = share(settling.settle(frame, name, value, writes), name)
+    return annotations.narrowed(frame, value, module.annotations.get(name), module)
+
+
+def _is_bound_by(module: ModuleScope, name: str, kind: type[forms.Statement]) -> bool:
+    return any(type(module.body[index]) is kind for index in module.bindings.get(name, ()))
+
+
+def _writes_global(frame: Frame, write: Write, module: ModuleScope, name: str) -> bool:
+    if write.owner is None:
+        if write.how in settling.ASSIGNING or write.scope is module:
+            return False
+        home = write.scope.module
+        is_ours = home is module or not _is_bound_by(home, name, forms.Assign)
+        return is_ours and _is_global(write.scope, name)
+    if is_on_receiver(write):
+        return False
+    return bool(v.of_kind(settling.evaluate(frame, write, write.owner), k.Module))
+
+
+def _inner_writes(holder: FunctionScope, name: str, assigning: bool) -> list[Write]:
+    """What nested functions do to one of a function's variables."""
+    return [
+        write
+        for write in holder.writes.get(name, ())
+        if isinstance(write.scope, FunctionScope) and write.owner is None
+        if name not in write.scope.form.locals and write.scope.holder(name) is holder
+        if (write.how in settling.ASSIGNING) is assigning
+    ]
+
+
+class _Captured(Key, frozen=True):
+    holder: FunctionScope
+    name: str
+    value: Value
+
+    def compute(self, node: Node) -> Value:
+        writes = _inner_writes(self.holder, self.name, assigning=False)
+        frame = Frame(node, self.holder)
+        return share(settling.settle(frame, self.name, self.value, writes), self.name)
+
+
+def settled_variable(frame: Frame, holder: FunctionScope, name: str, value: Value) -> Value:
+    """A variable that closures share after its function has returned."""
+    if not _inner_writes(holder, name, assigning=False):
+        return share(value, name)
+    return frame.look_up(_Captured(holder, name, value), holder)
+
+
+class _Rebound(Key, frozen=True):
+    holder: FunctionScope
+    name: str
+
+    def compute(self, node: Node) -> Value:
+        writes = _inner_writes(self.holder, self.name, assigning=True)
+        return settling.settle(Frame(node, self.holder), self.name, (), writes)
+
+
+def rebound(frame: Frame, holder: FunctionScope, name: str) -> Value:
+    """What nested functions may assign to a variable through `nonlocal`."""
+    return frame.look_up(_Rebound(holder, name), holder)

@@ -1,0 +1,143 @@
+"""Changes to the call's own objects: no effect, but a new value for whatever may hold them."""
+
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Items, Value, bloom
+from flake8_effects.inference.domain.lattice import join, normalise, repeat
+from flake8_effects.inference.solver.arguments import Args
+from flake8_effects.inference.solver.frame import Env, Frame
+from flake8_effects.inference.solver.nodes import Node
+from flake8_effects.inference.symbols.scopes import FunctionScope, Sites
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.forms import Expression
+from flake8_effects.syntax.queries import is_name
+
+
+def replace(frame: Frame, before: Value, after: list[Atom], form: Expression | None) -> None:
+    """The fresh objects that `form` gave have changed: for certain there, and maybe in aliases."""
+    root = form.owner if type(form) is forms.Attribute else form
+    name = root.id if type(root) is forms.Name and root.id in frame.env else ""
+    holder = v.only(frame.env.get(name, ()), k.Instance)
+    for old, new in zip(before, after, strict=True):
+        # What is no news here may be news to an alias, which knew the object more exactly.
+        if new is not old or (new.sites and not new.marks & m.OWNED):
+            spread(frame, new, skip=name if root is form else "")
+    if tuple(after) == before:
+        return
+    if name and root is form:
+        frame.bind(name, normalise(after))
+    elif (
+        type(form) is forms.Attribute
+        and holder
+        and not holder.marks & m.OWNED
+        and holder.field(form.name) == before
+    ):
+        frame.bind(name, (holder.with_field(form.name, normalise(after)),))
+
+
+def spread(frame: Frame, new: Atom, skip: str = "") -> None:
+    if not new.sites:
+        frame.node.changes_unseen = True
+        return
+    frame.changes.append(new)
+    bits = bloom(new.sites)
+    done: dict[Atom, Atom] = {}
+    frame.yielded = _also(frame.yielded, new, bits, done) if frame.yielded else ()
+    for name, value in list(frame.env.items()):
+        for atom in value:
+            if atom.reach & bits and name != skip:
+                updated = _also(value, new, bits, done)
+                if updated != value:
+                    frame.bind(name, updated)
+                break
+
+
+def _also(value: Value, new: Atom, bits: int, done: dict[Atom, Atom]) -> Value:
+    """`value`, where whatever was created at the same place may now be `new`."""
+    if not any([atom.reach & bits for atom in value]):
+        return value
+    result = []
+    for atom in value:
+        if atom.reach & bits and atom not in done:
+            parts = tuple([_also(part, new, bits, done) for part in atom.parts])
+            done[atom] = atom.with_parts(parts)
+            if type(atom) is type(new) and atom.sites & new.sites and not atom.marks & m.OWNED:
+                done[atom] = join((done[atom],), (new,))[0]
+        result.append(done.get(atom, atom))
+    return tuple(result)
+
+
+def caught_up(frame: Frame, seen: int, value: Value) -> Value:
+    """A value that no variable holds, after all but the first `seen` of the frame's changes."""
+    for new in frame.changes[seen:]:
+        value = _also(value, new, bloom(new.sites), {})
+    return value
+
+
+def has_changed_a_list(frame: Frame, seen: int, value: Value) -> bool:
+    """Whether any change past those that were `seen` is to a list that `value` may be."""
+    lists = [atom.sites for atom in value if type(atom) is k.Sequence and atom.kind == "list"]
+    return any([new.sites & sites for sites in lists for new in frame.changes[seen:]])
+
+
+def hand_back(frame: Frame, scope: FunctionScope, inputs: Env, at_exit: Env) -> None:
+    """Record what a function did to the fresh objects that it was given."""
+    if not frame.changes:
+        return
+    node = frame.node
+    given = tuple(atom for value in inputs.values() for atom in value if atom.reach)
+    by_site: dict[Sites, Value] = {}
+    for new in frame.changes if given else ():
+        by_site[new.sites] = join(by_site.get(new.sites, ()), (new,))
+    node.changes = tuple(
+        new for value in by_site.values() for new in value if _holds(given, new, set())
+    )
+    if not scope.form.is_generator:  # or it may have got only part of the way
+        node.finals = tuple(
+            (value, at_exit[name])
+            for name, value in frame.given.items()
+            if not scope.form.locals[name] and at_exit.get(name, value) != value
+        )
+
+
+def _holds(value: Value, new: Atom, seen: set[Atom]) -> bool:
+    bits = bloom(new.sites)
+    for atom in value:
+        if atom.reach & bits and atom not in seen:
+            seen.add(atom)
+            if atom.sites & new.sites or any([_holds(part, new, seen) for part in atom.parts]):
+                return True
+    return False
+
+
+def take_over(frame: Frame, callee: Node, args: Args) -> None:
+    """Apply what a call did to this frame's objects."""
+    exact = {}
+    if args.form and callee.finals:
+        receiver = args.receiver_form()
+        passed = [receiver or args.form.callee, *args.form.arguments]
+        passed += [keyword.value for keyword in args.form.keywords]
+        names = [form.id for form in passed if type(form) is forms.Name]
+        if type(receiver) is forms.Call and is_name(receiver.callee, "super"):
+            names += frame.scope.parameters[:1]
+        finals = dict(callee.finals)
+        exact = {name: finals[frame.env[name]] for name in names if frame.env.get(name) in finals}
+    for atom in callee.changes:
+        spread(frame, atom)
+    for name, value in exact.items():
+        frame.bind(name, value)
+
+
+def forget_contents(frame: Frame, given: Items) -> None:
+    anything = repeat(v.ANYTHING)
+    for atom in (atom for value in given for atom in value):
+        if atom.marks & m.OWNED or not atom.sites:
+            continue
+        if type(atom) is k.Instance:
+            spread(frame, k.Instance(atom.scope, m.UNTRACKED, atom.sites))
+        elif type(atom) is k.Mapping:
+            spread(frame, c.with_entry(atom, v.ANY_TEXT, v.ANYTHING))
+        elif c.is_mutable(atom) and atom.parts[-1:] != (anything,):
+            spread(frame, atom.with_parts((*atom.parts, anything)))

@@ -1,0 +1,299 @@
+"""Reading attributes, and running special methods."""
+
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Items, Value
+from flake8_effects.inference.domain.lattice import join, join_all, normalise
+from flake8_effects.inference.heuristics import state_names
+from flake8_effects.inference.lookup import annotations, fields, hierarchy, imports
+from flake8_effects.inference.lookup.hierarchy import Lineage
+from flake8_effects.inference.memo import memoised
+from flake8_effects.inference.objects import (
+    aliases,
+    calls,
+    container_methods,
+    enums,
+    function_attributes,
+    implicit_calls,
+    records,
+    unresolved,
+)
+from flake8_effects.inference.solver.arguments import Args
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope
+from flake8_effects.project.mentions import GROWERS
+
+Owner = k.Class | k.Instance
+# Their attributes depend on nothing in the project.
+_SELF_CONTAINED = frozenset(
+    {k.Bool, k.Number, k.Text, k.Sequence, k.Mapping, k.Data, k.Unknown, k.Foreign}
+)
+_TEXT_DUNDERS = frozenset({"__name__", "__qualname__", "__doc__", "__module__", "__file__"})
+_OBJECT_METHODS = frozenset(
+    f"__{name}__"
+    for name in ("init", "new", "setattr", "init_subclass", "post_init", "repr", "call")
+)
+
+
+def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
+    if len(owner) == 1:
+        # Only None: more likely a value that was not seen than a certain failure.
+        return v.ANYTHING if type(owner[0]) is k.Null else _read(frame, owner[0], name, at)
+    frame.spend_on_each(len(owner))
+    able = [atom for atom in owner if _may_have(atom, name)]
+    return join_all([_read(frame, atom, name, at) for atom in able or owner])
+
+
+def _may_have(atom: Atom, name: str) -> bool:
+    """A string or a list that lacks the attribute is not what the code was given."""
+    is_plain = isinstance(atom, (k.Scalar, k.Container)) and not atom.marks & m.RECORD
+    return not is_plain or container_methods.has_method(atom, name)
+
+
+def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
+    if "__" in name:
+        if name == "__dict__":
+            aliases.forget_contents(frame, ((atom,),))
+        if special := _special(atom, name):
+            return special
+    if type(atom) in _SELF_CONTAINED:
+        return _of_data(atom, name)
+    if type(atom) is k.Instance or type(atom) is k.Class:
+        return _of_project(frame, atom, name, at)
+    if type(atom) is k.LibraryName:
+        return frame.solver.libraries.member_of_module(frame, atom, name, at)
+    if type(atom) is k.LibraryObject:
+        return frame.solver.libraries.member_of_object(frame, atom.type_name, atom, name, at)
+    if type(atom) is k.Module:
+        return imports.member(frame, atom, name) or _from_hook(frame, atom, name, at)
+    if type(atom) is k.Broken:
+        unresolved.note_broken(frame, atom, at)
+        return (atom,)
+    return _of_routine(frame, atom, name, at) if isinstance(atom, k.Routine) else ()
+
+
+def _of_routine(frame: Frame, atom: k.Routine, name: str, at: int) -> Value:
+    if assigned := function_attributes.read(frame, atom, name):
+        return assigned
+    # An assignment to a call's own wrapper is not tracked, so its fields may be out of date.
+    is_current = atom.marks & m.OWNED or frame.solver.purpose.runs_setup_code
+    if is_current and (instance := v.instance_behind(atom)):
+        return _of_project(frame, instance, name, at)
+    if type(atom) is k.Super:
+        return join_all([_past(frame, atom.past, owner, name, at) for owner in atom.receiver])
+    if type(atom) is k.Descriptor and name in ("setter", "deleter", "getter"):
+        return (k.Accessor(name, (atom,)),)
+    return unresolved.member(atom, name)
+
+
+@memoised
+def _of_data(atom: Atom, name: str) -> Value:
+    if type(atom) is k.Mapping and atom.marks & m.RECORD and (key := c.record_key(atom, name)):
+        return v.present(c.look_up(atom, key))
+    if container_methods.has_method(atom, name):
+        return (k.LibraryMethod("", name, (atom,)),)
+    return unresolved.member(atom, name)
+
+
+def _special(atom: Atom, name: str) -> Value:
+    if name == "__class__":
+        return v.class_of(atom)
+    if name == "__name__" and type(atom) is k.Class and not atom.marks & m.INEXACT:
+        return v.constant(atom.scope.name)
+    if name == "__name__" and (function := v.function_in(atom)):
+        return v.constant(function.name)
+    if name in _TEXT_DUNDERS:
+        return v.ANY_TEXT
+    if name == "__dict__":
+        return v.part_of(atom, annotations.any_container("dict"))
+    is_function = isinstance(atom, k.Routine) and not isinstance(
+        atom, k.LibraryMethod | k.Descriptor | k.Super
+    )
+    return (atom,) if is_function and name in ("__call__", "__func__", "__wrapped__") else ()
+
+
+def _from_hook(frame: Frame, module: k.Module, name: str, at: int) -> Value:
+    if hook := imports.member(frame, module, "__getattr__"):
+        found = calls.call(frame.lazy(frame.scope, 0), hook, Args((v.constant(name),)), at)
+        return v.marked(found, m.SHARED)
+    return (k.Foreign(name, m.SHARED | m.UNTYPED),)
+
+
+def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
+    """An attribute of a project class, or of one of its instances."""
+    cls, held, is_class = atom.scope, v.MISSING, type(atom) is k.Class
+    if type(atom) is k.Instance:
+        implicit_calls.before_a_read(frame, atom, at)
+        held = atom.field(name)
+        if v.ABSENT not in held and (not atom.marks & m.OWNED or atom.is_member):
+            return v.part_of(atom, held)
+    found = _private_to(frame, name) or hierarchy.definers(frame, atom, name)
+    methods, data = _members(frame, atom, found, name, at)
+    if methods and not data and held == v.MISSING:
+        return methods
+    if is_class and data and (member := enums.member(frame, cls, name, data)):
+        return member
+    known = join(v.present(held), data) if v.ABSENT in held else held
+    if atom.marks & m.UNTRACKED:
+        known = join(known, records.declared_field(frame, cls, name))
+    value = fields.field(frame, atom, name, known)
+    marks = m.SHARED if is_class else atom.marks & m.INHERITED
+    if marks & m.OWNED:
+        marks |= state_names.marks_for(name)
+    value = join(methods, v.marked(value, marks))
+    return value or _from_outside(frame, atom, hierarchy.lineage(frame, cls), name, at)
+
+
+def _private_to(frame: Frame, name: str) -> Value:
+    """`self.__name` is that of the class where it is written, whatever a subclass defines."""
+    if name[:2] != "__" or name[-2:] == "__" or not isinstance(frame.scope, FunctionScope):
+        return ()
+    owner = frame.scope.owner
+    return (k.Class(owner),) if owner and name in owner.assigned else ()
+
+
+def _members(
+    frame: Frame, owner: Owner, definers: Value, name: str, at: int
+) -> tuple[Value, Value]:
+    """What the classes give for `name`: what is bound to the owner, and what is plain data."""
+    methods: list[Atom] = []
+    data: list[Atom] = []
+    abstract = None
+    for definer in definers:
+        if type(definer) is k.Broken:
+            methods.append(definer)
+        elif type(definer) is k.LibraryName:
+            methods += frame.solver.libraries.member_of_object(
+                frame, definer.dotted, owner, name, at
+            )
+        elif type(definer) is k.Class:
+            for member in hierarchy.own_member(frame, definer.scope, name):
+                if (function := v.function_in(member)) and function.is_abstract:
+                    abstract = member, function
+                elif isinstance(member, (k.Function, k.Wrapped, k.Descriptor, k.Broken)):
+                    methods += _bound(frame, member, _seen_from(frame, owner, definer.scope), at)
+                else:
+                    data += _class_level(frame, definer.scope, member)
+    if abstract and not methods and not data:
+        methods += _unimplemented(frame, *abstract, at)
+    return normalise(methods) if methods else (), normalise(data) if data else ()
+
+
+def _class_level(frame: Frame, cls: ClassScope, member: Atom) -> Value:
+    """A value in a class's body, as its instances see it."""
+    if type(member) is k.Factory:
+        return v.ANYTHING
+    if type(member) is k.Instance:
+        got = call_special(frame, member, "__get__", (v.unknown(m.SHARED),) * 2, 0)
+        if got is not None:
+            return got
+    return (member,) if records.is_record(frame, cls) else v.marked((member,), m.SHARED)
+
+
+def _unimplemented(frame: Frame, member: Atom, function: FunctionScope, at: int) -> Value:
+    if type(member) is k.Descriptor and member.kind == "property":
+        return unresolved.call_abstract(frame, function, at)
+    return (k.AbstractMethod(function),)
+
+
+def _seen_from(frame: Frame, owner: Owner, definer: ClassScope) -> Owner:
+    """The owner as a method of `definer` knows it: a subclass's method gets that subclass."""
+    if not owner.marks & m.INEXACT or definer in hierarchy.ancestors(frame, owner.scope):
+        return owner
+    return type(owner)(definer, owner.marks & ~m.INEXACT | hierarchy.inexact(frame, definer))
+
+
+def _bound(frame: Frame, member: Atom, owner: Owner, at: int) -> Value:
+    is_class = type(owner) is k.Class
+    if type(member) is not k.Descriptor:
+        is_unbound = is_class or type(member) is k.Broken
+        return (member if is_unbound else k.BoundMethod((member,), (owner,)),)
+    if member.kind == "staticmethod":
+        return member.getter
+    if member.kind == "classmethod":
+        return (k.BoundMethod(member.getter, (owner,) if is_class else v.class_of(owner)),)
+    return (member,) if is_class else calls.call(frame, member.getter, Args(((owner,),)), at)
+
+
+def _from_outside(frame: Frame, atom: Owner, line: Lineage, name: str, at: int) -> Value:
+    """An attribute that no class in the project defines."""
+    catalog = frame.solver.catalog
+    for base in v.of_kind(line, k.LibraryName):
+        if catalog.calls(base.dotted, name) or catalog.attribute(base.dotted, name):
+            return frame.solver.libraries.member_of_object(frame, base.dotted, atom, name, at)
+        plain = _as_builtin(frame, atom, base.dotted)
+        if plain and container_methods.has_method(plain[0], name):
+            _run_item_hooks(frame, atom, name, at)
+            return read(frame, plain, name, at)
+    if type(atom) is k.Instance and name != "__getattr__":
+        if name in ("name", "value") and enums.is_enum(frame, atom.scope):
+            return enums.attribute(frame, atom, name)
+        hooked = call_special(frame, atom, "__getattr__", (v.constant(name),), at)
+        if hooked is not None:
+            return hooked
+    marks = m.SHARED if type(atom) is k.Class else atom.marks & m.INHERITED
+    for each in line:
+        if type(each) is k.Broken:
+            return (each,)
+        if type(each) is k.LibraryName and not catalog.is_owner(each.dotted):
+            return (k.Foreign(f"{each.dotted}.{name}", marks | m.REMOTE),)
+    return (k.Foreign(name, marks | m.UNTYPED),)
+
+
+def _as_builtin(frame: Frame, atom: Owner, base: str) -> Value:
+    """An instance of a subclass of `str`, `dict` and the like, seen as that type."""
+    for name in frame.solver.catalog.ancestors(base):
+        short = name.removeprefix("builtins.")
+        if short in annotations.CONTAINERS:
+            return v.part_of(atom, annotations.any_container(short))
+        if short in annotations.SCALARS and type(atom) is k.Instance:
+            return v.present(atom.field("_value_")) or v.part_of(atom, annotations.SCALARS[short])
+    return ()
+
+
+def _run_item_hooks(frame: Frame, atom: Owner, method: str, at: int) -> None:
+    """A container's inherited methods work through the special methods that a subclass defines."""
+    special = ["__getitem__", "__iter__", "__len__"]
+    special += ["__setitem__", "__delitem__", "insert"] if method in GROWERS else []
+    for hook in special if frame.scope.name not in special else ():
+        call_special(frame, atom, hook, (v.ANYTHING, v.ANYTHING), at)
+
+
+def _past(frame: Frame, past: ClassScope, receiver: Atom, name: str, at: int) -> Value:
+    """An attribute of `super()`."""
+    anyone = k.Instance(past, receiver.marks | m.INEXACT | m.UNTRACKED)
+    owner = receiver if isinstance(receiver, k.Instance | k.Class) else anyone
+    below = hierarchy.subclasses(frame, owner.scope) if owner.marks & m.INEXACT else ()
+    lines = [hierarchy.lineage(frame, c) for c in (owner.scope, *hierarchy.project_classes(below))]
+    start = k.Class(past)
+    rests = [line[line.index(start) + 1 :] for line in lines if start in line]
+    rests = rests or [hierarchy.lineage(frame, past)[1:]]
+    found = {hierarchy.first_definer(frame, rest, name): rest for rest in rests}
+    results: list[Value] = []
+    for definer, rest in found.items():
+        if type(definer) is k.Class:
+            members = hierarchy.own_member(frame, definer.scope, name)
+            seen = _seen_from(frame, owner, definer.scope)
+            results += [_bound(frame, a, seen, at) if v.function_in(a) else (a,) for a in members]
+        elif name in _OBJECT_METHODS:
+            results.append((k.InheritedMethod(name, (owner,), rest),))
+        elif type(definer) is k.LibraryName or len(found) == 1 or rest:
+            results.append(_from_outside(frame, owner, rest, name, at))
+    return join_all(results)
+
+
+def special_method(frame: Frame, atom: k.Instance, name: str, at: int) -> Value:
+    """An instance's `__name__`-style method, if the project defines it."""
+    found = hierarchy.definers(frame, atom, name)
+    return () if found == v.MISSING else _members(frame, atom, found, name, at)[0]
+
+
+def call_special(frame: Frame, atom: Atom, name: str, operands: Items, at: int) -> Value | None:
+    """Run an operator's method on a project or library object. None where there is none."""
+    if type(atom) is k.LibraryObject:
+        libraries = frame.solver.libraries
+        return libraries.call_model(frame, atom.type_name, name, atom, Args(operands), at)
+    method = special_method(frame, atom, name, at) if type(atom) is k.Instance else ()
+    return calls.call(frame, method, Args(operands), at) if method else None

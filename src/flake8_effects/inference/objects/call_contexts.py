@@ -1,0 +1,186 @@
+"""How much of a call's arguments a function is evaluated for.
+
+Every choice here is made from the call alone, never from what was evaluated before.
+"""
+
+from collections.abc import Hashable
+
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Items, Value
+from flake8_effects.inference.domain.lattice import normalise
+from flake8_effects.inference.domain.widening import generalise, sort_key
+from flake8_effects.inference.heuristics import precision
+from flake8_effects.inference.heuristics.simplify import simplified
+from flake8_effects.inference.lookup import annotations, names
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.modes import Precision
+from flake8_effects.inference.solver.nodes import CallKey
+from flake8_effects.inference.symbols.scopes import FunctionScope
+
+_KEPT_WHEN_BARE = (
+    m.TEMPORARY
+    | m.READ_ONLY
+    | m.SCRATCH
+    | m.INEXACT
+    | m.UNTRACKED
+    | m.REMOTE
+    | m.ROUTED
+    | m.UNTYPED
+    | m.BYTES
+)
+_MOST_BARE = 4
+_DEEPEST_BARE = 8
+_LONGEST_VERB = 8
+_NEAR_DEPTH = 5
+
+
+def depth_below(frame: Frame) -> int:
+    """How many calls deep a callee is, for a solver that cares."""
+    mode = frame.solver.precision
+    if not mode.is_look_up and mode is not Precision.NEAR:
+        return 0
+    key = frame.node.key
+    return key.depth + 1 if isinstance(key, CallKey) else 1
+
+
+def needs_only_types(frame: Frame, scope: FunctionScope) -> bool:
+    """Whether a call is too far down, or too clearly upkeep, to be worth its arguments."""
+    solver = frame.solver
+    if solver.precision.is_look_up or solver.precision in (Precision.TYPES, Precision.NOTHING):
+        return False
+    if frame.circumstances.is_implicit:  # special methods hand their object on, to each other
+        return True
+    if depth_below(frame) > _NEAR_DEPTH:
+        return True
+    is_below_a_function = isinstance(frame.node.key, CallKey) and not scope.form.decorators
+    return precision.only_prepares(scope) and is_below_a_function and solver.wants_effects
+
+
+def usual(scope: FunctionScope, given: Items) -> Items:
+    wanted = precision.detail_wanted(scope)
+    simplify = simplified if wanted == "all" else _typed if wanted == "types" else _without_details
+    return tuple(map(simplify, given))
+
+
+def _typed(value: Value) -> Value:
+    if all([isinstance(atom, k.Null | k.Bool) or atom.inner & m.HOLDS_CODE for atom in value]):
+        return value
+    return _generalised(value, 1)
+
+
+def _without_details(value: Value) -> Value:
+    is_bulky = v.marks_within(value) & m.HOLDS_RECORDS and v.of_kind(value, k.Scalar) != value
+    return _typed(value) if is_bulky else simplified(value)
+
+
+def recursing(frame: Frame, scope: FunctionScope, before: Items, now: Items) -> Items:
+    """An argument that changes from one level of recursion to the next would never settle."""
+    return tuple(
+        new if _is_settled(old, new) else _general(frame, scope, index, new)
+        for index, (old, new) in enumerate(zip(before, now, strict=True))
+    )
+
+
+def recursing_closure(running: k.Function, function: k.Function) -> k.Function:
+    if len(running.parts) != len(function.parts):
+        return function
+    pairs = zip(running.parts, function.parts, strict=True)
+    return function.with_parts(
+        tuple(new if old == new else generalise(new, 1) for old, new in pairs)
+    )
+
+
+def _is_settled(before: Value, now: Value) -> bool:
+    text = v.only_text(now)
+    is_new_word = text is not None and not any(a.text in text for a in v.of_kind(before, k.Text))
+    return before == now or is_new_word
+
+
+def _general(frame: Frame, scope: FunctionScope, index: int, value: Value, depth: int = 1) -> Value:
+    """A parameter's annotation is the one value that all calls can share."""
+    parameter = scope.form.parameters[index]
+    marks = m.NONE
+    for atom in value:
+        marks |= atom.marks & (m.OWNERSHIP | m.INPUT)
+    is_single = parameter.kind not in ("star", "stars")
+    if parameter.annotation and is_single and not v.marks_within(value) & m.HOLDS_CODE:
+        kinds = annotations.declared(frame, parameter.annotation, scope, header=True)
+        if not v.marks_within(kinds) & m.HOLDS_UNKNOWN and v.of_kind(kinds, k.Instance):
+            return v.marked(kinds, marks if depth else m.MAYBE_SHARED)
+    return _generalised(value, depth)
+
+
+def _generalised(value: Value, depth: int) -> Value:
+    if depth:
+        return normalise(a.remade(a.parts, a.marks & ~m.RANDOM) for a in generalise(value, depth))
+    bare = normalise(sorted(map(_bare, generalise(value, 0)), key=sort_key))
+    if len(bare) <= 2 and not any(isinstance(atom, k.Unknown | k.Foreign) for atom in bare):
+        return bare
+    typed = tuple(
+        a for a in bare if isinstance(a, k.Instance | k.LibraryObject | k.Routine | k.Class)
+    )
+    is_many = len(typed) > _MOST_BARE and not v.of_kind(typed, k.Routine)
+    is_mixed = is_many or any(atom not in typed for atom in v.not_none(bare))
+    return (*(() if is_many else typed), *(v.unknown(m.MAYBE_SHARED) if is_mixed else v.NONE))
+
+
+def _bare(atom: Atom) -> Atom:
+    """A type and no more. Whose it is goes too, so a change to it is neither blamed nor cleared."""
+    kept = atom.marks & _KEPT_WHEN_BARE
+    match atom:
+        case k.Text():
+            return v.any_text(kept)[0]
+        case k.Scalar():
+            return atom.with_marks(m.NONE)
+        case k.Absent() | k.Definition() | k.Function(parts=()):
+            return atom
+        case k.Routine() if atom.depth <= _DEEPEST_BARE:
+            return atom.remade(tuple(_generalised(part, 0) for part in atom.parts), m.NONE)
+        case k.Instance() | k.LibraryObject() | k.Foreign():
+            return atom.remade(((),) * len(atom.parts), kept | m.MAYBE_SHARED)
+        case k.Data():
+            return k.Data(m.MAYBE_SHARED)
+    return k.Unknown(m.MAYBE_SHARED)
+
+
+def coarse(
+    frame: Frame, function: k.Function, given: Items, mode: Precision
+) -> tuple[k.Function, Items]:
+    """A function's closure and arguments, as a solver of this precision sees them."""
+    if not mode.is_coarse:
+        return function, given
+    scope = function.scope
+    if mode is Precision.NOTHING:
+        function = function.with_parts((v.unknown(m.MAYBE_SHARED),) * len(function.parts))
+        return function, tuple(names.any_argument(frame, scope, name) for name in scope.parameters)
+
+    def is_kept(value: Value) -> bool:
+        return len(value) == 1 and _is_word(value[0], mode is Precision.VERBS)
+
+    closure = [part if is_kept(part) else _generalised(part, 0) for part in function.parts]
+    return function.with_parts(tuple(closure)), tuple(
+        value if is_kept(value) else _general(frame, scope, index, value, 0)
+        for index, value in enumerate(given)
+    )
+
+
+def _is_word(atom: Atom, keeps_verbs: bool) -> bool:
+    if type(atom) is not k.Text:
+        return isinstance(atom, k.Null | k.Bool)
+    is_verb = keeps_verbs and len(atom.text) <= _LONGEST_VERB and atom.text.isalpha()
+    return is_verb or bool(atom.marks & m.ROUTED)
+
+
+def identity(function: k.Function, given: Items) -> Hashable:
+    """What makes two calls recursion: a wrapper that wraps another function is another function."""
+    found: list[Hashable] = [function.scope]
+    for value in function.parts + given:
+        for atom in value:
+            if atom.inner & m.HOLDS_CODE and isinstance(atom, k.Routine):
+                found.append(v.function_in(atom))
+    receiver = given[0][0] if given and given[0] and function.scope.receiver else None
+    if isinstance(receiver, (k.Instance, k.Class)):
+        found.append(receiver.scope)
+    return tuple(found)

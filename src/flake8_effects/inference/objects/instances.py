@@ -1,0 +1,166 @@
+"""Creating instances of project classes."""
+
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import NO_SITES, Atom, Value
+from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.heuristics.precision import is_long
+from flake8_effects.inference.lookup import annotations, hierarchy
+from flake8_effects.inference.lookup.hierarchy import Lineage
+from flake8_effects.inference.objects import (
+    calls,
+    enums,
+    implicit_calls,
+    pruning,
+    records,
+    unresolved,
+    validation,
+)
+from flake8_effects.inference.solver.arguments import Args
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.scopes import ClassScope
+from flake8_effects.syntax import forms
+
+_MOST_FIELDS = 7
+_MOST_SIZE = 40
+_UNDER_CONSTRUCTION = "$instance"
+_CONSTRUCTING = forms.Call(forms.Name(_UNDER_CONSTRUCTION), [], [], 0)
+
+
+def construct(frame: Frame, atom: k.Class, args: Args, at: int) -> Value:
+    cls = atom.scope
+    if not atom.marks & m.INEXACT or not hierarchy.subclasses(frame, cls):
+        return tuple(_kept_small(frame, each, args) for each in _construct(frame, cls, args, at))
+    # One of many subclasses: run each distinct constructor, and keep only the type.
+    for definer in (
+        hierarchy.definers(frame, atom, "__init__") if frame.solver.wants_effects else ()
+    ):
+        _construct(frame, definer.scope if type(definer) is k.Class else cls, args, at)
+    return v.marked(annotations.instance_of(frame, atom), args.derived())
+
+
+def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
+    if enums.is_enum(frame, cls):
+        member = enums.member_by_value(frame, cls, args.get(0))
+        if not member:
+            member = v.any_instance(cls, args.derived())
+            implicit_calls.may_run(frame, member, at, implicit_calls.ENUM_LOOK_UP)
+        return member
+    if "typing.TypedDict" in hierarchy.library_bases(frame, cls):
+        return calls.call(frame, (k.LibraryName("builtins.dict"),), args, at)
+    line, wants_effects = hierarchy.lineage(frame, cls), frame.solver.wants_effects
+    made = k.Instance(cls, m.NONE, frame.site(at))
+    for hook, receiver in _also_run(frame, cls) if wants_effects else ():
+        calls.call(frame, hook, args.after(receiver), at)
+    if type(new := hierarchy.first_definer(frame, line, "__new__")) is k.Class:
+        method = hierarchy.own_member(frame, new.scope, "__new__")
+        if v.marks_within(calls.call(frame, method, args.after((k.Class(cls),)), at)) & m.SHARED:
+            # A singleton's constructor runs again on the shared instance, to set it up once.
+            made = made.with_marks(m.CACHE_NAMED | m.SHARED)
+    init = hierarchy.first_definer(frame, line, "__init__")
+    if type(init) is not k.Class or (init.scope is not cls and cls.decorators and cls.annotations):
+        return initialise(frame, made, line, args, at)
+    method = hierarchy.own_member(frame, init.scope, "__init__")
+    function = v.function_in(method[0]) if method and not wants_effects else None
+    if function and is_long(function) and not pruning.may_register(function, args):
+        return v.any_instance(cls)
+    return run_on(frame, (made,), method, args, at)
+
+
+def _kept_small(frame: Frame, atom: Atom, args: Args) -> Atom:
+    """Each state of a large object would be one more context for all that it is passed to."""
+    if type(atom) is not k.Instance or (
+        len(atom.names) <= _MOST_FIELDS and atom.size <= _MOST_SIZE
+    ):
+        return atom
+    is_record = records.is_record(frame, atom.scope)
+    if is_record and frame.solver.purpose.runs_setup_code:
+        return atom
+    passed = (*args.items, *args.keywords.values())
+    fields = {
+        name: value
+        for name, value in atom.fields().items()
+        if _is_switch(value) and (is_record or value in passed)
+    }
+    marks = m.UNTRACKED | atom.marks & m.OWNERSHIP | m.only_if(is_record, args.derived() & m.INPUT)
+    return k.Instance(atom.scope, marks, atom.sites if fields else NO_SITES, fields)
+
+
+def _is_switch(value: Value) -> bool:
+    """Whether a field may decide what is done: a flag, a verb, a callback."""
+    if len(value) != 1:
+        return False
+    atom = value[0]
+    is_verb = type(atom) is k.Text and atom.text.isalpha() and atom.text.isascii()
+    is_flag = type(atom) is k.Bool and atom.literal is not None
+    is_code = type(atom) is k.LibraryName or bool(atom.inner & m.HOLDS_CODE)
+    return is_verb or is_flag or is_code or v.is_member(atom)
+
+
+def _also_run(frame: Frame, cls: ClassScope) -> list[tuple[Value, Value]]:
+    """What else runs for each instance, with its receiver: a metaclass's `__call__`, `__del__`."""
+    found = []
+    for each in hierarchy.ancestors(frame, cls):
+        if "__del__" in each.assigned:
+            found.append((hierarchy.own_member(frame, each, "__del__"), v.any_instance(cls)))
+        for form in (keyword.value for keyword in each.keywords if keyword.name == "metaclass"):
+            defining = frame.lazy(each.parent, each.parent.index_of(each.at))
+            for meta in hierarchy.project_classes(defining.evaluate(form)):
+                if "__call__" in meta.assigned:
+                    hook = hierarchy.own_member(frame, meta, "__call__")
+                    found.append((hook, v.any_instance(meta, m.SHARED)))
+    return found
+
+
+def run_on(frame: Frame, instance: Value, method: Value, args: Args, at: int) -> Value:
+    """Call a method, and give the instance as the method leaves it."""
+    outer = frame.env.get(_UNDER_CONSTRUCTION)
+    frame.env[_UNDER_CONSTRUCTION] = instance
+    whole = Args((instance, *args.items), args.keywords, args.more, _CONSTRUCTING)
+    calls.call(frame, method, whole, at)
+    instance = frame.env.pop(_UNDER_CONSTRUCTION)
+    if outer is not None:
+        frame.env[_UNDER_CONSTRUCTION] = outer
+    return instance
+
+
+def initialise(frame: Frame, atom: k.Instance, line: Lineage, args: Args, at: int) -> Value:
+    """What `__init__` does where no class in `line` that the project wrote has one."""
+    cls = atom.scope
+    intrinsic = records.base_intrinsic(frame.solver.catalog, line)
+    if intrinsic == "validate":
+        return validation.validated(frame, cls, args, at)
+    if intrinsic not in (None, "record") or not records.is_record(frame, cls):
+        for base in line:
+            if type(base) is not k.Class:
+                _initialise_base(frame, atom, base, args, at)
+        if not records.is_record(frame, cls):
+            return (atom,)
+    if not atom.marks & m.UNTRACKED:
+        fields = atom.fields()
+        for position, (name, home) in enumerate(records.fields(frame, cls).items()):
+            fields[name] = _argument(frame, home, name, args.at(position, name), at)
+        atom = k.Instance(cls, atom.marks, atom.sites, fields)
+    return validation.run_validators(frame, atom, at)
+
+
+def _initialise_base(frame: Frame, atom: Atom, base: Atom, args: Args, at: int) -> None:
+    if type(base) is not k.LibraryName:
+        unresolved.call(frame, base, args, at)
+    elif (
+        base.dotted.partition(".")[0] not in ("typing", "builtins")
+        and frame.solver.libraries.call_model(frame, base.dotted, "__init__", atom, args, at)
+        is None
+    ):
+        calls.call(frame, (base,), args, at)
+
+
+def _argument(frame: Frame, home: ClassScope, name: str, given: Value, at: int) -> Value:
+    value = v.present(given)
+    for default in hierarchy.own_member(frame, home, name) if v.ABSENT in given else ():
+        if type(default) is k.Factory:
+            value = join(value, calls.call(frame, default.function, Args(), at))
+        else:
+            value = join(value, (default,))
+    return annotations.narrowed(frame, value or v.ANYTHING, home.annotations[name], home)

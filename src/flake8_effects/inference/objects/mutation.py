@@ -1,0 +1,109 @@
+"""Changes to what outlives the call, which are effects."""
+
+from typing import Literal
+
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.marks import Marks
+from flake8_effects.inference.heuristics import state_names
+from flake8_effects.inference.objects import function_attributes
+from flake8_effects.inference.solver.arguments import Args
+from flake8_effects.inference.solver.facts import MemoryChange
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.modes import Purpose
+from flake8_effects.results import Behaviour, Qualifier
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.forms import Expression
+from flake8_effects.syntax.queries import describe, last_name
+from flake8_effects.taxonomy import Effect, SideEffectClass
+
+UNNAMED = forms.Name("(...)")
+_REMOVING = frozenset({"pop", "remove", "discard", "del"})
+_PERHAPS_SHARED = Behaviour(
+    (), SideEffectClass.INDETERMINATE, Qualifier.PROBABLY_READS, True, "perhaps shared"
+)
+_PLACES: dict[type[Expression], Literal["attribute", "entry"]] = {
+    forms.Attribute: "attribute",
+    forms.Subscript: "entry",
+}
+_REQUEST_SLOTS = {"method": 0, "get_method": 0, "data": 1, "body": 1}  # see the `request` intrinsic
+
+
+def marks_of(atom: Atom) -> Marks:
+    # A tool gets its own copy of JSON, but not of a library's object.
+    is_live = type(atom) is k.LibraryObject and atom.marks & m.ARGUMENT
+    return atom.marks | state_names.marks_of(atom) | m.only_if(is_live, m.SHARED)
+
+
+def note_change(
+    frame: Frame,
+    marks: Marks,
+    target: Expression,
+    at: int,
+    value: Value | None = None,
+    how: str = "",
+    given: Args | None = None,
+) -> None:
+    """Record an assignment of `value`, or a call of the method `how`."""
+    label = describe(target) + (f".{how}" if how.isidentifier() else f" {how or '='} ...")
+    if marks & m.OWNED == m.MAYBE_SHARED:
+        frame.note(_PERHAPS_SHARED, label, at)
+        return
+    qualifiers, is_chosen = Qualifier.IN_MEMORY, bool(given and given.derived() & m.INPUT)
+    if not marks & m.SHARED:
+        qualifiers |= Qualifier.ARGUMENT
+    stores_an_operand = value is None and how not in _REMOVING
+    if v.marks_within(value or ()) & m.INPUT or (is_chosen and stores_an_operand):
+        qualifiers |= Qualifier.CHOSEN_TARGET
+    elif is_chosen:
+        qualifiers |= Qualifier.CHOSEN_KEY
+    change = MemoryChange(
+        frame.scope,
+        last_name(target),
+        _PLACES.get(type(target), "variable"),
+        how,
+        marks,
+        value,
+        is_parameter=value in frame.given.values(),
+        has_chosen_operand=is_chosen,
+        follows_a_read=any(
+            f.behaviour.side_effect_class.is_speculatable() for f in frame.node.facts
+        ),
+    )
+    frame.note(
+        Behaviour((Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers), label, at, change
+    )
+
+
+def note_addition(frame: Frame, target: Expression, addition: Atom) -> None:
+    """Record what was put in a shared container, for those who read it elsewhere."""
+    if frame.solver.purpose is Purpose.REGISTRIES:
+        frame.node.stores += ((last_name(target), addition),)
+
+
+def store(frame: Frame, atom: Atom, target: forms.Attribute, value: Value, how: str = "") -> Atom:
+    """Assign an attribute directly, past any property. Gives the object afterwards."""
+    name, at = target.name, target.at
+    if function := function_attributes.assigned(frame, atom, name, value):
+        return function
+    is_global = isinstance(atom, k.Module | k.Class | k.LibraryName)
+    if is_global or (type(atom) is k.Function and atom.scope.is_outermost):
+        note_change(frame, m.SHARED, target, at, value, how)
+    elif atom.marks & m.OWNED:
+        note_change(frame, marks_of(atom), target, at, value, how)
+    elif type(atom) is k.Instance:
+        if name in atom.names or not atom.marks & m.UNTRACKED:
+            return atom.with_field(name, value)
+        frame.node.changes_unseen = True
+    elif type(atom) is k.LibraryObject and name in _REQUEST_SLOTS:
+        return atom.holding(tuple(_with_part(a, _REQUEST_SLOTS[name], value) for a in atom.held))
+    elif type(atom) is k.Mapping and atom.marks & m.RECORD:
+        return c.with_entry(atom, c.record_key(atom, name) or v.constant(name), value)
+    return atom
+
+
+def _with_part(atom: Atom, index: int, value: Value) -> Atom:
+    return atom.with_parts(tuple(value if n == index else old for n, old in enumerate(atom.parts)))

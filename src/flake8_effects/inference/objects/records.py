@@ -1,0 +1,47 @@
+"""Classes whose fields are declared in their body: data classes, models and named tuples."""
+
+from flake8_effects.catalog.library import Catalog
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.lookup import hierarchy
+from flake8_effects.inference.lookup.hierarchy import Lineage
+from flake8_effects.inference.memo import memoised
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.scopes import ClassScope
+from flake8_effects.syntax.queries import last_name
+
+
+@memoised
+def base_intrinsic(catalog: Catalog, line: Lineage) -> str | bool | None:
+    bases = v.of_kind(line, k.LibraryName)
+    models = [model for base in bases for model in catalog.calls(base.dotted, "__init__")]
+    return models[0].options.get("intrinsic") if models else None
+
+
+def is_record(frame: Frame, cls: ClassScope) -> bool:
+    """Whether the annotations in the class's body are its constructor's parameters."""
+    return _makes_a_record(frame.solver.catalog, hierarchy.lineage(frame, cls))
+
+
+@memoised
+def _makes_a_record(catalog: Catalog, line: Lineage) -> bool:
+    if base_intrinsic(catalog, line) in ("record", "validate"):
+        return True
+    return any(cls.decorators and cls.annotations for cls in hierarchy.project_classes(line))
+
+
+def fields(frame: Frame, cls: ClassScope) -> dict[str, ClassScope]:
+    """Each with the class that declares it."""
+    return {
+        name: each
+        for each in reversed(hierarchy.ancestors(frame, cls))
+        for name, form in each.annotations.items()
+        if last_name(form) not in ("ClassVar", "KW_ONLY")
+    }
+
+
+def declared_field(frame: Frame, cls: ClassScope, name: str) -> Value:
+    """For a record whose construction was not seen: any argument that its constructor took."""
+    line = hierarchy.ancestors(frame, cls) if is_record(frame, cls) else ()
+    return v.ANYTHING if any(name in each.annotations for each in line) else ()

@@ -1,0 +1,153 @@
+"""Values of unknown type, and libraries with no model. A name may accuse; nothing acquits."""
+
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.lattice import join, normalise
+from flake8_effects.inference.heuristics import unmodelled
+from flake8_effects.inference.lookup import annotations
+from flake8_effects.inference.lookup.search import files_that, load_module
+from flake8_effects.inference.memo import memoised
+from flake8_effects.inference.objects import attributes, calls, container_methods
+from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, ModuleScope
+from flake8_effects.project.questions import UnitsMentioning
+from flake8_effects.results import Behaviour, Qualifier
+from flake8_effects.syntax.queries import describe
+from flake8_effects.taxonomy import SideEffectClass
+
+_CALLBACKS = (k.Function, k.BoundMethod, k.Partial, k.Wrapped, k.LibraryMethod)
+_CHANGES_A_CONTAINER = frozenset({"append", "extend", "setdefault", "sort", "popitem", "discard"})
+_MAX_LOOKALIKES = 4
+
+
+def note(frame: Frame, label: str, at: int) -> None:
+    frame.note(unmodelled.UNKNOWN, label, at)
+
+
+def note_broken(frame: Frame, atom: k.Broken, at: int) -> None:
+    broken = Behaviour((), SideEffectClass.INDETERMINATE, Qualifier.LIMIT, True, atom.cause)
+    frame.note(broken, atom.path, at or frame.scope.at)
+
+
+def _chain(head: str, name: str) -> str:
+    """A chain of names, kept short so that it cannot grow in a loop."""
+    parts = f"{head}.{name}".split(".")
+    return ".".join(parts if len(parts) <= 4 else [parts[0], "*", *parts[-2:]])
+
+
+@memoised
+def member(owner: Atom, name: str) -> Value:
+    marks = owner.marks & (m.INHERITED | m.REMOTE | m.UNTYPED)
+    match owner:
+        case k.Data() if owner.marks & m.RECORD:
+            return (owner,)
+        case k.Foreign() if not owner.marks & m.UNTYPED:
+            return (k.Foreign(_chain(owner.chain, name), marks),)
+        case k.LibraryObject():
+            return (k.Foreign(_chain(owner.type_name, name), marks | m.REMOTE),)
+    return (k.Foreign(name, marks | m.UNTYPED),)
+
+
+def as_value(value: Value) -> Value:
+    """An attribute that is not called at once keeps its name only if it may be a method."""
+    for atom in value:
+        if atom.marks & m.UNTYPED:
+            return normalise([_as_value(each) for each in value])
+    return value
+
+
+def _as_value(atom: Atom) -> Atom:
+    is_method = type(atom) is k.Foreign and unmodelled.says_it_mutates(atom.chain)
+    return k.Unknown(atom.marks & m.INHERITED) if atom.marks & m.UNTYPED and not is_method else atom
+
+
+@memoised
+def part(atom: Atom) -> Value:
+    """An element of a value that is not understood."""
+    marks = atom.marks & m.INHERITED
+    if isinstance(atom, k.Data | k.Broken):
+        return (atom,)
+    if type(atom) is k.Foreign and not atom.marks & m.UNTYPED:
+        return (atom.with_marks(marks),)
+    return v.unknown(marks | m.only_if(type(atom) is k.LibraryName, m.SHARED))
+
+
+def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
+    if type(atom) is k.Broken:
+        note_broken(frame, atom, at)
+        return (atom,)
+    chain = (
+        atom.chain
+        if type(atom) is k.Foreign
+        else atom.dotted
+        if type(atom) is k.LibraryName
+        else ""
+    )
+    name = "" if chain.endswith(")") else chain.rpartition(".")[2]
+    is_typed = bool(name) and not atom.marks & m.UNTYPED
+    written = describe(args.form.callee) if args.form else name or "a callback"
+    label = chain if is_typed else written
+    if (registered := frame.solver.libraries.register_by_shape(frame, name, args, at)) is not None:
+        return registered
+    is_method = type(atom) is k.Foreign or chain.count(".") > 1
+    if is_method and (result := _as_plain_method(frame, atom, name, args, at)):
+        return result
+    if not is_typed and (guessed := _call_lookalikes(frame, atom, name, args, at)):
+        note(frame, label, at)
+        return guessed
+    frame.note(*unmodelled.suspicion(atom, name, label, args), at)
+    call_callbacks(frame, args, at)
+    if is_typed:
+        return unmodelled.result_of(atom, chain, args)
+    return v.unknown(args.derived() | atom.marks & m.DERIVED)
+
+
+def call_callbacks(frame: Frame, args: Args, at: int) -> None:
+    """What is handed to unknown code may well be called."""
+    callbacks = tuple(atom for atom in args.everything() if isinstance(atom, _CALLBACKS))
+    if callbacks and frame.solver.wants_effects:
+        calls.call(frame, callbacks, ANY_ARGUMENTS, at)
+
+
+def _as_plain_method(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> Value:
+    """The result of a method that only `str`, `list` or `dict` plausibly has."""
+    if name in container_methods.ONLY_ON_TEXT:
+        return container_methods.call(frame, v.any_text(atom.marks & m.DERIVED), name, args, at)
+    if name in ("items", "keys", "values"):
+        held = v.part_of(atom, annotations.any_container("dict"))
+        return container_methods.call(frame, held, name, args, at)
+    is_sure = name in _CHANGES_A_CONTAINER
+    if atom.marks & m.UNTYPED and (is_sure or name in unmodelled.MAY_CHANGE_A_CONTAINER):
+        container_methods.call(frame, (k.Data(atom.marks & m.INHERITED),), name, args, at)
+        return v.unknown(atom.marks & m.INHERITED) if is_sure else ()
+    return ()
+
+
+def _call_lookalikes(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> Value:
+    """Follow a distinctive method name into the few project classes that define it."""
+    if not unmodelled.is_distinctive(name) or frame.solver.purpose.runs_setup_code:
+        return ()
+    paths = files_that(frame, "defines", name, frame.scope)
+    if len(paths) > _MAX_LOOKALIKES:
+        return ()
+    owners = []
+    for path in paths:
+        keys = [key for key in frame.ask(UnitsMentioning(path, "defines", name)) if "." in key]
+        module = load_module(frame, path) if keys else None
+        if isinstance(module, ModuleScope):
+            owners += [module.stubs[key].scope for key in keys]
+    found = [cls for cls in dict.fromkeys(owners) if isinstance(cls, ClassScope)]
+    if not found or len(found) > _MAX_LOOKALIKES:
+        return ()
+    instances = tuple(k.Instance(cls, atom.marks & m.INHERITED | m.UNTRACKED) for cls in found)
+    methods = attributes.read(frame, instances, name, at)
+    return join(calls.call(frame, methods, args, at), v.ANYTHING)
+
+
+def call_abstract(frame: Frame, function: FunctionScope, at: int) -> Value:
+    """A method that nothing in the project implements."""
+    frame.note(unmodelled.of_abstract_method(function.name), function.qualname, at)
+    return annotations.as_result_of(frame, v.ANYTHING, function)

@@ -1,0 +1,132 @@
+"""Calling what stands for a function: wrappers, partials, and decorators that libraries return."""
+
+from flake8_effects.catalog.behaviours import BEHAVIOURS
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.lattice import join, join_all
+from flake8_effects.inference.objects import (
+    aliases,
+    calls,
+    function_attributes,
+    instances,
+    mutation,
+    unresolved,
+)
+from flake8_effects.inference.solver.arguments import Args
+from flake8_effects.inference.solver.facts import Registration, RegistrationKind
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.syntax import forms
+
+_FUNCTIONS = (
+    *(k.Function, k.Wrapped, k.Descriptor, k.BoundMethod),
+    *(k.LibraryMethod, k.Partial, k.Class),
+)
+
+
+def are_functions(value: Value) -> bool:
+    return bool(value) and all(isinstance(atom, _FUNCTIONS) for atom in value)
+
+
+def wrapped(function: Value, additions: k.Additions) -> Value:
+    if not additions:
+        return function
+    return tuple(
+        k.Descriptor(atom.kind, wrapped(atom.getter, additions), atom.setter, atom.deleter)
+        if type(atom) is k.Descriptor
+        else k.Wrapped(v.function_in(atom), (atom,), additions)
+        for atom in function
+    )
+
+
+def register(
+    frame: Frame, kind: RegistrationKind, handler: Value, name: Value, options: Value, at: int
+) -> None:
+    if frame.solver.purpose.runs_setup_code:
+        decorating = frame.circumstances.decorating
+        made = Registration(kind, handler, c.as_key(name), options, at, decorating)
+        frame.node.registrations += (made,)
+
+
+def call(frame: Frame, atom: k.Routine, args: Args, at: int) -> Value:
+    match atom:
+        case k.Wrapped():
+            return _call_wrapped(frame, atom, args, at)
+        case k.Partial():
+            return _call_partial(frame, atom, args, at)
+        case k.Descriptor(kind="staticmethod"):
+            return calls.call(frame, atom.getter, args, at)
+        case k.LibraryDecorator():
+            decorated = wrapped(args.get(0), atom.additions)
+            if are_functions(args.get(0)):
+                return decorated
+            return join(decorated, calls.call_if_given(frame, atom.first, args, at))
+        case k.Wraps() if origin := v.first_function(atom.origin):
+            made = (k.Wrapped(origin, (each,)) for each in args.get(0))
+            return tuple(function_attributes.passed_on(atom.origin, each) for each in made)
+        case k.Wraps():
+            return args.get(0)
+        case k.Accessor():
+            return join_all(
+                _with_accessor(each, atom.name, args.get(0)) for each in atom.descriptor
+            )
+        case k.AbstractMethod():
+            return unresolved.call_abstract(frame, atom.scope, at)
+        case k.InheritedMethod():
+            return _call_inherited(frame, atom, args, at)
+        case k.Registrar():
+            register(frame, atom.kind, args.get(0), atom.name, atom.options, at)
+            return args.get(0)
+    return unresolved.call(frame, atom, args, at)
+
+
+def _call_wrapped(frame: Frame, atom: k.Wrapped, args: Args, at: int) -> Value:
+    for broken in v.of_kind(atom.broken, k.Broken):
+        unresolved.note_broken(frame, broken, at)
+    result = calls.call(frame, v.marked(atom.callee, atom.marks & m.OWNERSHIP), args, at)
+    for behaviour, label in atom.additions:
+        if behaviour == "memoised":  # on the instance, so only a shared one keeps it
+            owner = v.marks_within(args.get(0)) & m.OWNED
+            behaviour, result = "housekeeping" if owner else "", v.marked(result, owner)
+        elif behaviour == "housekeeping" and "cache" in label:  # one object for all callers
+            result = v.marked(result, m.SHARED)
+        if behaviour:
+            frame.note(BEHAVIOURS[behaviour], label, at)
+    return result
+
+
+def _call_partial(frame: Frame, atom: k.Partial, args: Args, at: int) -> Value:
+    owner = atom.marks & m.OWNERSHIP
+    items = v.only(v.marked(atom.arguments, owner), k.Sequence)
+    keywords = v.only(v.marked(atom.keywords, owner), k.Mapping)
+    if items and keywords:
+        first, more = c.owned_items(items, items.items), keywords.other_values
+        named = {str(key): v.part_of(keywords, held) for key, held in keywords.entries().items()}
+    else:
+        first, more, named = c.many("tuple", v.unknown(owner))[0].items, v.ANYTHING, {}
+    whole = Args(first + args.items, named | args.keywords, join(more, args.more))
+    return calls.call(frame, v.marked(atom.function, owner), whole, at)
+
+
+def _with_accessor(old: Atom, name: str, function: Value) -> Value:
+    if type(old) is not k.Descriptor:
+        return v.ANYTHING
+    accessors = {"getter": old.getter, "setter": old.setter, "deleter": old.deleter, name: function}
+    return (old.with_parts(tuple(accessors.values())),)
+
+
+def _call_inherited(frame: Frame, method: k.InheritedMethod, args: Args, at: int) -> Value:
+    owner = method.receiver[0]
+    if method.name == "__new__" and isinstance(owner, k.Class | k.Instance):
+        return v.any_instance(owner.scope)
+    if method.name == "__init__" and type(owner) is k.Instance:
+        made = instances.initialise(frame, owner, method.bases, args, at)
+        receiver = frame.scope.parameters[:1]
+        if made != (owner,) and receiver and frame.env.get(receiver[0]) == (owner,):
+            aliases.replace(frame, (owner,), [made[0]], forms.Name(receiver[0]))
+    if method.name == "__setattr__":
+        target = forms.Attribute(forms.Name("self"), v.only_text(args.get(0)) or "*", at)
+        mutation.store(frame, owner, target, args.get(1))
+    return v.NONE if "init" in method.name else v.ANYTHING

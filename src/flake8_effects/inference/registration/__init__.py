@@ -1,0 +1,1 @@
+"""Runs set-up code, to see what it registers."""

@@ -1,0 +1,1 @@
+"""Memoised evaluation: fixpoints, budgets, and what an edit leaves standing."""

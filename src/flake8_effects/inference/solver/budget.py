@@ -1,0 +1,53 @@
+"""How many steps one root may take. Every node under it counts, whether reused or not."""
+
+from collections.abc import Iterable
+from itertools import filterfalse
+
+from flake8_effects.inference.solver.nodes import Node, nodes_under
+
+STEP_LIMIT = 300_000
+
+
+class OverBudget(Exception):
+    """One function needs more steps than it may take at this precision."""
+
+
+class Account:
+    __slots__ = ("counted", "left", "limit")
+
+    def __init__(self) -> None:
+        self.limit = self.left = STEP_LIMIT
+        self.counted = 0
+
+
+class Budget:
+    """Look-ups have an account of their own, since less precision would not make them cheaper."""
+
+    def __init__(self) -> None:
+        self.running = Account()
+        self.looking_up = Account()
+        self._counted: set[Node] = set()
+
+    def start(self, limit: int) -> None:
+        self.running.limit = self.running.left = limit
+        self.looking_up.left = STEP_LIMIT
+
+    def covers(self, root: Node) -> bool:
+        """Roots share most of their nodes, so they are counted together while that is enough."""
+        if self._covers_too(root):
+            return True
+        self.forget(list(self._counted))
+        return self._covers_too(root)
+
+    def _covers_too(self, root: Node) -> bool:
+        counted = self._counted
+        if root not in counted:
+            for node in nodes_under(root, lambda n: filterfalse(counted.__contains__, n.uses)):
+                counted.add(node)
+                node.solver.account.counted += node.cost
+        return all(each.counted <= each.limit for each in (self.running, self.looking_up))
+
+    def forget(self, nodes: Iterable[Node]) -> None:
+        for node in self._counted.intersection(nodes):
+            self._counted.remove(node)
+            node.solver.account.counted -= node.cost

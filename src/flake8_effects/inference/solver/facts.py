@@ -1,0 +1,87 @@
+"""What the interpreter records. What counts as housekeeping is decided later, from these."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.marks import Marks
+from flake8_effects.inference.symbols.scopes import FunctionScope, Scope
+from flake8_effects.results import Behaviour
+from flake8_effects.syntax.effects_comments import Words
+
+RegistrationKind = Literal["tool", "definition", "dispatcher", "claim"]
+
+
+class Assumption(NamedTuple):
+    scope: Scope
+    at: int
+    words: Words
+
+
+class Circumstances(Struct, frozen=True, cache_hash=True):
+    """What holds where a call or a fact stands."""
+
+    assumption: Assumption | None = None
+    unset: tuple[str, ...] = ()  # the names of state that was just found to be unset
+    decorating: FunctionScope | None = None
+    is_implicit: bool = False  # in a special method that may or may not be run
+    is_optional: bool = False  # a wrapper tries it on the side
+
+    def lacking(self, state: tuple[str, ...]) -> "Circumstances":
+        unset = tuple(dict.fromkeys(self.unset + state)) if self.unset else state
+        return Circumstances(
+            self.assumption, unset, self.decorating, self.is_implicit, self.is_optional
+        )
+
+
+PLAIN = Circumstances()
+
+
+class MemoryChange(Struct, frozen=True):
+    """A change to an object or a variable that outlives the call."""
+
+    scope: Scope
+    name: str  # the last in the expression that is changed
+    place: Literal["variable", "attribute", "entry"]
+    how: str  # the method or operator; "" for an assignment
+    owner: Marks
+    value: Value | None  # what is assigned
+    is_parameter: bool  # whether that is one of the function's arguments, as it was given
+    has_chosen_operand: bool  # whether the caller's input went into a key or an argument
+    follows_a_read: bool
+
+
+class FileChange(Struct, frozen=True):
+    path: Atom | None
+    paths: Value  # all that the call may be given
+    operation: str  # the model's intrinsic
+    mode: Value
+    has_chosen_operand: bool
+    takes_a_real_file: bool  # a move, from a place that is not temporary
+
+
+class TemporaryChange(Struct, frozen=True):
+    """A statement on a temporary database, or a command that ends in a temporary path."""
+
+    is_certain: bool
+
+
+Change = MemoryChange | FileChange | TemporaryChange
+
+
+class Fact(NamedTuple):
+    behaviour: Behaviour
+    label: str
+    at: int
+    circumstances: Circumstances
+    change: Change | None
+
+
+class Registration(NamedTuple):
+    kind: RegistrationKind
+    handler: Value
+    name: Value
+    options: Value  # a tool's hints, or a claim's arguments
+    at: int
+    decorating: FunctionScope | None

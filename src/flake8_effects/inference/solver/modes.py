@@ -1,0 +1,34 @@
+"""What a solver is for, and how exactly it works."""
+
+from enum import Enum
+
+
+class Purpose(Enum):
+    EFFECTS = "what a function does"
+    ROUTING = "which handler a tool's name leads to; it runs nothing else"
+    DISCOVERY = "which tools and claims set-up code registers"
+    REGISTRIES = "what decorators put in shared containers, which it must so not read filled"
+
+    def __init__(self, description: str) -> None:
+        self.runs_setup_code = self.name in ("DISCOVERY", "REGISTRIES")
+
+
+class Precision(Enum):
+    EXACT = "a function's very arguments"
+    NEAR = "those for a few calls down, and then their types"
+    VERBS = "types, and short words such as verbs"
+    TYPES = "types"
+    NOTHING = "whatever any caller may pass"
+    LOOK_UP = "what a name or a field holds: code is run for its result alone, and not far"
+    # Any field may be assigned from anywhere, so each look-up would take in the whole project.
+    SHALLOW_LOOK_UP = "what is assigned from outside a class, following no more such assignments"
+
+    def __init__(self, description: str) -> None:
+        self.is_coarse = self.name in ("VERBS", "TYPES", "NOTHING")
+        self.is_look_up = self.name in ("LOOK_UP", "SHALLOW_LOOK_UP")
+
+    @property
+    def coarser(self) -> "Precision":
+        if not self.is_coarse:
+            return Precision.VERBS
+        return Precision.TYPES if self is Precision.VERBS else Precision.NOTHING

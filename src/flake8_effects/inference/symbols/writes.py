@@ -1,0 +1,161 @@
+"""Which statements assign to a name or change what it holds, going by their spelling."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, final
+
+from flake8_effects.project.mentions import GROWERS
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.forms import Expression, Form, Statement
+from flake8_effects.syntax.queries import (
+    Block,
+    blocks_of,
+    bound_names,
+    calls_in_header,
+    forms_in,
+    headers_of,
+    is_name,
+    root_name,
+    targets_of,
+    uncommented,
+)
+
+_REMOVERS = frozenset({"pop", "popleft", "popitem", "remove", "discard", "clear"})
+_ANYTHING = forms.OtherLiteral("ellipsis")
+
+
+@final
+class Annotated(Form):
+    value: Expression | None
+    annotation: Expression
+
+
+@final
+class Step(Form):
+    """What follows `+=`."""
+
+    value: Expression
+
+
+@final
+class BoundBy(Form):
+    name: str
+    statement: Statement
+
+
+Operand = Expression | Annotated | Step | BoundBy
+
+
+class Change(NamedTuple):
+    name: str
+    how: str  # "assign", "aug", "nested", "setitem", "remove", or the method that is called
+    owner: Expression | None  # for an attribute, what it is an attribute of
+    operands: list[Operand]  # an assignment that has none is opaque
+
+
+def changes_in(statement: Statement) -> Iterator[Change]:
+    if isinstance(statement, forms.Import | forms.ImportFrom | forms.Def | forms.Class):
+        for name in bound_names(statement):
+            yield Change(name, "assign", None, [BoundBy(name, statement)])
+        return
+    is_deletion = type(statement) is forms.Delete
+    for target in targets_of(statement):
+        operands = _assigned(statement, target)
+        if type(target) is forms.Subscript and is_deletion:
+            yield from _change_to(target.owner, "remove", [])
+        elif type(target) is forms.Subscript:
+            yield from _change_to(
+                target.owner, "setitem", [target.index, *(operands or [_ANYTHING])]
+            )
+        elif not is_deletion:
+            how = "aug" if type(statement) is forms.AugAssign else "assign"
+            yield from _change_to(target, how, operands)
+    for call in calls_in_header(statement):
+        yield from _changes_by(call)
+
+
+def _assigned(statement: Statement, target: Expression) -> list[Operand]:
+    if type(statement) is forms.AugAssign:
+        return [Step(statement.value)]
+    if type(statement) is not forms.Assign or target not in statement.targets:
+        return []
+    if statement.annotation:
+        return [Annotated(statement.value, statement.annotation)]
+    return [statement.value] if statement.value else []
+
+
+def _changes_by(call: forms.Call) -> Iterator[Change]:
+    callee, arguments = call.callee, call.arguments
+    if type(callee) is forms.Attribute and callee.name in GROWERS:
+        how = "remove" if callee.name in _REMOVERS else callee.name
+        entries = [
+            forms.Entry(forms.Const(each.name) if each.name else None, each.value)
+            for each in call.keywords
+        ]
+        yield from _change_to(callee.owner, how, [*arguments] or [forms.Dict(entries)])
+    elif is_name(callee, "setattr") and len(arguments) == 3:
+        owner, name, value = arguments
+        if type(name) is forms.Const:
+            yield Change(str(name.value), "assign", owner, [value])
+
+
+def _change_to(target: Expression, how: str, operands: list[Operand]) -> Iterator[Change]:
+    match target:
+        case forms.Name():
+            yield Change(target.id, how, None, operands)
+        case forms.Attribute():
+            yield Change(target.name, how, target.owner, operands)
+        case forms.Subscript(owner=outer) | forms.Call(callee=forms.Attribute(owner=outer)):
+            yield from _change_to(outer, "nested", [])
+
+
+def walrus_changes(statement: Statement) -> Iterator[Change]:
+    for walrus in forms_in(headers_of(statement), forms.Walrus):
+        yield Change(walrus.id, "assign", None, [walrus.value])
+
+
+def filled_names(statement: Statement) -> list[str]:
+    """The names whose objects a statement may fill."""
+    changed: list[Expression] = [t for t in targets_of(statement) if type(t) is not forms.Name]
+    if type(statement) is forms.Expr and type(call := statement.value) is forms.Call:
+        if type(call.callee) is forms.Attribute and call.callee.name in GROWERS:
+            changed.append(call.callee)
+        elif type(call.callee) is forms.Name:
+            changed += [argument for argument in call.arguments if type(argument) is forms.Name]
+    return [name for name in map(root_name, changed) if name] if changed else []
+
+
+def sliced(block: Block, name: str) -> Block:
+    """The statements that touch `name`, inside the headers that lead to them."""
+    kept: Block = []
+    for statement in map(uncommented, block):
+        copy = _with_sliced_blocks(statement, name)
+        if (
+            any(blocks_of(copy))
+            or isinstance(statement, forms.Break | forms.Continue)
+            or name in bound_names(statement)
+            or (copy is statement and name in filled_names(statement))
+        ):
+            kept.append(copy)
+    return kept
+
+
+def _with_sliced_blocks(statement: Statement, name: str) -> Statement:
+    at = statement.at
+    match statement:
+        case forms.If(branches=branches, orelse=orelse):
+            branches = [forms.Branch(each.test, sliced(each.body, name)) for each in branches]
+            return forms.If(at, branches, sliced(orelse, name))
+        case forms.While(test=test, body=body, orelse=orelse):
+            return forms.While(at, test, sliced(body, name), sliced(orelse, name))
+        case forms.For(target=target, iterable=iterable, body=body, orelse=orelse):
+            return forms.For(at, target, iterable, sliced(body, name), sliced(orelse, name))
+        case forms.With(items=items, body=body):
+            return forms.With(at, items, sliced(body, name))
+        case forms.Try(body=body, handlers=handlers, orelse=orelse, finalbody=final):
+            handlers = [forms.Handler(h.caught, h.id, sliced(h.body, name)) for h in handlers]
+            body, orelse, final = (sliced(each, name) for each in (body, orelse, final))
+            return forms.Try(at, body, handlers, orelse, final)
+        case forms.Match(subject=subject, cases=cases):
+            cases = [forms.Case(c.pattern, c.guard, sliced(c.body, name)) for c in cases]
+            return forms.Match(at, subject, cases)
+    return statement
