@@ -43,7 +43,9 @@ SCRATCH: Final = next(_bits)  # changing it is housekeeping
 CACHE_NAMED: Final = next(_bits)  # SCRATCH, going by its name
 OPENED: Final = next(_bits)  # a file whose opening was already counted
 RECORD: Final = next(_bits)  # a mapping whose keys are read as attributes
-MUST: Final = TEMPORARY | READ_ONLY | SCRATCH | CACHE_NAMED | OPENED | RECORD
+NO_DASH: Final = next(_bits)  # text that was seen not to start with a dash
+CREDENTIAL: Final = next(_bits)  # comes from a sign-in
+MUST: Final = NO_DASH | CREDENTIAL | TEMPORARY | READ_ONLY | SCRATCH | CACHE_NAMED | OPENED | RECORD
 
 # In `Atom.inner` only: what it holds besides plain data.
 HOLDS_UNKNOWN: Final = next(_bits)
