@@ -8,7 +8,7 @@ from typing import Literal
 
 from flake8_effects.catalog.bodies import fields_of
 from flake8_effects.catalog.statements import behaviour
-from flake8_effects.catalog.words import split_words, with_pairs, word_list
+from flake8_effects.catalog.words import split_words, word_list
 from flake8_effects.results import Behaviour
 
 Says = Literal["destroys", "mutates", "reads"]
@@ -40,10 +40,10 @@ def name_says(name: str) -> Says | None:
     *namespaces, last = [split_words(part) for part in re.split("[/.:]", name.rstrip("/"))]
     if not namespaces and "_".join(last) in _listed("harmless-alone"):
         return None
-    if says := _words_say(last):
+    if says := words_say(last):
         return says
     # A namespace is usually a noun, even when it is called `update` or `upload`.
-    outer = _words_say(namespaces[-1]) if namespaces else None
+    outer = words_say(namespaces[-1]) if namespaces else None
     return None if outer == "mutates" else outer
 
 
@@ -58,12 +58,12 @@ def operation_says(name: str) -> Says | None:
     """An API also names its reads for how they travel: `PostDetails`, `StartSearch`."""
     words = split_words(name)
     is_transport = words[:1] == ["post"] or (
-        words[:1] in (["start"], ["stop"]) and _words_say(words[1:]) == "reads"
+        words[:1] in (["start"], ["stop"]) and words_say(words[1:]) == "reads"
     )
     return None if is_transport else name_says(name)
 
 
-def _words_say(words: list[str]) -> Says | None:
+def words_say(words: list[str]) -> Says | None:
     words = list(dropwhile(_listed("adverbs").__contains__, words))
     if words and words[0][1:] in _listed("after-a-letter") and words[0][0] in "ajr":
         words[0] = words[0][1:]
@@ -110,108 +110,6 @@ def _mutation(verb: str, subject: list[str]) -> Says | None:
 
 def _is_local(subject: list[str]) -> bool:
     return subject[-1] in _listed("local-last") or _listed("local").issuperset(subject)
-
-
-@lru_cache(maxsize=4096)
-def is_housekeeping_name(name: str) -> bool:
-    """Whether in-memory state of this name is a cache, a counter, a lock, a client or the like."""
-    words = [word for word in split_words(name) if not word.isdigit()]
-    if not with_pairs(words).isdisjoint(_listed("housekeeping")):
-        return True
-    while len(words) > 1 and words[-1] in _listed("containers"):
-        words.pop()
-    if len(words) > 1 and words[0] == "last" and words[-1] in _listed("moments"):
-        return True
-    return bool(words) and words[-1] in _listed("housekeeping-last")
-
-
-def is_token_refresh(name: str) -> bool:
-    words = split_words(name)
-    if "reauthenticate" in words:
-        return True
-    index = next((i for i, word in enumerate(words) if word in _listed("refreshing")), None)
-    subject = [word for word in words if word not in _listed("refreshing")]
-    while subject and subject[-1] in _listed("after-credentials"):
-        subject.pop()
-    if index is None or not subject or subject[-1] not in _listed("credentials"):
-        return False
-    if words[index] in ("valid", "fresh"):
-        return words[0] == "get"
-    # In `revoke_refresh_token`, "refresh" is no verb.
-    return _listed("before-refreshing").issuperset(words[:index])
-
-
-@lru_cache(maxsize=4096)
-def is_signing_in(name: str) -> bool:
-    """Whether a function gets or refreshes the credentials that other calls need."""
-    words = split_words(name)
-    if is_token_refresh(name) or not words:
-        return bool(words)
-    if not with_pairs(words).isdisjoint(_listed("signing-in")):
-        return _words_say(words) != "destroys"
-    return words[0] in _listed("obtaining") and words[-1] in _listed("credentials")
-
-
-@lru_cache(maxsize=4096)
-def reads_about_signing_in(name: str) -> bool:
-    """`get_login_failures` does, where `get_token` and `check_login` may sign in themselves."""
-    subject = split_words(name)[-1:]
-    is_act = not (_listed("credentials") | _listed("signing-in")).isdisjoint(subject)
-    return name_says(name) == "reads" and not is_act
-
-
-def is_read_on_the_way(function: str, helpers: list[str]) -> bool:
-    """Whether some helper is named for what it reads, and nothing on the way for a change."""
-    said = [
-        name_says(name)
-        for name in helpers
-        if not _listed("transport").issuperset(split_words(name))
-    ]
-    return "reads" in said and {*said, name_says(function)} <= {"reads", None}
-
-
-def fills_a_cache(owner: str, method: str) -> bool:
-    """Whether a method of a class that is named as a cache reads it or adds to it."""
-    verb = "".join(split_words(method)[:1])
-    return split_words(owner)[-1:] == ["cache"] and (verb == "get" or verb in _listed("caching"))
-
-
-@lru_cache(maxsize=4096)
-def is_tending(name: str) -> bool:
-    """Whether a function connects, reconnects, or clears out what has expired."""
-    words = split_words(name)
-    if words in (["connect"], ["initialize"], ["initialise"]) or not _listed(
-        "connecting"
-    ).isdisjoint(words):
-        return True
-    if words[-1:] == ["cache"] and words[0] in _listed("caching"):
-        return True
-    return (
-        bool(words)
-        and words[0] in _listed("tending")
-        and not _listed("tended").isdisjoint(words[1:])
-    )
-
-
-@lru_cache(maxsize=4096)
-def is_logging_name(name: str) -> bool:
-    """Whether a function, class or module records what happens. Any part of a dotted name may."""
-    return any(_records(split_words(part)) for part in name.split("."))
-
-
-def _records(words: list[str]) -> bool:
-    if not words or not with_pairs(words).isdisjoint(_listed("not-logging")):
-        return False
-    if words[0] == "log" or (words[0] == "get" and words[-1] in ("logger", "tracer")):
-        return _words_say(words[1:]) != "reads" or words[-1] not in _listed("reading")
-    others = [word for word in words if word not in _listed("recording")]
-    if not _listed("logging").isdisjoint(words):
-        return _words_say(others) is None and _listed("handling-logs").isdisjoint(others)
-    topics = _listed("logging-topics")
-    if topics.isdisjoint(words):
-        return False
-    is_recorded = words[0] in _listed("recording-only") and words[-1] in topics
-    return is_recorded or _listed("logging-nouns").issuperset(set(others) - topics)
 
 
 def named_operation(fields: Mapping[str, str], keys: Sequence[str]) -> tuple[str, Says] | None:

@@ -5,7 +5,7 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from flake8_effects.catalog import names
+from flake8_effects.catalog import housekeeping_names as names
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -17,7 +17,7 @@ from flake8_effects.inference.solver.facts import Circumstances, Fact, FileChang
 from flake8_effects.inference.solver.nodes import Node
 from flake8_effects.inference.symbols.scopes import ClassScope, Scope
 from flake8_effects.results import MUTATING, Behaviour, Place, Qualifier, qualified
-from flake8_effects.taxonomy import Effect, SideEffectClass
+from flake8_effects.taxonomy import Effect
 
 _HOUSEKEEPING = BEHAVIOURS["housekeeping"]
 _ACCUSING = Qualifier.RUNTIME | Qualifier.MUTATING_NAME
@@ -164,14 +164,7 @@ def by_its_chain(behaviour: Behaviour, subject: Scope, calls: tuple[Place, ...])
     if len(calls) >= _NEAR and behaviour.qualifiers == Qualifier.IN_MEMORY:
         # Far from the function, and with nothing of its caller's: likely bookkeeping.
         return _by("far-below", behaviour, Qualifier.GUESSED)
-    if behaviour.detail != "POST" or behaviour.side_effect_class not in MUTATING:
-        return behaviour
-    # Some APIs take every call as a POST. Then only the helpers' names say what one is for.
-    if not names.is_read_on_the_way(subject.name, [each.call.rpartition(".")[2] for each in calls]):
-        return behaviour
-    return _by("reading-name", behaviour, Qualifier.PROBABLY_READS)._replace(
-        side_effect_class=SideEffectClass.INDETERMINATE, detail="POST under a reading name"
-    )
+    return behaviour
 
 
 def for_own_facts(node: Node, excuses: Excuses, is_subject: bool) -> Excuses:

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from flake8_effects.catalog.names import is_logging_name, is_signing_in, is_tending
+from flake8_effects.catalog.housekeeping_names import is_logging_name, is_signing_in, is_tending
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.symbols.scopes import FunctionScope
 

@@ -1,6 +1,6 @@
 """State that is named like a cache, a lock or a client."""
 
-from flake8_effects.catalog.names import is_housekeeping_name
+from flake8_effects.catalog.housekeeping_names import is_housekeeping_name
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain.atom import Atom
