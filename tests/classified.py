@@ -12,6 +12,7 @@ _BY_QUALIFIER = {
     Qualifier.HOUSEKEEPING: "housekeeping",
     Qualifier.OVERWRITES: "overwrite",
     Qualifier.APPENDS: "append",
+    Qualifier.FILE_CONTENTS: "read",
 }
 
 

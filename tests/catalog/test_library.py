@@ -6,8 +6,17 @@ import pytest
 
 from flake8_effects.catalog import builtin
 from flake8_effects.catalog.errors import ModelError
+from flake8_effects.catalog.holes import HOME
 from flake8_effects.catalog.library import Catalog
-from flake8_effects.catalog.model import Argument, Attribute, Call, Condition, Shape
+from flake8_effects.catalog.model import (
+    Argument,
+    Attribute,
+    Call,
+    Condition,
+    Origin,
+    Placeholder,
+    Shape,
+)
 from flake8_effects.catalog.shapes import parse_shape
 
 MODEL = """
@@ -76,7 +85,9 @@ def test_calls(catalog, owner, name, expected):
 
 
 def test_attributes(catalog):
-    assert catalog.attribute("lib.Client", "get_url") == Attribute(Shape("str"), ("read",), (), "u")
+    origin = Origin("lib.toml", "attributes[1] (lib.Client: get_url)")
+    expected = Attribute(Shape("str"), ("read",), (), "u", origin=origin)
+    assert catalog.attribute("lib.Client", "get_url") == expected
     assert catalog.attribute("lib.Client", "meta_data").type == Shape("lib.Meta")
     assert catalog.attribute("lib.Client", "meta_call") is None
 
@@ -106,6 +117,45 @@ def test_a_users_model_wins_and_leaves_the_rest():
     assert does(catalog, "os", "unlink") == does(Catalog(), "os", "remove") == "delete"
 
 
+PATTERNS = """
+version = 1
+calls = [
+  { on = "lib.*", names = ["get", "put"], does = "unknown" },
+  { on = "lib.*Client", names = ["get", "list_*"], does = "fetch" },
+  { on = "lib.MailClient", names = ["get"], does = "send" },
+]
+"""
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "expected"),
+    [
+        ("lib.MailClient", "get", "send"),
+        ("lib.MailClient", "list_boxes", "fetch"),
+        ("lib.deep.UserClient", "get", "fetch"),
+        ("lib.UserClient", "put", "unknown"),
+        ("lib.Clients", "list_users", ""),
+        ("lib", "get", ""),
+        ("library.Client", "get", ""),
+    ],
+)
+def test_on_takes_patterns(owner, name, expected):
+    assert does(Catalog([("m", PATTERNS)]), owner, name) == expected
+
+
+def test_only_a_users_entries_have_an_origin():
+    catalog = Catalog([("m", PATTERNS)])
+    [call] = catalog.calls("lib.UserClient", "get")
+    assert catalog.user_entries()[1] == call.origin == ("m", "calls[2] (lib.*Client: get, list_*)")
+    assert len(catalog.user_entries()) == 3
+    assert catalog.calls("os", "remove")[0].origin is None
+
+
+def test_a_namespace_is_covered_package_by_package():
+    assert Catalog().covers("google.auth")
+    assert not Catalog().covers("google.no_such_service")
+
+
 def test_only_the_files_of_a_package_are_parsed():
     builtin.load.cache_clear()
     catalog = Catalog()
@@ -118,7 +168,8 @@ def test_only_the_files_of_a_package_are_parsed():
 def test_every_key_of_a_call():
     keys = """does = "command"\ncommand = "0|args"\nin-shell = true\nchanges = ["self"]
         calls = ["*"]\npassing = ["item:1", "rest"]\nmarks = ["shared"]\nstores = ["k"]
-        when = [{ arg = "1", equals = ["a", 2] }]"""
+        when = [{ arg = "1", equals = ["a", 2] }]\nuses = ["show"]\ntext = "~/{name:1}-{}"
+        """
     second = Argument(1, ())
     assert Catalog([("m", one_call(keys))]).calls("lib", "f") == (
         Call(
@@ -132,6 +183,9 @@ def test_every_key_of_a_call():
             passing=(Shape("item", argument=second), Shape("rest")),
             marks=("shared",),
             options={"in-shell": True},
+            text=(f"{HOME}/", Placeholder(second, "name"), "-", Placeholder(None)),
+            uses=("show",),
+            origin=Origin("m", "calls[1] (lib: f)"),
         ),
     )
 
@@ -159,6 +213,7 @@ def test_the_documented_example_loads():
         ('version = 1\n[aliases]\nlib.a = "b"', "aliases.lib", "quotes"),
         ("version = 1\n[calls]", "calls", "expected a list, found a table"),
         ('version = 1\n[[calls]]\non = "a"\nname = ["f"]', "calls[1].name", "'names'"),
+        ('version = 1\n[[calls]]\non = "*.A"\nnames = ["f"]', "calls[1].on", "whole name"),
         (one_call(""), "calls[1].does", "required"),
         (one_call('does = "raed"'), "calls[1].does", "'read'"),
         (one_call('does = ["sql", "read"]'), "calls[1].does", "alone"),
@@ -174,6 +229,9 @@ def test_the_documented_example_loads():
                 ("target = 0", "target", "expected a string"),
                 ('target = "a|0"', "target", "not an argument"),
                 ('marks = ["temp"]', "marks", "'temporary'"),
+                ('uses = ["iterates"]', "uses", "'iterate'"),
+                ('text = "{0"', "text", "not a template"),
+                ('text = "{foldr:0}"', "text", "'folder'"),
                 ('waits = "no"', "waits", "true or false"),
                 ('when = [{ arg = "0" }]', "when[1]", "exactly one"),
                 ('when = [{ arg = "0", matches = "(" }]', "when[1].matches", "regular expression"),

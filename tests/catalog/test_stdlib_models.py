@@ -47,6 +47,7 @@ each_file = pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 STANDS_FOR = {
     "argparse.ArgumentParser": "argparse._SubParsersAction",
     "asyncio.subprocess.Input": "asyncio.StreamWriter",
+    "codecs.Converter": "types.BuiltinFunctionType",
     "codecs.IncrementalDecoder": "codecs.IncrementalEncoder",
     "codecs.IncrementalFactory": "builtins.type",
     "codecs.StreamFactory": "builtins.type",
@@ -59,6 +60,7 @@ STANDS_FOR = {
     "io.IOBase": "io.TextIOWrapper io.BufferedRandom io.FileIO",
     "logging.Handler": "logging.handlers.RotatingFileHandler",
     "multiprocessing.context.BaseContext": "multiprocessing.context.SpawnContext",
+    "pprint.StreamPrinter": "pprint.PrettyPrinter",
     "selectors.BaseSelector": "select.epoll",
     "shutil.IgnorePatterns": "types.FunctionType",
     "socket.Stream": "io.BufferedRWPair",
@@ -83,7 +85,8 @@ NEWER = """
     pathlib.Path.from_uri pathlib.Path.info pathlib.Path.is_junction pathlib.Path.move*
     pathlib.Path.walk pathlib.PurePath.full_match pathlib.PurePath.with_segments pathlib.types.*
     queue.Queue.shutdown queue.ShutDown random.*binomialvariate types.get_original_bases uuid.MAX
-    uuid.NIL uuid.uuid[678] warnings.deprecated http.HTTPStatus.is_*
+    uuid.NIL uuid.uuid[678] warnings.deprecated http.HTTPStatus.is_* builtins.bytearray.resize
+    logging.Logger.getChildren pathlib.UnsupportedOperation platform.android_ver platform.ios_ver
 """
 # Only on some platforms, in some builds or in older Pythons.
 ELSEWHERE = """
@@ -154,6 +157,7 @@ SAMPLES = {
     "shutil.DiskUsage": lambda: shutil.disk_usage(__file__),
     "signal.Signals": lambda: signal.SIGINT,
     "subprocess.CompletedProcess": lambda: subprocess.CompletedProcess(["a"], 0, "out"),
+    "sys.Implementation": lambda: sys.implementation,
     "sys.VersionInfo": lambda: sys.version_info,
     "time.struct_time": time.gmtime,
     "urllib.parse.ParseResult": lambda: urllib.parse.urlparse("https://u:p@example.com:1/a?b#c"),
@@ -280,9 +284,9 @@ def observed(owner, name):
     attribute, calls = CATALOG.attribute(owner, name), CATALOG.calls(owner, name)
     if attribute:
         yield getattr(SAMPLES[owner](), name), attribute.type
-    elif calls and calls[-1].does in (("pure",), ("read",)):
+    elif calls and calls[-1].does in (("pure",), ("read",), ("read-file",)):
         # Most need arguments, or a link or a folder in place of the sample.
-        with contextlib.suppress(TypeError, OSError, KeyError):
+        with contextlib.suppress(TypeError, OSError, KeyError, ArithmeticError):
             result = getattr(SAMPLES[owner](), name)()
             yield list(result) if isinstance(result, Iterator) else result, calls[-1].returns
 

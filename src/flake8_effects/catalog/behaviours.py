@@ -24,6 +24,7 @@ BEHAVIOURS: dict[str, Behaviour] = {
     "delete": Behaviour((Effect.DESTRUCTIVE,), _LOCAL),
     "housekeeping": housekeeping(Housekeeping.CACHES),
     "log": housekeeping(Housekeeping.LOGGING),
+    "trace": housekeeping(Housekeeping.TELEMETRY),
     "count": housekeeping(Housekeeping.COUNTERS),
     "temporary-file": housekeeping(Housekeeping.TEMPORARY_FILES),
     "make-folder": housekeeping(Housekeeping.FOLDERS),

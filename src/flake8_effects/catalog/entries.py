@@ -4,13 +4,16 @@ import re
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.model import Attribute, Call, Condition, Shape
+from flake8_effects.catalog.protocols import PROTOCOLS
 from flake8_effects.catalog.shapes import UNKNOWN, is_dotted_name, parse_argument, parse_shape
 from flake8_effects.catalog.tables import Table, choice
+from flake8_effects.catalog.templates import parse_template
 
 # Each classifier, with the keys of which it needs one to have anything to judge.
 _CLASSIFIERS: dict[str, tuple[str, ...]] = {
     "open": (),
     "os-open": ("flags",),
+    "read-or-fetch": ("target",),
     "http": (),
     "sql": ("statement",),
     "cypher": ("statement",),
@@ -20,22 +23,22 @@ _CLASSIFIERS: dict[str, tuple[str, ...]] = {
 }
 _ROLES = (
     *("target", "source", "url", "keeps", "mode", "flags", "hints"),
-    *("verb", "body", "statement", "command", "shell", "table", "variable"),
+    *("verb", "body", "statement", "command", "shell", "table", "variable", "reads"),
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic")
 _SWITCHES = ("waits", "in-shell", "server")
-_TESTS = ("given", "truthy", "chosen", "equals", "matches", "type")
+_TESTS = ("given", "passed", "truthy", "chosen", "equals", "matches", "type")
 _CALL_KEYS = frozenset(
     ("on", "names", "does", "returns", "when", "changes", "stores", "calls", "passing", "marks")
-).union(_ROLES, _TEXT_OPTIONS, _SWITCHES)
-_ATTRIBUTE_KEYS = ("on", "names", "type", "does", "marks", "value")
+).union(("text", "uses"), _ROLES, _TEXT_OPTIONS, _SWITCHES)
+_ATTRIBUTE_KEYS = ("on", "names", "type", "does", "marks", "value", "text")
 _CONSTANTS = (str, bool, int, float)
 
 _behaviour = choice("behaviour", BEHAVIOURS)
 _behaviour_or_classifier = choice("behaviour", (*BEHAVIOURS, *_CLASSIFIERS))
-_mark = choice(
-    "mark", ("random", "temporary", "common", "quoted", "read-only", "shared", "scratch", "fresh")
-)
+_MARKS = "random temporary common quoted read-only shared scratch fresh opened view"
+_mark = choice("mark", _MARKS.split())
+_protocol = choice("protocol", PROTOCOLS)
 
 
 def read_call(table: Table) -> Call:
@@ -55,6 +58,8 @@ def read_call(table: Table) -> Call:
         passing=table.many("passing", _passed) if "passing" in given else None,
         marks=table.many("marks", _mark),
         options=options,
+        text=table.one("text", parse_template) if "text" in given else (),
+        uses=table.many("uses", _protocol) if "uses" in given else ("any",),
     )
 
 
@@ -64,7 +69,11 @@ def read_attribute(table: Table) -> Attribute:
     if value is not None and not isinstance(value, _CONSTANTS):
         raise table.error("value", "expected a string, a number, true or false")
     return Attribute(
-        _shape(table, "type"), table.many("does", _behaviour), table.many("marks", _mark), value
+        _shape(table, "type"),
+        table.many("does", _behaviour),
+        table.many("marks", _mark),
+        value,
+        table.one("text", parse_template) if "text" in table.values else (),
     )
 
 

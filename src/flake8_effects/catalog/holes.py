@@ -4,6 +4,13 @@ TEXT = "\ufdd0"  # any run-time text
 OPERAND = "\ufdd1"  # a number, or text that was quoted: it cannot change what is run
 SPLAT = "\ufdd2"  # a whole argv element that stands for any number of run-time words
 CHOSEN = "\ufdd3"  # a TEXT hole that the caller's input fills
+# Folders whose place is known only at run time. To the catalog's classifiers they are plain text.
+HOME = "\ufde0"
+TEMP = "\ufde1"
+CWD = "\ufde2"
+ROUGHLY = "\ufde3"  # after a folder that is right unless a run-time name held a slash
+FOLDERS = HOME + TEMP + CWD + ROUGHLY
+_SHOWN_FOLDERS = str.maketrans({HOME: "~", TEMP: "$TMPDIR", CWD: ".", ROUGHLY: ""})
 
 
 def has_holes(text: str) -> bool:
@@ -12,4 +19,5 @@ def has_holes(text: str) -> bool:
 
 def shown(text: str) -> str:
     """`text` as a message shows it."""
+    text = text.replace(f"{CWD}/", "").translate(_SHOWN_FOLDERS)
     return text.replace(TEXT, "{}").replace(OPERAND, "{}").replace(SPLAT, "*{}")

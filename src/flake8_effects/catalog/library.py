@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from flake8_effects.catalog import builtin
 from flake8_effects.catalog.index import Index, prefixes
-from flake8_effects.catalog.model import Attribute, Call
+from flake8_effects.catalog.model import Attribute, Call, Origin
 from flake8_effects.catalog.model_file import Entry, ModelFile
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ class Catalog:
     def __init__(self, user_models: Sequence[tuple[str, str]] = ()) -> None:
         self._files = [ModelFile(path, text) for path, text in user_models]
         for file in self._files:
+            file.name_entries()
             file.validate()
         self._aliases = {old: new for file in self._files for old, new in file.aliases.items()}
         self._packages = {_package(name) for file in self._files for name in file.subjects()}
@@ -38,8 +39,10 @@ class Catalog:
         return Programs(user_tables=tables)
 
     def covers(self, package: str) -> bool:
-        """Whether any model speaks of this top-level package."""
-        return package in self._packages or package in builtin.paths_by_package()
+        """Whether any model speaks of this package, which may lie in a namespace: `google.auth`."""
+        if "." not in package:
+            return package in self._packages or package in builtin.paths_by_package()
+        return any(index.speaks_of(package) for index in self._indexes(package))
 
     def calls(self, owner: str, name: str) -> tuple[Call, ...]:
         """The entries to try in order, up to the first that has no `when`."""
@@ -47,6 +50,10 @@ class Catalog:
 
     def attribute(self, owner: str, name: str) -> Attribute | None:
         return self._member(owner, name)[1]
+
+    def user_entries(self) -> list[Origin]:
+        """One that is the `origin` of no model in use has matched nothing."""
+        return [entry.origin for file in self._files for entry in file.entries if entry.origin]
 
     @cached_property
     def _user(self) -> Index:
@@ -99,7 +106,9 @@ class Catalog:
 
     def _is_owner(self, dotted: str) -> bool:
         """Whether it is a module or a type that the models know."""
-        return any(dotted in each.entries or dotted in each.types for each in self._indexes(dotted))
+        return any(
+            each.entries_on(dotted) or dotted in each.types for each in self._indexes(dotted)
+        )
 
     def _find_member(self, owner: str, name: str) -> tuple[tuple[Call, ...], Attribute | None]:
         calls: list[Call] = []

@@ -23,8 +23,25 @@ class Shape(NamedTuple):
 
 class Condition(NamedTuple):
     argument: Argument
-    test: str  # "given", "truthy", "chosen", "equals", "matches" or "type"
-    operand: object  # a bool, a bool, a tuple of constants, a regex's text, a tuple of type names
+    test: str  # "given", "passed", "truthy", "chosen", "equals", "matches" or "type"
+    operand: object  # a bool for the first four; constants, a regex's text, or type names
+
+
+class Placeholder(NamedTuple):
+    """In a `text`: `{0|path}`, a part of it such as `{folder:0|path}`, or `{}` for any text."""
+
+    argument: Argument | None
+    part: str = ""
+
+
+Template = tuple[str | Placeholder, ...]
+
+
+class Origin(NamedTuple):
+    """An entry of a user's model file."""
+
+    path: str
+    entry: str  # its place and what it is about, for messages
 
 
 class Call(NamedTuple):
@@ -40,6 +57,9 @@ class Call(NamedTuple):
     marks: tuple[str, ...]
     # The constants `method`, `program`, `intrinsic`, `waits`, `in-shell` and `server`.
     options: dict[str, str | bool]
+    text: Template = ()
+    uses: tuple[str, ...] = ("any",)  # keys of PROTOCOLS
+    origin: Origin | None = None  # None for a built-in model
 
 
 class Attribute(NamedTuple):
@@ -47,3 +67,5 @@ class Attribute(NamedTuple):
     does: tuple[str, ...]
     marks: tuple[str, ...]
     value: object  # a constant, or None
+    text: Template = ()
+    origin: Origin | None = None

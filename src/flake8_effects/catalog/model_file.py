@@ -5,8 +5,8 @@ from typing import Any
 
 from flake8_effects.catalog.entries import dotted_name, read_attribute, read_call
 from flake8_effects.catalog.errors import ModelError
-from flake8_effects.catalog.model import Attribute, Call
-from flake8_effects.catalog.shapes import parse_shape, types_in
+from flake8_effects.catalog.model import Attribute, Call, Origin
+from flake8_effects.catalog.shapes import is_dotted_name, parse_shape, types_in
 from flake8_effects.catalog.tables import Table
 
 _VERSION = 1
@@ -16,7 +16,7 @@ _KEYS = ("version", "packages", "aliases", "bases", "calls", "attributes", "prog
 class Entry:
     """A `[[calls]]` or `[[attributes]]` table."""
 
-    __slots__ = ("_model", "_read", "names", "owners", "table")
+    __slots__ = ("_model", "_read", "names", "origin", "owners", "table")
 
     def __init__(self, table: Table, read: Callable[[Table], Call | Attribute]) -> None:
         if "on" not in table.values or "names" not in table.values:
@@ -24,14 +24,15 @@ class Entry:
         table.require("on")
         table.require("names")
         self.table = table
-        self.owners = table.many("on", dotted_name)
+        self.owners = table.many("on", _owner_or_pattern)
         self.names = table.many("names", _name_or_pattern)
+        self.origin: Origin | None = None
         self._read = read
         self._model: Call | Attribute | None = None
 
     def model(self) -> Call | Attribute:
         if self._model is None:
-            self._model = self._read(self.table)
+            self._model = self._read(self.table)._replace(origin=self.origin)
         return self._model
 
 
@@ -51,6 +52,12 @@ class ModelFile:
         self.returned_types = _types(self.calls, "returns")
         self.attribute_types = _types(self.attributes, "type")
         self.programs: Any = top.values.get("programs")
+
+    def name_entries(self) -> None:
+        """Lets each model say where it was written, as those of a user's file do."""
+        for entry in self.entries:
+            about = f"{', '.join(entry.owners)}: {', '.join(entry.names)}"
+            entry.origin = Origin(self.path, f"{entry.table.place} ({about})")
 
     def validate(self) -> None:
         for entry in self.entries:
@@ -84,6 +91,15 @@ def _dotted_keys(table: Table) -> list[str]:
         if isinstance(value, dict):
             raise table.error(key, 'a dotted name needs quotes, as in "lib.Name" = ...')
     return [table.parsed(key, key, dotted_name) for key in table.values]
+
+
+def _owner_or_pattern(text: str) -> str:
+    package, dot, rest = text.partition(".")
+    if "*" in package:
+        raise ValueError(f"{text!r} must start with a package's whole name")
+    if not is_dotted_name(package + dot + rest.replace("*", "_")):
+        raise ValueError(f"{text!r} is not a dotted name")
+    return text
 
 
 def _name_or_pattern(text: str) -> str:

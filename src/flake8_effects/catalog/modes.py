@@ -26,7 +26,7 @@ def classify_mode(mode: str) -> Behaviour:
         if letter in letters:
             return behaviour(does, detail)
     if "r" in letters and set(letters) <= set("rbtU"):
-        return behaviour("read", detail)
+        return behaviour("read-file", detail)
     return _untold("a run-time file mode")
 
 
@@ -36,13 +36,13 @@ def classify_flags(flags: Collection[str]) -> Behaviour:
     if writing:
         return behaviour(_writing(flags), "|".join(sorted(writing)))
     if word_list("flags", "harmless").issuperset(flags):
-        return behaviour("read", "O_RDONLY")
+        return behaviour("read-file", "O_RDONLY")
     return _untold("run-time file flags")
 
 
 def _writing(flags: Collection[str]) -> str:
     if "O_TMPFILE" in flags:
-        return "housekeeping"
+        return "temporary-file"
     if "O_CREAT" in flags and "O_EXCL" in flags:
         return "write"
     if "O_TRUNC" in flags:

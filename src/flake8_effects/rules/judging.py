@@ -101,7 +101,7 @@ def _not_destructive(behaviour: Behaviour) -> str:
     if Effect.DESTRUCTIVE in behaviour.effects:
         tolerated = _tolerated(behaviour)
         return "SFX112" if tolerated is None else tolerated
-    if behaviour.open_ended and behaviour.side_effect_class is not SideEffectClass.PURE:
+    if behaviour.open_ended and not behaviour.side_effect_class.is_speculatable():
         return _QUIET if _is_command(behaviour) else _doubt(behaviour, False, False)
     overwrites = Qualifier.OVERWRITES | Qualifier.CHOSEN_TARGET
     is_risky = behaviour.qualifiers & overwrites == overwrites and _tolerated(behaviour) is None
@@ -111,7 +111,7 @@ def _not_destructive(behaviour: Behaviour) -> str:
 def _closed_world(behaviour: Behaviour) -> str:
     if behaviour.qualifiers & Qualifier.CHOSEN_HOST:
         return "SFX113"
-    return _QUIET if behaviour.open_ended and _is_untold(behaviour) else _FITS
+    return _QUIET if behaviour.open_ended else _FITS
 
 
 def _idempotent(behaviour: Behaviour) -> str:

@@ -481,15 +481,30 @@ class Super(Routine):
 class LibraryDecorator(Routine):
     """Was called with its options, or perhaps with `first` as the function."""
 
-    __slots__ = ("additions", "first")
+    __slots__ = ("additions", "first", "hooks")
     tag: Additions
 
-    def __new__(cls, additions: Additions, first: Value = ()) -> Self:
-        return intern(cls, additions, (first,) if first else (), m.NONE, NO_SITES)
+    def __new__(cls, additions: Additions, first: Value = (), hooks: Value = ()) -> Self:
+        return intern(cls, additions, (first, hooks), m.NONE, NO_SITES)
 
     def _name_fields(self) -> None:
         self.additions = self.tag
-        self.first = self.parts[0] if self.parts else ()
+        self.first, self.hooks = self.parts
+
+
+@final
+class Hook(Routine):
+    """Functions that a decorator runs beside the one that it wraps, or only may run."""
+
+    __slots__ = ("function", "is_certain")
+    tag: bool
+
+    def __new__(cls, function: Value, is_certain: bool) -> Self:
+        return intern(cls, is_certain, (function,), m.NONE, NO_SITES)
+
+    def _name_fields(self) -> None:
+        self.is_certain = self.tag
+        (self.function,) = self.parts
 
 
 @final

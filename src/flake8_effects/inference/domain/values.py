@@ -2,7 +2,7 @@
 
 from typing import Final, TypeGuard, TypeVar
 
-from flake8_effects.catalog.holes import CHOSEN, OPERAND, SPLAT, TEXT
+from flake8_effects.catalog.holes import CHOSEN, FOLDERS, OPERAND, SPLAT, TEXT
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain.atom import Atom, Value
@@ -12,7 +12,7 @@ from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope
 from flake8_effects.syntax.forms import Constant
 
 _Kind = TypeVar("_Kind", bound=Atom)
-HOLES: Final = TEXT + OPERAND + SPLAT + CHOSEN
+HOLES: Final = TEXT + OPERAND + SPLAT + CHOSEN + FOLDERS
 
 ABSENT: Final = k.Absent()
 MISSING: Final[Value] = (ABSENT,)

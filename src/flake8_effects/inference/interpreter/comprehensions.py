@@ -26,7 +26,7 @@ def _comprehension(frame: Frame, form: Comprehension) -> Value:
     sites = frame.site(form.at)
     made = c.sequence("iterator" if form.kind == "generator" else form.kind, found, sites)
     if form.kind == "set":
-        implicit_calls.may_run(frame, made, form.at)
+        implicit_calls.may_run(frame, made, form.at, implicit_calls.HASHING)
     return made
 
 

@@ -71,7 +71,7 @@ def from_pairs(frame: Frame, pairs: Items, at: int) -> k.Mapping:
         for pair in elements_of((item,)):
             both = items(frame, (pair,), at)
             key, value = both if len(both) == 2 and c.is_fixed(both) else (elements_of(both),) * 2
-            implicit_calls.may_run(frame, key, at)
+            implicit_calls.may_run(frame, key, at, implicit_calls.HASHING)
             result = c.with_entry(result, key, value, surely=not is_run(item) and len(item) == 1)
     return result
 

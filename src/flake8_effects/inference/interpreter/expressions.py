@@ -117,7 +117,7 @@ def _display(frame: Frame, form: forms.Display) -> Value:
     sites = NO_SITES if form.kind == "tuple" else frame.scope.site(form)
     made = c.sequence(form.kind, _items(frame, form.items, 0), sites)
     if form.kind == "set":
-        implicit_calls.may_run(frame, made, 0)
+        implicit_calls.may_run(frame, made, 0, implicit_calls.HASHING)
     return made
 
 

@@ -101,7 +101,7 @@ def _comparison(frame: Frame, subject: Expression, operation: forms.Operation) -
     operator, variable = operation.operator, _variable(subject)
     left, right = evaluate_after(frame, evaluate(frame, subject) or v.ANYTHING, operation.operand)
     if not operator.startswith("is"):
-        implicit_calls.may_run(frame, left + right, 0)
+        implicit_calls.may_run(frame, left + right, 0, implicit_calls.COMPARING)
     yes, no = split_by_value(frame, left, _NEGATED.get(operator, operator), right or v.ANYTHING)
     if frame.env.get(variable) != left:  # as in `old != (old := new)`
         variable = ""

@@ -49,7 +49,7 @@ def _sliced(frame: Frame, atom: Atom, part: slice | None, at: int) -> Value:
 
 
 def get_item(frame: Frame, owner: Value, index: Value, at: int) -> Value:
-    implicit_calls.may_run(frame, index, at)
+    implicit_calls.may_run(frame, index, at, implicit_calls.INDEXING)
     return join_all([_item(frame, atom, index, at) for atom in owner]) or v.ANYTHING
 
 
@@ -79,7 +79,7 @@ def _item(frame: Frame, atom: Atom, index: Value, at: int) -> Value:
 def set_item(frame: Frame, target: forms.Subscript, value: Value | None, how: str) -> None:
     """`owner[index] = value`, or with no value, `del owner[index]`."""
     owner, index = evaluate_after(frame, evaluate(frame, target.owner), target.index)
-    implicit_calls.may_run(frame, index, target.at)
+    implicit_calls.may_run(frame, index, target.at, implicit_calls.INDEXING)
     changed = [_set_item(frame, atom, target, index, value, how) for atom in owner]
     aliases.replace(frame, owner, changed, target.owner)
 

@@ -11,9 +11,16 @@ from flake8_effects.inference.domain.lattice import join, join_all, repeat
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.refinement import refine
 from flake8_effects.inference.interpreter.conversions import elements
-from flake8_effects.inference.libraries import conditions, effects, intrinsics, results
+from flake8_effects.inference.libraries import (
+    callbacks,
+    conditions,
+    decorators,
+    effects,
+    intrinsics,
+    results,
+)
 from flake8_effects.inference.libraries.invocation import Invocation
-from flake8_effects.inference.lookup import annotations, hierarchy
+from flake8_effects.inference.lookup import annotations
 from flake8_effects.inference.objects import (
     aliases,
     attributes,
@@ -22,7 +29,7 @@ from flake8_effects.inference.objects import (
     mutation,
     unresolved,
 )
-from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
+from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.syntax import forms
 
@@ -67,10 +74,9 @@ def _attribute_value(
     if isinstance(attribute.value, str | int | float):
         return v.marked(v.constant(attribute.value), results.marks_named(attribute.marks, m.NONE))
     marks = owner.marks & (m.INHERITED | m.READ_ONLY) if owner else m.SHARED
-    value = results.of_attribute(frame, attribute.type, owner, at)
-    if type(owner) is k.LibraryObject and any(atom.tag == owner.type_name for atom in value):
+    if type(owner) is k.LibraryObject and attribute.type.name == owner.type_name:
         marks &= ~m.TEMPORARY  # a temporary folder's parent is not temporary
-    return v.marked(value, results.marks_named(attribute.marks, marks))
+    return results.of_attribute(frame, attribute, owner, marks, at)
 
 
 def call_function(frame: Frame, atom: k.LibraryName, args: Args, at: int) -> Value:
@@ -99,13 +105,21 @@ def call_model(
         return None
     label = label or f"{owner}.{name}"
     result: Value = ()
+    is_likely_settled = False
     for entry in entries:
         call = Invocation(frame, entry, label, receiver, args, at)
         answers = [conditions.holds(call, condition) for condition in entry.when]
-        if False not in answers:
+        if False in answers:
+            continue
+        if is_likely_settled and entry.does == ("read",):
+            # As in `time.gmtime(untyped)`, which reads the clock only if it is given None.
+            with implicit_calls.perhaps(frame):
+                result = join(result, _apply(call))
+        else:
             result = join(result, _apply(call))
-            if None not in answers:
-                return result
+        if None not in answers:
+            return result
+        is_likely_settled = all(conditions.is_presumed(call, each) for each in entry.when)
     unresolved.note(frame, label, at)
     return join(result, v.ANYTHING)
 
@@ -113,53 +127,18 @@ def call_model(
 def _apply(call: Invocation) -> Value:
     entry = call.entry
     if entry.returns.name == "decorator":
-        return intrinsics.transparent_decorator(call)
+        return decorators.transparent(call)
     if entry.does != ("pure",) and call.frame.solver.wants_effects:
         effects.note_behaviours(call)
     for argument in entry.calls:
-        _call_back(call, argument)
+        callbacks.call_back(call, argument)
     for argument in entry.changes:
         _change(call, argument)
     intrinsic = entry.options.get("intrinsic")
     if intrinsic not in intrinsics.ONLY_HOLDING:
-        _hand_over(call)
+        callbacks.hand_over(call)
     result = intrinsics.run(str(intrinsic), call) if intrinsic else None
     return results.of_call(call) if result is None else result
-
-
-def _hand_over(call: Invocation) -> None:
-    """A library may convert, compare, iterate over, read or write any object that it is given."""
-    entry, args = call.entry, call.args
-    is_passed_on = entry.stores or (entry.passing and entry.passing[-1].name == "rest")
-    wanted = implicit_calls.SPECIAL if is_passed_on else implicit_calls.STREAM
-    for value in (*args.items, *args.keywords.values(), args.more):
-        implicit_calls.may_run(call.frame, value, call.at, wanted)
-
-
-def _call_back(call: Invocation, argument: Argument) -> None:
-    frame, callee = call.frame, v.present(call.find(argument))
-    if argument.keywords == ("*",):
-        callee = v.of_kind(callee, k.Routine)
-    if not callee:
-        return
-    result = calls.call_if_given(frame, callee, _passed_to(call, argument), call.at)
-    package = call.label.partition(".")[0]
-    for cls in hierarchy.project_classes(callee):
-        if any(base.partition(".")[0] == package for base in hierarchy.library_bases(frame, cls)):
-            implicit_calls.run_overrides(frame, result, "[!_]*", call.at)
-    call.called = join(call.called, result)
-
-
-def _passed_to(call: Invocation, callback: Argument) -> Args:
-    passing = call.entry.passing
-    if passing is None:
-        return ANY_ARGUMENTS
-    fixed = tuple(results.evaluate(call, s) or v.ANYTHING for s in passing if s.name != "rest")
-    if len(fixed) == len(passing):
-        return Args(fixed)
-    rest = call.args.rest(0 if callback.position is None else callback.position + 1)
-    keywords = {name: held for name, held in rest.keywords.items() if name not in callback.keywords}
-    return Args(fixed + rest.items, keywords, rest.more)
 
 
 def _change(call: Invocation, argument: Argument) -> None:

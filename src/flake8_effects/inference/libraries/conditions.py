@@ -27,12 +27,19 @@ def holds(call: Invocation, condition: Condition) -> bool | None:
     return answers.pop() if len(answers) == 1 else None
 
 
+def is_presumed(call: Invocation, condition: Condition) -> bool:
+    """Whether it asks for an argument that is there, and is in doubt only for want of a type."""
+    found = call.find(condition.argument)
+    return condition.test == "given" and condition.operand is True and v.given(found) == found
+
+
 def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
     test, operand = condition.test, condition.operand
     is_absent = isinstance(atom, k.Absent | k.Null)
     if test == "given":
-        # An argument that is written but not understood is taken to be there.
-        return is_absent is not operand
+        return None if isinstance(atom, k.Vague) else is_absent is not operand
+    if test == "passed":
+        return (atom is not v.ABSENT) is operand
     if test == "chosen":
         return bool(atom.inner & m.INPUT) is operand
     if test == "truthy":

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.inference.libraries import commands, files, http, statements
+from flake8_effects.inference.libraries import commands, files, http, reading, statements
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.solver.facts import Change
 from flake8_effects.results import Behaviour
@@ -13,6 +13,7 @@ Found = Iterable[Behaviour | tuple[Behaviour, Change | None]]
 _CLASSIFIERS: dict[str, Callable[[Invocation], Found]] = {
     "open": files.opening,
     "os-open": files.opening_with_flags,
+    "read-or-fetch": reading.file_or_url,
     "http": http.request,
     "sql": statements.run,
     "cypher": statements.run,
@@ -26,6 +27,7 @@ def note_behaviours(call: Invocation) -> None:
     for name in call.entry.does:
         for found in _CLASSIFIERS[name](call) if name in _CLASSIFIERS else (BEHAVIOURS[name],):
             behaviour, known = (found, None) if isinstance(found, Behaviour) else found
+            behaviour = reading.narrowed(call, behaviour)
             for each, change in files.on_target(call, http.on_host(call, behaviour)):
                 if each.side_effect_class is not SideEffectClass.PURE:
                     call.frame.note(each, call.label, call.at, known or change)

@@ -11,17 +11,25 @@ from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.domain.strings import text_of
 from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.interpreter import definitions, exceptions
-from flake8_effects.inference.libraries import iteration, reflection, text_functions, tool_sdks
+from flake8_effects.inference.libraries import (
+    decorators,
+    iteration,
+    reflection,
+    text_functions,
+    tool_sdks,
+)
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import annotations
 from flake8_effects.inference.objects import (
     attributes,
+    calls,
     implicit_calls,
     unresolved,
     validation,
     wrappers,
 )
 from flake8_effects.inference.solver import child_processes
+from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.syntax import forms
 
 # These keep an object or ask what it is, and run none of its methods unless they say so here.
@@ -39,18 +47,6 @@ def run(name: str, call: Invocation) -> Value | None:
     elif name.startswith("runs:") and receiver:
         implicit_calls.run_overrides(call.frame, (receiver,), name.removeprefix("runs:"), call.at)
     return _HANDLERS[name](call) if name in _HANDLERS else None
-
-
-def transparent_decorator(call: Invocation) -> Value:
-    additions = tuple((name, call.label) for name in call.entry.does if name != "pure")
-    first = call.args.get(0)
-    is_used = call.frame.circumstances.decorating and call.args.form
-    if is_used or len(call.args.items) != 1:
-        return (k.LibraryDecorator(additions),)
-    if wrappers.are_functions(first):
-        return wrappers.wrapped(first, additions)
-    # In `cache(os.remove)` and `retry(OSError)`, only the next call shows which it was.
-    return (k.LibraryDecorator(additions, first),)
 
 
 def _partial(call: Invocation) -> Value:
@@ -131,7 +127,15 @@ def _enter_context(call: Invocation) -> Value:
     return entered or v.ANYTHING
 
 
+def _closing(call: Invocation) -> None:
+    """`contextlib.closing`, whose `close` is counted at once."""
+    name = "aclose" if call.name == "aclosing" else "close"
+    method = attributes.read(call.frame, call.args.get(0, "thing"), name, call.at)
+    calls.call(call.frame, method, Args(), call.at)
+
+
 _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
+    **decorators.HANDLERS,
     **iteration.HANDLERS,
     **reflection.HANDLERS,
     **text_functions.HANDLERS,
@@ -139,6 +143,7 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "cached-property": _cached_property,
     "cast": _cast,
     "classmethod": _descriptor("classmethod"),
+    "closing": _closing,
     "copy": lambda call: c.copied(call.args.get(0), call.site, deep=False),
     "deepcopy": lambda call: c.copied(call.args.get(0), call.site, deep=True),
     "enter-context": _enter_context,

@@ -1,7 +1,7 @@
 """From a model's `returns` to a value."""
 
 from flake8_effects.catalog.holes import OPERAND
-from flake8_effects.catalog.model import Call, Shape
+from flake8_effects.catalog.model import Attribute, Call, Shape
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -12,6 +12,7 @@ from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.strings import Texts, text, text_of
 from flake8_effects.inference.interpreter.conversions import elements
 from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.libraries.kept_text import with_text
 from flake8_effects.inference.libraries.lifespans import lifespan_state
 from flake8_effects.inference.lookup import annotations
 from flake8_effects.inference.objects import unresolved
@@ -26,6 +27,7 @@ _MARKS = {
     "read-only": m.READ_ONLY,
     "shared": m.SHARED,
     "scratch": m.SCRATCH,
+    "opened": m.OPENED,
 }
 _READING = Call((), Shape("unknown"), (), {}, (), (), (), None, (), {})
 _PASSED_THROUGH = frozenset({"self", "arg", "item", "result", "lifespan"})
@@ -41,8 +43,12 @@ def marks_named(names: tuple[str, ...], inherited: Marks) -> Marks:
     return marks
 
 
-def of_attribute(frame: Frame, shape: Shape, owner: Atom | None, at: int) -> Value:
-    return evaluate(Invocation(frame, _READING, "", owner, Args(), at), shape)
+def of_attribute(
+    frame: Frame, attribute: Attribute, owner: Atom | None, inherited: Marks, at: int
+) -> Value:
+    call = Invocation(frame, _READING, "", owner, Args(), at)
+    value = v.marked(evaluate(call, attribute.type), marks_named(attribute.marks, inherited))
+    return with_text(call, value, attribute.text, attribute.marks) if attribute.text else value
 
 
 def of_call(call: Invocation) -> Value:
@@ -55,7 +61,9 @@ def of_call(call: Invocation) -> Value:
             atom if v.is_stateless(atom) else atom.with_marks(marks_named(entry.marks, atom.marks))
             for atom in value
         )
-    if kept := call.given("keeps"):
+    if entry.text:
+        value = with_text(call, value, entry.text, entry.marks)
+    elif kept := call.given("keeps"):
         value = join_all(_keeping(atom, text_of(kept), entry) for atom in value)
     elif "quoted" in entry.marks:
         value = join_all(_keeping(atom, (), entry) for atom in value)
@@ -73,7 +81,9 @@ def _inherited(call: Invocation) -> Marks:
         or call.given("target")
         or ((receiver,) if receiver else call.args.get(0))
     )
-    marks = m.only_if(first, m.TEMPORARY | m.READ_ONLY)
+    # A writer is to its stream what the stream is to the program.
+    wraps_a_stream = "opened" in entry.marks
+    marks = m.only_if(first, m.TEMPORARY | m.READ_ONLY | m.only_if(wraps_a_stream, m.SCRATCH))
     for atom in first:
         marks &= atom.marks
     marks |= v.marks_within(first) & m.COMMON
@@ -84,7 +94,22 @@ def _inherited(call: Invocation) -> Marks:
         # What is fetched or read is the caller's own; a part of an object is its owner's.
         if entry.does == ("pure",) and _gives_a_part(entry.returns, receiver):
             marks |= receiver.marks & m.OWNERSHIP
+    if "view" in entry.marks:
+        marks |= _owners_of(call.args.everything())
     return marks | m.only_if(entry.does[0] in _OPENERS, m.OPENED)
+
+
+def _owners_of(value: Value) -> Marks:
+    marks = m.NONE
+    for atom in value:
+        marks |= atom.marks & m.OWNED
+    return marks
+
+
+def _may_be_a_part(call: Invocation) -> bool:
+    """A result of which nothing is said may be a part of an argument, as `getitem` gives."""
+    is_computed = call.entry.does == ("pure",) and "fresh" not in call.entry.marks
+    return is_computed and bool(v.marks_within(call.args.everything()) & m.OWNED)
 
 
 def _gives_a_part(shape: Shape, receiver: Atom) -> bool:
@@ -115,6 +140,7 @@ def evaluate(call: Invocation, shape: Shape, marks: Marks = m.NONE) -> Value:
     if name == "never":
         return ()
     if name in ("unknown", "decorator"):
+        marks |= m.only_if(not marks & m.OWNED and _may_be_a_part(call), m.MAYBE_SHARED)
         return v.unknown(marks & m.INHERITED & ~m.TEMPORARY)
     if name == "|":
         return join_all(evaluate(call, part, marks) for part in shape.parts) or v.ANYTHING

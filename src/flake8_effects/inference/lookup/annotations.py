@@ -190,6 +190,8 @@ def instance_of(frame: Frame, cls: Atom, *held: Value) -> Value:
         return any_container("iterator", *held[:1])
     if package == "builtins" and short in CONTAINERS:
         return any_container(short, *held)
+    if name == "collections.Counter":
+        return any_container("dict", held[0] if held else v.ANYTHING, v.ANY_NUMBER)
     if catalog.is_owner(name) and name not in ("builtins.object", "builtins.type"):
         return (k.LibraryObject(name, held[-1] if held else (), (), m.only_if(held, m.INEXACT)),)
     return v.ANYTHING if package in ("typing", "builtins") else (k.Foreign(cls.dotted, m.REMOTE),)

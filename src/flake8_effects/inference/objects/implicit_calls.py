@@ -1,10 +1,13 @@
 """Methods that no call names: those that a library or a container may run on what it is given."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
+from flake8_effects.catalog.protocols import Methods, using
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -17,28 +20,54 @@ from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS
 from flake8_effects.inference.solver.frame import Frame, join_envs
 from flake8_effects.project.questions import FilesMentioning
 
-_CHANGING = "(?:set|del)(?:attr|item)|i(?:add|sub|or|and)"
-# The rest are run only by syntax of their own, or by a call whose model says so.
-_SPECIAL = (
-    r"__(?!(?:init|new|del|\w*post_init|init_subclass|class_getitem|set_name|a?enter|a?exit|call"
-    rf"|get|set|delete|{_CHANGING})__)\w+__"
-)
-SPECIAL = re.compile(_SPECIAL)
-SHOWING = re.compile("__(repr|str)__")
-MAPPING = re.compile(r"keys|__(getitem|iter|next)__")
-STREAM = re.compile(rf"{_SPECIAL}|keys|read|readlines?|readinto|write|writelines|flush")
-CHANGING = re.compile(f"__({_CHANGING})__")
-ENUM_LOOK_UP = re.compile("_missing_")
+SPECIAL = using("special")
+SHOWING = using("show")
+MAPPING = using("mapping")
+CHANGING = using("change")
+HASHING = using("hash")
+INDEXING = using("hash", "number")
+COMPARING = using("compare", "iterate")
+ENUM_LOOK_UP = Methods(re.compile("_missing_"))
+_NOT_SPECIAL = re.compile(r"(?!__)\w+")
 _EVERY_READ = re.compile("__getattribute__")
 _DEFINING_EVERY_READ = FilesMentioning("defines", _EVERY_READ.pattern)
 
 
-def may_run(frame: Frame, value: Value, at: int, wanted: re.Pattern[str] = SPECIAL) -> None:
-    """Whether they run is not known, so what they do is never reported, and never verified."""
+@contextmanager
+def perhaps(frame: Frame) -> Iterator[None]:
+    """For code that may or may not run: what it does is never reported, and never verified."""
+    skipped, before = dict(frame.env), frame.circumstances
+    frame.circumstances = replace(before, is_implicit=True)
+    yield
+    frame.env, frame.circumstances = join_envs([frame.env, skipped]), before
+
+
+def may_run(frame: Frame, value: Value, at: int, wanted: Methods = SPECIAL) -> None:
     for atom in value:
         if atom.inner & m.HOLDS_OBJECTS and frame.solver.wants_effects:
+            given = _spread(atom)
             for instance in _instances_in(atom):
-                _may_run_on(frame, instance, at, wanted)
+                if methods := wanted.own if instance in given else wanted.held:
+                    _may_run_on(frame, instance, at, methods)
+                if wanted.reads_properties:
+                    _may_read_properties(frame, instance, at)
+
+
+def _spread(atom: Atom) -> Value:
+    """The arguments that an atom stands for: itself, or what a `*` spreads out."""
+    if type(atom) is k.Repeat:
+        items = list(atom.items)
+    elif type(atom) is k.Choice:
+        items = [item for option in atom.options for item in option]
+    else:
+        return (atom,)
+    return tuple(each for item in items for part in item for each in _spread(part))
+
+
+def may_call(frame: Frame, functions: Value, at: int) -> None:
+    if functions and frame.solver.wants_effects:
+        with perhaps(frame):
+            calls.call_if_given(frame, functions, ANY_ARGUMENTS, at)
 
 
 def before_a_read(frame: Frame, instance: k.Instance, at: int) -> None:
@@ -49,13 +78,16 @@ def before_a_read(frame: Frame, instance: k.Instance, at: int) -> None:
 def _may_run_on(frame: Frame, instance: k.Instance, at: int, wanted: re.Pattern[str]) -> None:
     family = hierarchy.family(frame, instance)
     for name in _defined(family, wanted):
-        if name == frame.scope.name and frame.scope.parent in family:
-            continue
-        skipped, before = dict(frame.env), frame.circumstances
-        frame.circumstances = replace(before, is_implicit=True)
-        method = attributes.special_method(frame, instance, name, at)
-        calls.call_if_given(frame, method, ANY_ARGUMENTS, at)
-        frame.env, frame.circumstances = join_envs([frame.env, skipped]), before
+        if name != frame.scope.name or frame.scope.parent not in family:
+            with perhaps(frame):
+                method = attributes.special_method(frame, instance, name, at)
+                calls.call_if_given(frame, method, ANY_ARGUMENTS, at)
+
+
+def _may_read_properties(frame: Frame, instance: k.Instance, at: int) -> None:
+    for name in _defined(hierarchy.family(frame, instance), _NOT_SPECIAL):
+        with perhaps(frame):
+            attributes.read(frame, (instance,), name, at)
 
 
 @memoised

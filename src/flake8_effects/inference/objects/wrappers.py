@@ -11,11 +11,12 @@ from flake8_effects.inference.objects import (
     aliases,
     calls,
     function_attributes,
+    implicit_calls,
     instances,
     mutation,
     unresolved,
 )
-from flake8_effects.inference.solver.arguments import Args
+from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 from flake8_effects.inference.solver.facts import Registration, RegistrationKind
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.syntax import forms
@@ -30,13 +31,13 @@ def are_functions(value: Value) -> bool:
     return bool(value) and all(isinstance(atom, _FUNCTIONS) for atom in value)
 
 
-def wrapped(function: Value, additions: k.Additions) -> Value:
-    if not additions:
+def wrapped(function: Value, additions: k.Additions, hooks: Value = ()) -> Value:
+    if not additions and not hooks:
         return function
     return tuple(
-        k.Descriptor(atom.kind, wrapped(atom.getter, additions), atom.setter, atom.deleter)
+        k.Descriptor(atom.kind, wrapped(atom.getter, additions, hooks), atom.setter, atom.deleter)
         if type(atom) is k.Descriptor
-        else k.Wrapped(v.function_in(atom), (atom,), additions)
+        else k.Wrapped(v.function_in(atom), (atom, *hooks), additions)
         for atom in function
     )
 
@@ -59,10 +60,16 @@ def call(frame: Frame, atom: k.Routine, args: Args, at: int) -> Value:
         case k.Descriptor(kind="staticmethod"):
             return calls.call(frame, atom.getter, args, at)
         case k.LibraryDecorator():
-            decorated = wrapped(args.get(0), atom.additions)
+            decorated = wrapped(args.get(0), atom.additions, atom.hooks)
             if are_functions(args.get(0)):
                 return decorated
             return join(decorated, calls.call_if_given(frame, atom.first, args, at))
+        case k.Hook(is_certain=True):
+            calls.call_if_given(frame, atom.function, ANY_ARGUMENTS, at)
+            return ()
+        case k.Hook():
+            implicit_calls.may_call(frame, atom.function, at)
+            return ()
         case k.Wraps() if origin := v.first_function(atom.origin):
             made = (k.Wrapped(origin, (each,)) for each in args.get(0))
             return tuple(function_attributes.passed_on(atom.origin, each) for each in made)
@@ -90,8 +97,8 @@ def _call_wrapped(frame: Frame, atom: k.Wrapped, args: Args, at: int) -> Value:
         if behaviour == "memoised":  # on the instance, so only a shared one keeps it
             owner = v.marks_within(args.get(0)) & m.OWNED
             behaviour, result = "housekeeping" if owner else "", v.marked(result, owner)
-        elif behaviour == "housekeeping" and "cache" in label:  # one object for all callers
-            result = v.marked(result, m.SHARED)
+        elif behaviour == "shared":  # one object for all callers
+            behaviour, result = "", v.marked(result, m.SHARED)
         if behaviour:
             frame.note(BEHAVIOURS[behaviour], label, at)
     return result

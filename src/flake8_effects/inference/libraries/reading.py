@@ -1,0 +1,69 @@
+"""What a read amounts to, by what is read: a file, a buffer, a stream or a URL."""
+
+import re
+from collections.abc import Iterator
+
+from flake8_effects.catalog.behaviours import BEHAVIOURS
+from flake8_effects.catalog.holes import CHOSEN, TEXT, shown
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain.atom import Atom
+from flake8_effects.inference.domain.strings import texts_in
+from flake8_effects.inference.libraries.conditions import is_of_type
+from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.results import Behaviour, Qualifier, Target
+
+_URL = re.compile(r"(?!file:)[\w+:]+://([^/?#]*)")
+# A scheme can still follow, as long as there is no slash.
+_OPEN_START = re.compile(f"[^/]*[{TEXT}{CHOSEN}]")
+_DEVICES = ("/dev/", "/proc/", "/sys/")
+_FILE_OR_URL = BEHAVIOURS["read"]._replace(open_ended=True, detail="a file or a URL")
+
+
+def file_or_url(call: Invocation) -> Iterator[Behaviour]:
+    """For a reader that downloads what it is given, if that is text with a scheme."""
+    for target in call.given("target") or (k.Unknown(),):
+        if not isinstance(target, k.Text | k.Vague):
+            yield BEHAVIOURS["read-file"]
+            continue
+        for location in texts_in((target,)):
+            if url := _URL.match(location):
+                yield _fetching(url[1])
+            else:
+                yield _FILE_OR_URL if _OPEN_START.match(location) else BEHAVIOURS["read-file"]
+
+
+def _fetching(authority: str) -> Behaviour:
+    is_chosen = CHOSEN in authority
+    host = shown(authority.rpartition("@")[2].replace(CHOSEN, TEXT))
+    return BEHAVIOURS["fetch"]._replace(
+        qualifiers=Qualifier.CHOSEN_HOST if is_chosen else Qualifier.NONE,
+        targets=(Target("host", host, "read", is_chosen),),
+    )
+
+
+def narrowed(call: Invocation, behaviour: Behaviour) -> Behaviour:
+    """Only a file that is named, or that the call opened itself, holds all that a read gets."""
+    if not behaviour.qualifiers & Qualifier.FILE_CONTENTS:
+        return behaviour
+    targets = call.given("target")
+    if targets and all(_is_own_buffer(call, each) for each in targets):
+        return BEHAVIOURS["pure"]
+    if all(_is_a_file(call, each) for each in targets):
+        return behaviour
+    return behaviour._replace(qualifiers=behaviour.qualifiers & ~Qualifier.FILE_CONTENTS)
+
+
+def _is_own_buffer(call: Invocation, target: Atom) -> bool:
+    is_own = type(target) is k.LibraryObject and not target.marks & m.OWNED
+    return is_own and bool(is_of_type(call.frame, target, ("io.Buffer",)))
+
+
+def _is_a_file(call: Invocation, target: Atom) -> bool:
+    if any(text.startswith(_DEVICES) for text in texts_in((target,))):
+        return False
+    if type(target) is k.LibraryObject and is_of_type(call.frame, target, ("io.IOBase",)):
+        return target.marks & (m.OPENED | m.OWNED) == m.OPENED
+    # Only `open` is sure to take a value of unknown type for a name.
+    is_a_name = isinstance(target, k.Vague) and call.entry.does == ("open",)
+    return is_a_name or isinstance(target, k.Text | k.LibraryObject)
