@@ -1,5 +1,6 @@
 import pytest
-from classified import holed, kinds, soup
+from classified import soup
+from statement_kinds import holed, kinds, touched
 
 from flake8_effects.catalog.cypher import classify_cypher
 from flake8_effects.taxonomy import SideEffectClass
@@ -17,7 +18,14 @@ CASES = {
         "SHOW INDEXES",
     ],
     "write": ["create (n)", "MERGE (n:A)", "CALL apoc.create.node(['A'], {})"],
-    "overwrite": ["MATCH (n) SET n.a = <text>", "MATCH (n) REMOVE n:A"],
+    "overwrite": ["MATCH (n) SET n.a = $a, n.b = 1 RETURN n", "MATCH (n) REMOVE n:A"],
+    "alter": [
+        "MATCH (n) SET n.a = n.a + 1",
+        "CREATE (n:<text>)",
+        "USE system STOP DATABASE shop",
+        "REVOKE ROLE a FROM b",
+        "CALL apoc.create.removeLabels(1, ['A'])",
+    ],
     "overwrite write": ["MERGE (n:A) ON CREATE SET n.a = 1"],
     "delete": [
         "PROFILE MATCH (n) DETACH DELETE n",
@@ -26,7 +34,7 @@ CASES = {
         "MATCH p = () FOREACH (n IN nodes(p) | DELETE n)",
         "MATCH (n) WITH * DELETE n",
     ],
-    "housekeeping": ["CREATE CONSTRAINT c IF NOT EXISTS FOR (n:A) REQUIRE n.a IS UNIQUE"],
+    "created-if-missing": ["CREATE CONSTRAINT c IF NOT EXISTS FOR (n:A) REQUIRE n.a IS UNIQUE"],
     "quiet": ["MATCH (n:<text>) RETURN n", "EXPLAIN <text>", "RETURN 'unclosed"],
     "runtime": ["<text>", "PROFILE <text>", "CALL db.<text>()", "CALL mine.go()", "CALL {<text>}"],
 }
@@ -35,6 +43,18 @@ CASES = {
 @pytest.mark.parametrize(("expected", "text"), [(k, t) for k, ts in CASES.items() for t in ts])
 def test_statement(expected, text):
     assert kinds(classify_cypher(holed(text), server=True, read_only=False)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("MATCH (a:Person {name: x})-[:KNOWS]->(b) RETURN b", "read KNOWS, read Person"),
+        ("CREATE (:<chosen>)", "write {}!"),
+        ("MATCH (n) DELETE n", "delete {}"),
+    ],
+)
+def test_labels_are_the_targets(text, expected):
+    assert touched(classify_cypher(holed(text), server=True, read_only=False)) == expected
 
 
 def test_where_it_runs():

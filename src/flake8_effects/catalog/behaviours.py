@@ -3,6 +3,8 @@
 from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
+CREATED_IF_MISSING = "created-if-missing"
+
 _LOCAL = SideEffectClass.MUTATES_LOCAL
 _EXTERNAL = SideEffectClass.MUTATES_EXTERNAL
 _UNTOLD = SideEffectClass.INDETERMINATE
@@ -22,6 +24,7 @@ BEHAVIOURS: dict[str, Behaviour] = {
     "append": Behaviour((Effect.WRITE,), _LOCAL, Qualifier.APPENDS),
     "alter": Behaviour((Effect.WRITE,), _LOCAL, Qualifier.ALTERS),
     "delete": Behaviour((Effect.DESTRUCTIVE,), _LOCAL),
+    "create-if-missing": Behaviour((Effect.WRITE,), _LOCAL, rule=CREATED_IF_MISSING),
     "housekeeping": housekeeping(Housekeeping.CACHES),
     "log": housekeeping(Housekeeping.LOGGING),
     "trace": housekeeping(Housekeeping.TELEMETRY),
@@ -35,6 +38,8 @@ BEHAVIOURS: dict[str, Behaviour] = {
     "overwrite-remote": Behaviour((Effect.NETWORK,), _EXTERNAL, Qualifier.OVERWRITES),
     "alter-remote": Behaviour((Effect.NETWORK,), _EXTERNAL, Qualifier.ALTERS),
     "delete-remote": Behaviour((Effect.DESTRUCTIVE, Effect.NETWORK), _EXTERNAL),
+    "take-remote": Behaviour((Effect.DESTRUCTIVE, Effect.NETWORK), _EXTERNAL, Qualifier.ALTERS),
+    "count-remote": housekeeping(Housekeeping.COUNTERS, is_remote=True),
     "telemetry": housekeeping(Housekeeping.TELEMETRY, is_remote=True),
     "probably-fetch": Behaviour((Effect.NETWORK,), _UNTOLD, Qualifier.PROBABLY_READS),
     "probably-read": Behaviour((Effect.READ,), _UNTOLD, Qualifier.PROBABLY_READS, open_ended=True),

@@ -1,107 +1,166 @@
 """What SQL text does. The words are in data/sql.toml."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from flake8_effects.catalog.holes import SPLAT, TEXT, has_holes
-from flake8_effects.catalog.sql_changes import Changes
-from flake8_effects.catalog.sql_tokens import MYSQL, POSTGRES, SQLITE, Dialect, is_name, read_script
-from flake8_effects.catalog.statements import MUTATIONS, Finding, behaviours, token_at
-from flake8_effects.catalog.words import look_up, word_list, word_table
+from flake8_effects.catalog.holes import CHOSEN, SPLAT, TEXT, has_holes
+from flake8_effects.catalog.sql_changes import Changes, only_defines
+from flake8_effects.catalog.sql_functions import functions_called
+from flake8_effects.catalog.sql_tables import name_at, tables_read
+from flake8_effects.catalog.sql_tokens import (
+    MYSQL,
+    POSTGRES,
+    SQLITE,
+    Dialect,
+    Token,
+    outside_brackets,
+    read_script,
+)
+from flake8_effects.catalog.statements import (
+    MUTATIONS,
+    Connection,
+    Finding,
+    behaviours,
+    target,
+    token_at,
+    with_run_time_text,
+)
+from flake8_effects.catalog.words import word_list, word_table
 from flake8_effects.results import Behaviour
 
 _QUERIES = ("SELECT", "VALUES", "TABLE", "FROM")
 _UNKNOWN_STATEMENT = Finding("runtime", "SQL that is not known")
 _RUNTIME_STATEMENT = Finding("runtime", "run-time SQL")
+_ANY_CONNECTION = Connection()
 
 
-def classify_sql(text: str, *, server: bool, read_only: bool) -> list[Behaviour]:
+def classify_sql(
+    text: str, *, server: bool, read_only: bool, connection: Connection = _ANY_CONNECTION
+) -> list[Behaviour]:
     text = text.replace(SPLAT, TEXT)
-    findings = _in_any_dialect(text, (POSTGRES, MYSQL) if server else (SQLITE, POSTGRES))
-    if TEXT in text and not any(each.does in (*MUTATIONS, "runtime") for each in findings):
+    dialects = (POSTGRES, MYSQL) if server else (SQLITE, POSTGRES)
+    findings = _in_any_dialect(text, dialects, connection.dialect)
+    is_writing = any(each.does in (*MUTATIONS, "runtime") for each in findings)
+    if is_writing or read_only or not connection.is_shared:
+        findings = [f._replace(does="read") if f.does == "commit" else f for f in findings]
+    if TEXT in text or CHOSEN in text:
         verb = findings[0].detail if findings else "SQL"
-        findings.append(Finding("probably-read", f"{verb} with run-time text"))
+        findings = with_run_time_text(findings)
+        if not is_writing:
+            findings.append(Finding("probably-read", f"{verb} with run-time text"))
     return behaviours(findings, server=server, read_only=read_only)
 
 
-def _in_any_dialect(text: str, dialects: tuple[Dialect, Dialect]) -> list[Finding]:
+def _in_any_dialect(text: str, dialects: tuple[Dialect, Dialect], engine: str) -> list[Finding]:
     """Dialects differ on where strings and comments end. A doubt neither accuses nor verifies."""
     differ = any(mark in text for mark in ("\\", "#", "/*"))
-    readings = [_read(text, dialect) for dialect in dialects[: 2 if differ else 1]]
+    readings = [_read(text, dialect, engine) for dialect in dialects[: 2 if differ else 1]]
     valid = [findings for findings, is_valid in readings if is_valid]
     if not valid:
         return [*readings[0][0], Finding("probably-read", "SQL that cannot be parsed")]
     kinds = [{each.does for each in findings} for findings in valid]
-    if kinds[0] == kinds[-1] or all(kind.intersection(MUTATIONS) for kind in kinds):
+    if kinds[0] == kinds[-1]:
         return valid[0]
+    doubt = Finding("probably-read", "SQL whose meaning depends on the dialect")
+    if all(kind.intersection(MUTATIONS) for kind in kinds):
+        return [*valid[0], doubt]
     if all("runtime" in kind for kind in kinds):
         return [each for each in valid[0] if each.does == "runtime"]
-    return [Finding("probably-read", "SQL whose meaning depends on the dialect")]
+    return [doubt]
 
 
-def _read(text: str, dialect: Dialect) -> tuple[list[Finding], bool]:
+def _read(text: str, dialect: Dialect, engine: str) -> tuple[list[Finding], bool]:
     """The findings, and whether the text makes sense in this dialect."""
     script = read_script(text, dialect)
     changes = Changes(dialect.temporary_schema)
-    findings = [each for tokens in script.statements for each in _statement(tokens, changes)]
+    findings = [f for tokens in script.statements for f in _statement(tokens, changes, engine)]
     return findings, script.complete and _UNKNOWN_STATEMENT not in findings
 
 
-def _statement(tokens: list[str], changes: Changes) -> Iterator[Finding]:
-    tokens = _without_analyze(tokens)
+def _statement(tokens: Sequence[Token], changes: Changes, engine: str) -> Iterator[Finding]:
+    tokens = _what_runs(tokens)
     tokens = tokens[next((i for i, token in enumerate(tokens) if token not in "({"), 0) :]
-    verb = token_at(tokens, 0)
+    verb = tokens[0]
+    opening = _opening(tokens)
     if has_holes(verb):
         yield _RUNTIME_STATEMENT
+    elif opening:
+        yield opening
     elif verb in _BY_VERB:
-        yield _BY_VERB[verb](tokens)
-    elif does := word_table("sql", "statements").get(verb):
-        yield Finding(does, verb)
+        yield from _BY_VERB[verb](tokens)
     elif verb not in word_table("sql", "changes"):
         yield _UNKNOWN_STATEMENT
-    if verb not in word_list("sql", "runs-nothing"):
+    if verb not in word_list("sql", "runs-nothing") and tokens[:2] != ["ALTER", "SESSION"]:
         yield from changes.within(tokens)
-        yield from _functions(tokens)
+    evaluated = _evaluated(tokens)
+    yield from functions_called(evaluated, engine)
+    if (evaluated or verb in ("DESCRIBE", "DESC")) and (tables := tables_read(evaluated or tokens)):
+        yield Finding("read", "SELECT", tables)
 
 
-def _without_analyze(tokens: list[str]) -> list[str]:
-    """`EXPLAIN ANALYZE` runs the statement that it explains."""
+def _opening(tokens: Sequence[Token]) -> Finding | None:
+    """What the first two words say, or else the first."""
+    statements = word_table("sql", "statements")
+    verb, second = tokens[0], token_at(tokens, 1)
+    if does := statements.get(f"{verb}_{second}"):
+        detail = verb if does == "read" else f"{verb} {second}"
+    elif does := statements.get(verb):
+        detail = verb
+    else:
+        return None
+    if does not in MUTATIONS:
+        return Finding(does, detail)
+    name = name_at(tokens, tokens.index("TABLE") + 1)[0] if "TABLE" in tokens else ""
+    return Finding(does, detail, (target(name, "delete" if does == "delete" else "write"),))
+
+
+def _evaluated(tokens: Sequence[Token]) -> Sequence[Token]:
+    """The part of a statement whose expressions are worked out now."""
+    verb = tokens[0]
+    if verb == "SHOW" and "WHERE" in tokens:
+        return tokens[tokens.index("WHERE") :]
+    if verb in word_list("sql", "runs-nothing") or only_defines(tokens):
+        return []
+    if verb in ("CREATE", "ALTER"):  # elsewhere its brackets list columns and size types
+        outside = (i for i, token in enumerate(tokens) if token == "AS")
+        starts = (i for i in outside if token_at(tokens, i + 1) in (*_QUERIES, "WITH", "("))
+        return tokens[next(starts, len(tokens)) + 1 :]
+    return tokens
+
+
+def _what_runs(tokens: Sequence[Token]) -> Sequence[Token]:
+    """`EXPLAIN ANALYZE` runs the statement that it explains, and `SET STATEMENT` that after it."""
+    if tokens[:2] == ["SET", "STATEMENT"] and "FOR" in tokens[:-1]:
+        tokens = tokens[tokens.index("FOR") + 1 :]
     if tokens[0] not in ("EXPLAIN", "DESCRIBE", "DESC"):
         return tokens
-    options = word_list("sql", "explain-options")
-    end = next((i for i in range(1, len(tokens)) if tokens[i] not in options), 0)
+    starts = {*_QUERIES, "WITH", "DECLARE", "REFRESH", TEXT, *word_table("sql", "changes")}
+    end = next((i for i, token in enumerate(tokens) if token in starts), 0)
     for index in range(end):
-        is_off = tokens[index + 1] in ("FALSE", "OFF", "0")
-        if tokens[index] in ("ANALYZE", "ANALYSE") and not is_off:
+        is_off = tokens[index + 1].written.upper() in ("FALSE", "OFF", "0")
+        if tokens[index].lstrip('"') in ("ANALYZE", "ANALYSE") and not is_off:
             return tokens[end:]
     return tokens
 
 
-def _outside_brackets(tokens: list[str]) -> list[str]:
-    outside, depth = [], 0
-    for token in tokens:
-        depth += (token == "(") - (token == ")")
-        if depth <= 0 and token != ")":
-            outside.append(token)
-    return outside
-
-
-def _with(tokens: list[str]) -> Finding:
-    outside = _outside_brackets(tokens)
+def _with(tokens: Sequence[Token]) -> Iterator[Finding]:
+    outside = outside_brackets(tokens)
     verbs = {*_QUERIES, *word_table("sql", "changes")}
-    if TEXT in outside and verbs.isdisjoint(outside):
-        return _RUNTIME_STATEMENT
-    return Finding("read", "SELECT")
+    is_open = TEXT in outside and verbs.isdisjoint(outside)
+    yield _RUNTIME_STATEMENT if is_open else Finding("read", "SELECT")
+    if "CALL" in outside or token_at(tokens, 1) in ("FUNCTION", "PROCEDURE"):
+        yield Finding("probably-read", "WITH a routine")
 
 
-def _set(tokens: list[str]) -> Finding:
+def _set(tokens: Sequence[Token]) -> Iterator[Finding]:
     """A setting of this connection changes nothing that outlives it."""
     for index, token in enumerate(tokens):
         if token in word_list("sql", "lasting-settings") and tokens[index - 1] in (tokens[0], ","):
-            return Finding("overwrite", f"{tokens[0]} {token}")
-    return Finding("read", tokens[0])
+            yield Finding("overwrite", f"{tokens[0]} {token}")
+            return
+    yield Finding("read", tokens[0])
 
 
-def _pragma(tokens: list[str]) -> Finding:
+def _pragma(tokens: Sequence[Token]) -> Iterator[Finding]:
     rest = tokens[3:] if token_at(tokens, 2) == "." else tokens[1:]
     name = token_at(rest, 0).lstrip('"').lower()
     kind = word_table("sql", "pragmas").get(name)
@@ -110,57 +169,45 @@ def _pragma(tokens: list[str]) -> Finding:
         does = "read" if not is_set else "overwrite" if kind == "stored" else "housekeeping"
     else:
         does = kind or "probably-read"
-    return Finding(does, f"PRAGMA {name}")
+    yield Finding(does, f"PRAGMA {name}")
 
 
-def _copy(tokens: list[str]) -> Finding:
-    outside = _outside_brackets(tokens)
+def _copy(tokens: Sequence[Token]) -> Iterator[Finding]:
+    outside = outside_brackets(tokens)
     index = next((i for i, token in enumerate(outside) if token in ("TO", "FROM", "INTO")), 0)
     direction, place = outside[index], token_at(outside, index + 1)
+    table = name_at(tokens, 2 if direction == "INTO" else 1)[0]
     if direction in ("FROM", "INTO"):
-        return Finding("write", f"COPY {direction}")
-    if direction != "TO" or place == "PROGRAM":
-        return Finding("runtime", "COPY")
-    return Finding("read" if place == "STDOUT" else "overwrite", "COPY TO")
+        does = "alter" if "OVERWRITE" in outside or "PURGE" in outside else "write"
+        yield Finding(does, f"COPY {direction}", (target(table, "write"),))
+    elif direction == "TO" and place != "PROGRAM":
+        yield Finding("read", "COPY TO", (target(table, "read"),) if table else ())
+        if place != "STDOUT":
+            path = outside[index + 1].written if place else ""
+            yield Finding("overwrite", "COPY TO", (target(path, "write", "file"),))
+    if place == "PROGRAM" or direction not in ("TO", "FROM", "INTO"):
+        yield Finding("runtime", "COPY")
 
 
-def _load(tokens: list[str]) -> Finding:
-    if token_at(tokens, 1) in ("DATA", "XML"):
-        return Finding("write", f"LOAD {tokens[1]}")
-    return Finding("housekeeping", "LOAD")  # an extension
+def _extension(tokens: Sequence[Token]) -> Iterator[Finding]:
+    """DuckDB's own extensions go by name. A path or a repository may hold any code."""
+    name = tokens[1].written if len(tokens) == 2 else ""
+    yield Finding("housekeeping" if name.isidentifier() else "probably-read", tokens[0])
 
 
-def _begin(tokens: list[str]) -> Finding:
+def _begin(tokens: Sequence[Token]) -> Iterator[Finding]:
     """It may open a block, whose first statement follows with no semicolon."""
     words = word_list("sql", "transaction-words")
-    if all(token in words for token in tokens[1:]):
-        return Finding("read", "BEGIN")
-    return Finding("probably-read", "BEGIN")
+    yield Finding("read" if words.issuperset(tokens[1:]) else "probably-read", "BEGIN")
 
 
-_BY_VERB: dict[str, Callable[[list[str]], Finding]] = {
+_BY_VERB: dict[str, Callable[[Sequence[Token]], Iterator[Finding]]] = {
     "WITH": _with,
     "SET": _set,
     "RESET": _set,
     "PRAGMA": _pragma,
     "COPY": _copy,
-    "LOAD": _load,
+    "LOAD": _extension,
+    "INSTALL": _extension,
     "BEGIN": _begin,
 }
-
-
-def _functions(tokens: list[str]) -> Iterator[Finding]:
-    """A query can call a function that writes, and so may any function that we do not know."""
-    defines = tokens[0] in word_table("sql", "changes")  # brackets there also list columns
-    for index, token in enumerate(tokens):
-        before = token_at(tokens, index - 1)
-        if (before, token) in ((".", "NEXTVAL"), ("NEXT", "VALUE")):
-            yield Finding("write", "nextval()")
-        if token_at(tokens, index + 1) != "(" or not is_name(token) or has_holes(token):
-            continue
-        if token in word_list("sql", "keywords") or before in word_list("sql", "before-columns"):
-            continue
-        name = token.lstrip('"').lower()
-        does = look_up(word_table("sql", "functions"), name) or "probably-read"
-        if does != "read" and not (defines and does == "probably-read"):
-            yield Finding(does, f"{name}()")

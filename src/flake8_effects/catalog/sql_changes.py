@@ -3,17 +3,68 @@
 They follow `WITH`, stand in a CTE or a block, or follow another statement with no semicolon.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
-from flake8_effects.catalog.holes import has_holes
-from flake8_effects.catalog.sql_tokens import is_name
-from flake8_effects.catalog.statements import Finding, token_at
+from flake8_effects.catalog.holes import CHOSEN, OPERAND, has_holes
+from flake8_effects.catalog.sql_tables import names_at
+from flake8_effects.catalog.sql_tokens import Token, is_name, outside_brackets
+from flake8_effects.catalog.statements import Finding, target, token_at
 from flake8_effects.catalog.words import with_pairs, word_list, word_table
+from flake8_effects.results import Access, Target
 
 _TEMPORARY = frozenset(("TEMP", "TEMPORARY"))
-_HEAD = 12  # tokens: enough for a verb, its modifiers and its target
-_REPLACING = frozenset(("OR_REPLACE", "DO_UPDATE", "DUPLICATE_KEY", "INSERT_OVERWRITE"))
+_HEAD = 64  # tokens: enough for a verb, its modifiers and its targets
+_REPLACING = frozenset(("OR_REPLACE", "OR_ALTER", "INSERT_OVERWRITE"))
+_UPSERTING = frozenset(("DO_UPDATE", "DUPLICATE_KEY"))
 _ROW_LOCKS = ("UPDATE", "SHARE", "NO", "KEY")
+_PICKS_SOME_ROWS = frozenset(("LIMIT", "TOP", "FETCH", "MIN_(", "MAX_("))
+
+
+class _Head(NamedTuple):
+    """How a change starts."""
+
+    verb: str
+    modifiers: Sequence[str]  # the words between the verb and the names
+    names: list[str]
+    following: Sequence[Token]
+
+    @property
+    def noun(self) -> str:
+        return next((word for word in self.modifiers if word in word_list("sql", "objects")), "")
+
+    @property
+    def detail(self) -> str:
+        return f"{self.verb} {self.noun}".strip()
+
+
+class _Statement:
+    """What holds of a whole statement, worked out once however many changes it makes."""
+
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = tokens
+        self.phrases = with_pairs(tokens)
+
+    @cached_property
+    def only_adds_columns(self) -> bool:
+        outside = outside_brackets(self.tokens)
+        others = word_list("sql", "alterations").intersection(outside[1:])
+        return "ADD" in outside and not others - _referential_actions(outside)
+
+    @cached_property
+    def assigns_constants(self) -> bool:
+        """Whether a second run would assign the same values to the same rows."""
+        if "SELECT" in self.phrases or not _PICKS_SOME_ROWS.isdisjoint(self.phrases):
+            return False
+        is_assigning = False
+        for index, token in enumerate(self.tokens):
+            if token in ("UPDATE", "WHERE", "FROM", "RETURNING"):
+                is_assigning = token == "UPDATE"
+            elif is_assigning and token == "=" and not _is_constant(self.tokens, index + 1):
+                return False
+        return True
 
 
 class Changes:
@@ -23,100 +74,163 @@ class Changes:
         self._temporary_schema = temporary_schema
         self._temporary: set[str] = set()
 
-    def within(self, tokens: list[str]) -> Iterator[Finding]:
-        phrases = with_pairs(tokens)
+    def within(self, tokens: Sequence[Token]) -> Iterator[Finding]:
+        statement = _Statement(tokens)
         is_query = True
         for index, token in enumerate(tokens):
             if _starts_change(tokens, index):
                 is_query = False
-                yield self._change(tokens[index : index + _HEAD], phrases)
-                if token in ("CREATE", "ALTER") and index == 0 and "TABLE" not in tokens[:5]:
-                    return  # the body of a routine or a rule does not run now
+                yield self._change(_head(tokens[index : index + _HEAD]), statement)
+                if index == 0 and only_defines(tokens):
+                    return
             elif token == "INTO" and is_query and tokens[0] != "COPY":
                 yield self._select_into(tokens[index : index + _HEAD])
             elif token == "FOR" and token_at(tokens, index + 1) in _ROW_LOCKS:
-                yield Finding("housekeeping", "SELECT with a row lock")
+                yield Finding("count", "SELECT with a row lock")
 
-    def _change(self, head: list[str], phrases: set[str]) -> Finding:
-        verb = head[0]
-        modifiers, target = _target(head)
-        noun = next((word for word in modifiers if word in word_list("sql", "objects")), "")
-        detail = f"{verb} {noun}".strip()
-        if verb == "CREATE" and not _TEMPORARY.isdisjoint(modifiers):
-            self._temporary.add(_spelling(target))
-            return Finding("housekeeping", f"CREATE TEMPORARY {noun}")
-        if self._is_temporary(modifiers, target):
-            if verb == "DROP":  # the name may now mean a lasting table
-                self._temporary.discard(_spelling(target))
-            return Finding("housekeeping", f"{detail} (temporary)")
-        if verb == "CREATE" and _only_makes_sure(modifiers, noun, phrases):
-            return Finding("housekeeping", f"{detail} IF NOT EXISTS")
-        if verb == "MERGE" and "THEN_DELETE" in phrases:
-            return Finding("delete", "MERGE with DELETE")
-        if verb in ("INSERT", "CREATE") and not _REPLACING.isdisjoint(phrases):
-            return Finding("overwrite", detail)
-        return Finding(word_table("sql", "changes")[verb], detail)
+    def _change(self, head: _Head, statement: _Statement) -> Finding:
+        is_trigger = head.noun == "TRIGGER"
+        if head.verb == "CREATE" and not is_trigger and not _TEMPORARY.isdisjoint(head.modifiers):
+            if head.noun == "TABLE":  # a change to a temporary view reaches its table
+                self._temporary.add(head.names[0].upper())
+            return Finding("temporary-file", f"CREATE TEMPORARY {head.noun}")
+        if not is_trigger and self._is_temporary(head):
+            if head.verb in ("DROP", "ALTER"):  # the name may now mean a lasting table
+                self._temporary.discard(head.names[0].upper())
+            return Finding("temporary-file", f"{head.detail} (temporary)")
+        does, detail = _what_it_does(head, statement)
+        if does == "runtime":
+            return Finding(does, detail)
+        access: Access = "delete" if does in ("delete", "take") else "write"
+        return Finding(does, detail, _tables_changed(head, statement, access))
 
-    def _select_into(self, head: list[str]) -> Finding:
-        modifiers, target = _target(head)
-        if target and target[0].startswith(("@", ":")):
+    def _select_into(self, tokens: Sequence[Token]) -> Finding:
+        place = token_at(tokens, 1)
+        if place.startswith(("@", ":")):
             return Finding("read", "SELECT")  # into a variable
-        if self._is_temporary(modifiers, target):
-            self._temporary.add(_spelling(target))
-            return Finding("housekeeping", "SELECT INTO (temporary)")
-        return Finding("write", "SELECT INTO")
+        if place in ("OUTFILE", "DUMPFILE") and len(tokens) > 2:
+            does = "overwrite" if "TRUNCATE" in tokens else "write"
+            return Finding(does, "SELECT INTO", (target(tokens[2].written, "write", "file"),))
+        head = _head(tokens)
+        if self._is_temporary(head):
+            self._temporary.add(head.names[0].upper())
+            return Finding("temporary-file", "SELECT INTO (temporary)")
+        return Finding("write", "SELECT INTO", (target(head.names[0], "write"),))
 
-    def _is_temporary(self, modifiers: list[str], target: list[str]) -> bool:
-        name = _spelling(target)
-        if not name or "," in target:
+    def _is_temporary(self, head: _Head) -> bool:
+        name = head.names[0].upper()
+        if not name or len(head.names) > 1 or _joins_before_set(head):
             return False
         schema, dot, _ = name.partition(".")
         return (
-            not _TEMPORARY.isdisjoint(modifiers)
+            not _TEMPORARY.isdisjoint(head.modifiers)
             or name.startswith(("#", "@"))
             or (bool(dot) and schema == self._temporary_schema)
-            or (name in self._temporary and not has_holes(name))
+            or (name in self._temporary and not has_holes(name) and CHOSEN not in name)
         )
 
 
-def _starts_change(tokens: list[str], index: int) -> bool:
+def only_defines(tokens: Sequence[str]) -> bool:
+    """The body of a routine, a view or a rule does not run now."""
+    return tokens[0] in ("CREATE", "ALTER") and {"TABLE", "MATERIALIZED"}.isdisjoint(tokens[:5])
+
+
+def _what_it_does(head: _Head, statement: _Statement) -> tuple[str, str]:
+    verb, detail, phrases = head.verb, head.detail, statement.phrases
+    if verb == "CREATE" and _only_makes_sure(head, phrases):
+        does = "trigger-if-missing" if head.noun == "TRIGGER" else "create-if-missing"
+        return does, f"{detail} IF NOT EXISTS"
+    if verb == "MERGE" and "THEN_DELETE" in phrases:
+        return "delete", "MERGE with DELETE"
+    if verb == "ALTER" and "DELETE_WHERE" in phrases:
+        return "delete", "ALTER with DELETE"
+    if verb == "UPDATE" or (verb == "INSERT" and not _UPSERTING.isdisjoint(phrases)):
+        return "overwrite" if statement.assigns_constants else "alter", detail
+    if verb in ("INSERT", "CREATE") and not _REPLACING.isdisjoint(phrases):
+        return "overwrite", detail
+    if verb == "CREATE" and not word_list("sql", "rules").isdisjoint(statement.tokens[1:3]):
+        return "alter", detail
+    if verb == "ALTER" and head.noun == "TABLE" and statement.only_adds_columns:
+        return "write", detail
+    if verb == "DELETE" and not _PICKS_SOME_ROWS.isdisjoint(phrases):
+        return "take", detail
+    return word_table("sql", "changes")[verb], detail
+
+
+def _tables_changed(head: _Head, statement: _Statement, access: Access) -> tuple[Target, ...]:
+    names = head.names
+    if head.verb == "DROP" and statement.tokens[0] == "ALTER":  # the name is a column's
+        names = _head(statement.tokens[:_HEAD]).names
+    elif head.verb == "CREATE" and head.noun in ("INDEX", "TRIGGER") and "ON" in head.following:
+        names = names_at(head.following, head.following.index("ON") + 1)[0]
+    elif _joins_before_set(head):
+        names = [*names, ""]
+    return tuple(target(name, access) for name in names)
+
+
+def _joins_before_set(head: _Head) -> bool:
+    """MySQL's `UPDATE a JOIN b ... SET` may change either."""
+    return head.verb == "UPDATE" and "SET" not in head.following[:3]
+
+
+def _referential_actions(words: Sequence[str]) -> set[str]:
+    """`ON DELETE SET NULL` and `CHARACTER SET` describe a column, unless they stand elsewhere."""
+    describing = ("ON", "DELETE", "UPDATE", "CHARACTER")
+    elsewhere = {word for before, word in pairwise(words) if before not in describing}
+    return {"SET", "UPDATE", "DELETE"} - elsewhere
+
+
+def _is_constant(tokens: Sequence[str], start: int) -> bool:
+    """Whether a literal, a parameter or a column of the new row stands here alone."""
+    first = token_at(tokens, start)
+    if first in ("EXCLUDED", "VALUES"):  # `excluded.a` or `VALUES(a)`
+        length = 3 if first == "EXCLUDED" else 4
+    elif first in ("$", "%") or first.startswith("%("):
+        length = 2
+    elif first in ("?", "'", OPERAND, "NULL", "TRUE", "FALSE") or first[:1] in ":0123456789":
+        length = 1
+    else:
+        return False
+    return token_at(tokens, start + length) in ("", ",", "WHERE", "RETURNING")
+
+
+def _starts_change(tokens: Sequence[str], index: int) -> bool:
     token = tokens[index]
     if token not in word_table("sql", "changes"):
         return False
     if index == 0:
         return True
     after = token_at(tokens, index + 1)
-    if tokens[index - 1] in word_list("sql", "before-no-statement") or not is_name(after):
+    if tokens[index - 1] in word_list("sql", "before-no-statement"):
         return False
     if token in word_list("sql", "also-names"):
         return after in ("INTO", "TABLE")
-    return after not in word_list("sql", "after-no-statement")
+    if token in ("EXEC", "EXECUTE") and after in ("(", "'"):
+        return True
+    return (is_name(after) or after in ("[", "{")) and after not in word_list(
+        "sql", "after-no-statement"
+    )
 
 
-def _target(head: list[str]) -> tuple[list[str], list[str]]:
-    """The words between a verb and the name that it acts on, and that name's tokens."""
+def _head(tokens: Sequence[Token]) -> _Head:
     start = 1
-    while _is_modifier(head, start):
+    while _is_modifier(tokens, start):
         start += 1
-    end = start + 1
-    while token_at(head, end) in (".", ","):
-        end += 2
-    return head[1:start], head[start:end]
+    names, end = names_at(tokens, start)
+    return _Head(tokens[0], tokens[1:start], names, tokens[end:])
 
 
-def _is_modifier(head: list[str], index: int) -> bool:
-    word = token_at(head, index)
+def _is_modifier(head: Sequence[str], index: int) -> bool:
+    word, after = token_at(head, index), token_at(head, index + 1)
+    objects = word_list("sql", "objects")
     if word in _TEMPORARY:  # a table may be called `temp`
-        return token_at(head, index + 1) in word_list("sql", "objects") - {"FROM"} or (
-            head[0] == "INTO" and token_at(head, index + 1) not in ("FROM", ".")
-        )
-    return word in word_list("sql", "modifiers") or word in word_list("sql", "objects")
+        return after in objects - {"FROM"} or (head[0] == "INTO" and after not in ("FROM", "."))
+    if word in objects and word != "TABLE":  # and one may be called `user`
+        return head[0] != "UPDATE" and objects.isdisjoint(head[1:index])
+    return word == "TABLE" or word in word_list("sql", "modifiers")
 
 
-def _spelling(target: list[str]) -> str:
-    return "".join(token.lstrip('"') for token in target)
-
-
-def _only_makes_sure(modifiers: list[str], noun: str, phrases: set[str]) -> bool:
-    copies_rows = noun == "TABLE" and "SELECT" in phrases
-    return "EXISTS" in modifiers and noun in word_list("sql", "schema-objects") and not copies_rows
+def _only_makes_sure(head: _Head, phrases: set[str]) -> bool:
+    copies_rows = head.noun == "TABLE" and "SELECT" in phrases
+    is_schema = head.noun in word_list("sql", "schema-objects")
+    return "EXISTS" in head.modifiers and is_schema and not copies_rows

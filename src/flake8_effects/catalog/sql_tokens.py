@@ -1,15 +1,15 @@
 """Splits SQL into statements of tokens, as one dialect would.
 
 Words are upper-cased, a string becomes `'`, a quoted name keeps only its opening `"`, and comments
-go. A hole is a word of its own.
+go. A hole is a word of its own. Each token remembers how it was written.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT
+from flake8_effects.catalog.holes import CHOSEN, OPERAND, SPLAT, TEXT
 from flake8_effects.catalog.statements import token_at
 
 
@@ -29,8 +29,15 @@ _UNCOUNTED_BLOCKS = ("IF", "LOOP", "WHILE", "REPEAT")
 _COMMENT_EDGE = re.compile(r"/\*|\*/")
 
 
+class Token(str):
+    __slots__ = ("is_glued", "written")
+
+    written: str  # in its own case, without its quotes
+    is_glued: bool  # nothing stands between it and the token before
+
+
 class Script(NamedTuple):
-    statements: list[list[str]]
+    statements: list[list[Token]]
     complete: bool  # no string or comment is left open
 
 
@@ -38,10 +45,31 @@ def is_name(token: str) -> bool:
     return bool(token) and (token[0].isalpha() or token[0] in f'_"#{_HOLES}')
 
 
+def outside_brackets(tokens: Sequence[Token]) -> list[Token]:
+    outside, depth = [], 0
+    for token in tokens:
+        depth += (token == "(") - (token == ")")
+        if depth <= 0 and token != ")":
+            outside.append(token)
+    return outside
+
+
+def closing_brackets(tokens: Sequence[str]) -> dict[int, int]:
+    """For the index of each `(`, that of its `)`."""
+    opened: list[int] = []
+    pairs = {}
+    for index, token in enumerate(tokens):
+        if token == "(":
+            opened.append(index)
+        elif token == ")" and opened:
+            pairs[opened.pop()] = index
+    return pairs
+
+
 def read_script(text: str, dialect: Dialect) -> Script:
     pattern = _pattern(dialect.mysql)
-    tokens: list[str] = []
-    position = 0
+    tokens: list[Token] = []
+    position = last_end = 0
     while match := pattern.search(text, position):
         position = match.end()
         kind = match.lastgroup
@@ -49,13 +77,18 @@ def read_script(text: str, dialect: Dialect) -> Script:
             position = _comment_end(text, position, dialect.nested_comments)
         if kind == "unclosed" or position < 0:
             return Script(list(_split(tokens)), complete=False)
-        if kind == "plain":
-            tokens.append(match[0].upper())
-        elif kind == "string":
-            tokens.append("'")
-        elif kind == "quoted":
-            tokens.append(f'"{match[0][1:-1].upper()}')
+        if kind in ("plain", "string", "quoted"):
+            tokens.append(_token(kind, match[0], is_glued=match.start() == last_end))
+            last_end = position
     return Script(list(_split(tokens)), complete=True)
+
+
+def _token(kind: str, text: str, *, is_glued: bool) -> Token:
+    written = text if kind == "plain" else text[1:-1]
+    word = written.upper().replace(CHOSEN, TEXT)
+    token = Token(word if kind == "plain" else "'" if kind == "string" else f'"{word}')
+    token.written, token.is_glued = written, is_glued
+    return token
 
 
 @cache
@@ -91,9 +124,9 @@ def _comment_end(text: str, start: int, nested: bool) -> int:
     return -1
 
 
-def _split(tokens: list[str]) -> Iterator[list[str]]:
+def _split(tokens: list[Token]) -> Iterator[list[Token]]:
     """Splits at semicolons, except in the body of a trigger or routine that is being defined."""
-    statement: list[str] = []
+    statement: list[Token] = []
     depth = 0
     for index, token in enumerate(tokens):
         if token == ";" and depth <= 0:
@@ -111,6 +144,6 @@ def _split(tokens: list[str]) -> Iterator[list[str]]:
         yield statement
 
 
-def _defines_routine(statement: list[str]) -> bool:
+def _defines_routine(statement: list[Token]) -> bool:
     head = statement[:4]
     return head[0] == "CREATE" and "TABLE" not in head and not _ROUTINES.isdisjoint(head)

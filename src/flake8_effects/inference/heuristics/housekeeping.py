@@ -6,18 +6,24 @@ from functools import cache
 from typing import NamedTuple
 
 from flake8_effects.catalog import housekeeping_names as names
-from flake8_effects.catalog.behaviours import BEHAVIOURS
+from flake8_effects.catalog.behaviours import BEHAVIOURS, CREATED_IF_MISSING
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.heuristics import lazy_init
 from flake8_effects.inference.memo import memoised
-from flake8_effects.inference.solver.facts import Circumstances, Fact, FileChange, MemoryChange
+from flake8_effects.inference.solver.facts import (
+    Circumstances,
+    Fact,
+    FileChange,
+    MemoryChange,
+    TemporaryChange,
+)
 from flake8_effects.inference.solver.nodes import Node
 from flake8_effects.inference.symbols.scopes import ClassScope, Scope
 from flake8_effects.results import MUTATING, Behaviour, Place, Qualifier, qualified
-from flake8_effects.taxonomy import Effect
+from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _HOUSEKEEPING = BEHAVIOURS["housekeeping"]
 _ACCUSING = Qualifier.RUNTIME | Qualifier.MUTATING_NAME
@@ -61,6 +67,13 @@ def judged(fact: Fact, excuses: Excuses, is_assumed: bool) -> Behaviour:
 
 def _by_its_shape(fact: Fact) -> Behaviour:
     behaviour, change = fact.behaviour, fact.change
+    is_embedded = behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
+    if (
+        behaviour.rule == CREATED_IF_MISSING
+        and is_embedded
+        and not isinstance(change, TemporaryChange)
+    ):
+        return qualified(behaviour, _GUESSED)
     if change is None:
         return behaviour
     if isinstance(change, MemoryChange):
