@@ -8,6 +8,7 @@ from flake8_effects.catalog.protocols import PROTOCOLS
 from flake8_effects.catalog.shapes import UNKNOWN, is_dotted_name, parse_argument, parse_shape
 from flake8_effects.catalog.tables import Table, choice
 from flake8_effects.catalog.templates import parse_template
+from flake8_effects.catalog.words import word_list
 
 # Each classifier, with the keys of which it needs one to have anything to judge.
 _CLASSIFIERS: dict[str, tuple[str, ...]] = {
@@ -15,17 +16,18 @@ _CLASSIFIERS: dict[str, tuple[str, ...]] = {
     "os-open": ("flags",),
     "read-or-fetch": ("target",),
     "http": (),
-    "sql": ("statement",),
+    "sql": ("statement", "template"),
     "cypher": ("statement",),
     "command": ("command", "program"),
     "message": ("body",),
     "by-name": (),
+    "operations": ("operations",),
 }
 _ROLES = (
     *("target", "source", "url", "keeps", "mode", "flags", "hints"),
     *("verb", "body", "statement", "command", "shell", "table", "variable", "reads"),
 )
-_TEXT_OPTIONS = ("method", "program", "intrinsic")
+_TEXT_OPTIONS = ("method", "program", "intrinsic", "dialect", "template", "operations")
 _SWITCHES = ("waits", "in-shell", "server")
 _TESTS = ("given", "passed", "truthy", "chosen", "equals", "matches", "type")
 _CALL_KEYS = frozenset(
@@ -47,6 +49,11 @@ def read_call(table: Table) -> Call:
     options: dict[str, str | bool] = {}
     options.update((key, table.typed(key, str)) for key in _TEXT_OPTIONS if key in given)
     options.update((key, table.typed(key, bool)) for key in _SWITCHES if key in given)
+    if "dialect" in given:
+        table.one("dialect", choice("dialect", sorted(word_list("sql", "dialects"))))
+    if "operations" in given:
+        table.one("operations", dotted_name)
+        table.require("verb")
     return Call(
         does=_does(table),
         returns=_shape(table, "returns"),

@@ -7,7 +7,12 @@ from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after
 from flake8_effects.inference.objects import implicit_calls
-from flake8_effects.inference.objects.comparison import split_by_type, split_by_value, truth
+from flake8_effects.inference.objects.comparison import (
+    built_by_comparing,
+    split_by_type,
+    split_by_value,
+    truth,
+)
 from flake8_effects.inference.solver.frame import Env, Frame, join_envs
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
@@ -102,6 +107,8 @@ def _comparison(frame: Frame, subject: Expression, operation: forms.Operation) -
     left, right = evaluate_after(frame, evaluate(frame, subject) or v.ANYTHING, operation.operand)
     if not operator.startswith("is"):
         implicit_calls.may_run(frame, left + right, 0, implicit_calls.COMPARING)
+    if built := built_by_comparing(frame, left, operator, right):
+        return Outcome(dict(frame.env), frame.env, join(built, v.ANY_BOOL))
     yes, no = split_by_value(frame, left, _NEGATED.get(operator, operator), right or v.ANYTHING)
     if frame.env.get(variable) != left:  # as in `old != (old := new)`
         variable = ""

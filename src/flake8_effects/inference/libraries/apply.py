@@ -62,7 +62,8 @@ def member_of_object(frame: Frame, owner: str, atom: Atom, name: str, at: int) -
         return (k.LibraryMethod(owner, name, (atom,)),)
     if attribute := catalog.attribute(owner, name):
         return _attribute_value(frame, attribute, f"{owner}.{name}", atom, at)
-    return unresolved.member(atom, name)
+    hooked = call_model(frame, owner, "__getattr__", atom, Args((v.constant(name),)), at)
+    return hooked or unresolved.member(atom, name)
 
 
 def _attribute_value(

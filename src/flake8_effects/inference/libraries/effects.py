@@ -3,7 +3,15 @@
 from collections.abc import Callable, Iterable
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.inference.libraries import commands, files, http, reading, statements
+from flake8_effects.inference.libraries import (
+    commands,
+    files,
+    http,
+    operations,
+    reading,
+    statements,
+    tables,
+)
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.solver.facts import Change
 from flake8_effects.results import Behaviour
@@ -20,6 +28,7 @@ _CLASSIFIERS: dict[str, Callable[[Invocation], Found]] = {
     "command": commands.run,
     "message": http.message,
     "by-name": http.by_name,
+    "operations": operations.run,
 }
 
 
@@ -28,6 +37,7 @@ def note_behaviours(call: Invocation) -> None:
         for found in _CLASSIFIERS[name](call) if name in _CLASSIFIERS else (BEHAVIOURS[name],):
             behaviour, known = (found, None) if isinstance(found, Behaviour) else found
             behaviour = reading.narrowed(call, behaviour)
+            behaviour = tables.touched(call, behaviour)
             for each, change in files.on_target(call, http.on_host(call, behaviour)):
                 if each.side_effect_class is not SideEffectClass.PURE:
                     call.frame.note(each, call.label, call.at, known or change)

@@ -15,6 +15,8 @@ from flake8_effects.inference.libraries import (
     decorators,
     iteration,
     reflection,
+    rows,
+    sql_expressions,
     text_functions,
     tool_sdks,
 )
@@ -138,6 +140,8 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     **decorators.HANDLERS,
     **iteration.HANDLERS,
     **reflection.HANDLERS,
+    **rows.HANDLERS,
+    **sql_expressions.HANDLERS,
     **text_functions.HANDLERS,
     **tool_sdks.HANDLERS,
     "cached-property": _cached_property,

@@ -11,6 +11,7 @@ from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.strings import Texts, text, text_of
 from flake8_effects.inference.interpreter.conversions import elements
+from flake8_effects.inference.libraries import rows
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.libraries.kept_text import with_text
 from flake8_effects.inference.libraries.lifespans import lifespan_state
@@ -30,7 +31,7 @@ _MARKS = {
     "opened": m.OPENED,
 }
 _READING = Call((), Shape("unknown"), (), {}, (), (), (), None, (), {})
-_PASSED_THROUGH = frozenset({"self", "arg", "item", "result", "lifespan"})
+_PASSED_THROUGH = frozenset({"self", "arg", "item", "model", "result", "lifespan"})
 _OPENERS = ("open", "os-open")
 
 
@@ -157,7 +158,9 @@ def evaluate(call: Invocation, shape: Shape, marks: Marks = m.NONE) -> Value:
     short = type_name.removeprefix("builtins.")
     if short in annotations.SCALARS or short in annotations.CONTAINERS:
         return evaluate(call, shape._replace(name=short), marks)
-    return (k.LibraryObject(type_name, join_all(held), (), marks),)
+    made_object = k.LibraryObject(type_name, join_all(held), (), marks)
+    is_mapped = any(part.name == "model" for part in shape.parts)
+    return rows.as_instances(call.frame, made_object) if is_mapped else (made_object,)
 
 
 def _may_name_anything(call: Invocation, shape: str) -> bool:
@@ -180,6 +183,8 @@ def _passed_through(call: Invocation, shape: Shape) -> Value:
     value = v.present(call.find(shape.argument))
     if shape.name == "arg":
         return value
+    if shape.name == "model":
+        return rows.classes_in(value)
     if shape.argument.keywords == ("self",):
         return join_all(map(_held_by, value)) or v.ANYTHING
     return elements(call.frame, value, call.at) if value else v.ANYTHING

@@ -1,35 +1,77 @@
 """What running a statement on a database does."""
 
-import re
 from collections.abc import Iterator
 
+from flake8_effects.catalog.holes import TEXT
+from flake8_effects.catalog.statements import Connection, behaviour
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain.lattice import elements_of, join_all
-from flake8_effects.inference.domain.strings import plain, texts_in
+from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.solver.facts import TemporaryChange
-from flake8_effects.results import MUTATING, Behaviour
-
-_OTHER_DATABASES = re.compile(r"\b(attach|vacuum)\b|\w\.\w", re.IGNORECASE)
+from flake8_effects.results import MUTATING, Behaviour, Qualifier
+from flake8_effects.taxonomy import SideEffectClass
 
 
 def run(call: Invocation) -> Iterator[tuple[Behaviour, TemporaryChange | None]]:
-    if call.entry.does == ("cypher",):
-        from flake8_effects.catalog.cypher import classify_cypher as classify
-    else:
-        from flake8_effects.catalog.sql import classify_sql as classify
-
     marks = call.receiver.marks if call.receiver else m.NONE
-    read_only = "read-only" in call.entry.marks or bool(marks & m.READ_ONLY)
-    server = bool(call.entry.options.get("server"))
+    is_temporary = marks & (m.TEMPORARY | m.OWNED) == m.TEMPORARY
+    for text in texts_of(call):
+        for each in _classified(call, text, marks):
+            if "template" in call.entry.options and is_plain_read(each):
+                continue  # a piece of a query, or the end of a transaction, asks for nothing
+            if is_temporary and each.detail == "ATTACH":
+                # From here on, a table's bare name may be one in a file.
+                yield behaviour("probably-read", "ATTACH"), None
+            is_own = is_temporary and each.side_effect_class in MUTATING and _stays_inside(each)
+            yield each, TemporaryChange(is_certain=True) if is_own else None
+
+
+def texts_of(call: Invocation) -> list[str]:
+    """The statements that a call may be given, each within the model's template."""
+    template = str(call.entry.options.get("template", "{}")).replace("{name}", call.name)
+    if "{}" not in template:
+        return [template]
     given = [
         elements_of(a.items) if type(a) is k.Sequence else (a,) for a in call.given("statement")
     ]
-    for text in texts_in(join_all(given)):
-        is_own = marks & (m.TEMPORARY | m.OWNED) == m.TEMPORARY and not _OTHER_DATABASES.search(
-            text
-        )
-        for each in classify(plain(text), server=server, read_only=read_only):
-            is_temporary = is_own and each.side_effect_class in MUTATING
-            yield each, TemporaryChange(is_certain=True) if is_temporary else None
+    texts = texts_in(join_all(given)) if given else [TEXT] * (template == "{}")
+    return [template.replace("{}", text) for text in texts]
+
+
+def is_plain_read(found: Behaviour) -> bool:
+    return found.side_effect_class is SideEffectClass.READ_ONLY and not found.targets
+
+
+def _classified(call: Invocation, text: str, marks: m.Marks) -> list[Behaviour]:
+    options = call.entry.options
+    server = bool(options.get("server"))
+    read_only = "read-only" in call.entry.marks or bool(marks & m.READ_ONLY)
+    if call.entry.does == ("cypher",):
+        from flake8_effects.catalog.cypher import classify_cypher
+
+        return classify_cypher(text, server=server, read_only=read_only)
+    from flake8_effects.catalog.sql import classify_sql
+
+    is_shared = bool(marks & m.OWNED) and not _has_written(call)
+    connection = Connection(str(options.get("dialect", "")), is_shared)
+    return classify_sql(text, server=server, read_only=read_only, connection=connection)
+
+
+def _has_written(call: Invocation) -> bool:
+    """A function that has changed a table is no reader, so its commit needs no doubt."""
+    return any(
+        fact.behaviour.side_effect_class in MUTATING
+        and not fact.behaviour.qualifiers & Qualifier.HOUSEKEEPING
+        and not isinstance(fact.change, TemporaryChange)
+        and any(target.kind == "table" for target in fact.behaviour.targets)
+        for fact in call.frame.node.facts
+    )
+
+
+def _stays_inside(change: Behaviour) -> bool:
+    """A temporary database can still write a file, or a table of another that is attached."""
+    if change.detail in ("ATTACH", "VACUUM", "EXPORT"):
+        return False
+    return all(target.kind == "table" and "." not in target.name for target in change.targets)

@@ -189,7 +189,18 @@ def _class_level(frame: Frame, cls: ClassScope, member: Atom) -> Value:
         got = call_special(frame, member, "__get__", (v.unknown(m.SHARED),) * 2, 0)
         if got is not None:
             return got
-    return (member,) if records.is_record(frame, cls) else v.marked((member,), m.SHARED)
+    value = _told_its_owner(frame, cls, member)
+    return value if records.is_record(frame, cls) else v.marked(value, m.SHARED)
+
+
+def _told_its_owner(frame: Frame, cls: ClassScope, member: Atom) -> Value:
+    """A library's object in a class's body, once its modelled `__set_name__` has run."""
+    types = hierarchy.library_bases(frame, member.scope) if type(member) is k.Instance else ()
+    for name in (member.type_name,) if type(member) is k.LibraryObject else types:
+        owner = Args(((k.Class(cls),),))
+        if told := frame.solver.libraries.call_model(frame, name, "__set_name__", member, owner, 0):
+            return told
+    return (member,)
 
 
 def _unimplemented(frame: Frame, member: Atom, function: FunctionScope, at: int) -> Value:

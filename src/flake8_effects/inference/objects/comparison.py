@@ -65,6 +65,18 @@ def split_by_value(frame: Frame, left: Value, operator: str, right: Value) -> tu
     return tuple(dict.fromkeys(yes)), tuple(no)
 
 
+def built_by_comparing(frame: Frame, left: Value, operator: str, right: Value) -> Value:
+    """What a library's object gives in place of a bool, as a column does. Models say which."""
+    method = _ORDER_METHODS.get("==" if operator == "!=" else operator)
+    if not method or not v.marks_within(left + right) & m.HOLDS_OBJECTS:
+        return ()
+    return join_all(
+        call_special(frame, atom, method, (other,), 0) or ()
+        for side, other in ((left, right), (right, left))
+        for atom in v.of_kind(side, k.LibraryObject)
+    )
+
+
 def _when_equal(atom: Atom, operator: str, right: Value) -> Value:
     if operator == "in" and (containers := v.of_kind(right, k.Container)) == right:
         right = join_all(elements_of(c.items_of(other)) for other in containers)

@@ -44,7 +44,14 @@ class Libraries(Protocol):
     def call_function(self, frame: "Frame", atom: k.LibraryName, args: Args, at: int) -> Value: ...
 
     def call_model(
-        self, frame: "Frame", owner: str, name: str, receiver: Atom | None, args: Args, at: int
+        self,
+        frame: "Frame",
+        owner: str,
+        name: str,
+        receiver: Atom | None,
+        args: Args,
+        at: int,
+        label: str = "",
     ) -> Value | None: ...
 
     def register_by_shape(self, frame: "Frame", name: str, args: Args, at: int) -> Value | None: ...
