@@ -11,6 +11,9 @@ CWD = "\ufde2"
 ROUGHLY = "\ufde3"  # after a folder that is right unless a run-time name held a slash
 FOLDERS = HOME + TEMP + CWD + ROUGHLY
 _SHOWN_FOLDERS = str.maketrans({HOME: "~", TEMP: "$TMPDIR", CWD: ".", ROUGHLY: ""})
+# Not holes, but a pair around text with holes that was quoted for a shell, as by `shlex.quote`.
+QUOTE = "\ufdd4"
+UNQUOTE = "\ufdd5"
 
 
 def has_holes(text: str) -> bool:
@@ -20,4 +23,5 @@ def has_holes(text: str) -> bool:
 def shown(text: str) -> str:
     """`text` as a message shows it."""
     text = text.replace(f"{CWD}/", "").translate(_SHOWN_FOLDERS)
+    text = text.replace(QUOTE, "").replace(UNQUOTE, "")
     return text.replace(TEXT, "{}").replace(OPERAND, "{}").replace(SPLAT, "*{}")

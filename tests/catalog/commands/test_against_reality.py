@@ -6,8 +6,11 @@ import shutil
 import subprocess
 
 import pytest
+from command_lines import commands
 
 from flake8_effects.catalog.commands import Programs
+from flake8_effects.catalog.holes import CHOSEN, QUOTE, UNQUOTE
+from flake8_effects.results import Qualifier
 from flake8_effects.taxonomy import SideEffectClass
 
 pytestmark = pytest.mark.skipif(
@@ -59,7 +62,20 @@ git symbolic-ref HEAD refs/heads/old ; git archive HEAD ; git archive -o o HEAD 
 git format-patch -1 ; git format-patch -1 --stdout ; git worktree list ; git notes ; git prune -n
 git notes add -m m ; git reflog expire --expire=now --all ; git -C d tag n ; git mv -n a o
 git -c 'diff.external=touch o' diff ; git -c alias.x=stash x ; git submodule status
+git clean -n --no-dry-run -f ; git clean -n --no-dry -f ; git replace -l ; git rerere status
+git remote prune -n origin ; git reflog expire --dry-run --all ; git branch -l -D old
 """
+
+# `@` is the caller's word.
+WITH_A_WORD = """
+git log @ ; git log -- @ ; git log --end-of-options @ ; git log --grep @ ; git log -S @
+git log --format @ ; git diff --stat @ ; git diff -- @ ; git shortlog -n @ HEAD ; git blame -n @ a
+git blame -- @ ; git stash list -- @ ; git stash show -- @ ; git reflog show -- @ ; git status @
+git branch --list @ ; git branch --contains @ ; git tag -l @ ; git clean -fn @ ; git clean -fn -- @
+git archive @ HEAD ; git config --get @ ; find d @ ; find -- d @ ; find d -name @ ; sort @ a
+sort -k @ a ; sort -- @ a ; sed s/a/b/ @ a ; sed s/a/b/ -- @ a ; awk 1 @ a ; grep @ a ; cat @
+"""
+OPTIONS = ["--output=o", "-oo", "-delete", "-i", "--no-dry-run"]
 
 # Each puts a command where the shell may or may not run it.
 FRAMES = [
@@ -90,12 +106,12 @@ def snapshot(root):
     return found
 
 
-def misjudged(commands, template, scratch):
+def misjudged(texts, template, scratch):
     """The commands that changed something but are READ_ONLY, and how many were of each kind."""
     programs = Programs()
     wrong, changing, reading = [], 0, 0
     before = None
-    for text in commands:
+    for text in texts:
         if before is None:
             shutil.rmtree(scratch, ignore_errors=True)
             shutil.copytree(template, scratch)
@@ -115,8 +131,7 @@ def test_no_command_that_changes_files_is_read_only(tmp_path):
     template = tmp_path / "template"
     template.mkdir()
     run(SETUP, template, template)
-    commands = [text for line in COMMANDS.strip().splitlines() for text in line.split(" ; ")]
-    wrong, changing, reading = misjudged(commands, template, tmp_path / "scratch")
+    wrong, changing, reading = misjudged(commands(COMMANDS), template, tmp_path / "scratch")
     assert wrong == []
     assert changing > 60
     assert reading > 60
@@ -125,13 +140,24 @@ def test_no_command_that_changes_files_is_read_only(tmp_path):
 def test_no_shell_construct_hides_a_write(tmp_path):
     (tmp_path / "template" / "work").mkdir(parents=True)
     rng = random.Random(1)
-    commands = []
+    texts = []
     for _ in range(300):
         text = rng.choice(["touch o", "ls >o"])
         for frame in rng.choices(FRAMES, k=rng.randint(1, 3)):
             text = frame.replace("@", text)
-        commands.append(text)
-    wrong, changing, reading = misjudged(commands, tmp_path / "template", tmp_path / "scratch")
+        texts.append(text)
+    wrong, changing, reading = misjudged(texts, tmp_path / "template", tmp_path / "scratch")
     assert wrong == []
     assert changing > 100
     assert reading > 10
+
+
+def test_a_word_is_reported_if_it_can_write_and_verified_if_not(tmp_path):
+    template, scratch = tmp_path / "template", tmp_path / "scratch"
+    template.mkdir()
+    run(SETUP, template, template)
+    for text in commands(WITH_A_WORD):
+        found = Programs().shell(text.replace("@", QUOTE + CHOSEN + UNQUOTE))
+        tried = "; ".join(text.replace("@", option) for option in OPTIONS)
+        _, changing, _ = misjudged([tried], template, scratch)
+        assert {each.qualifiers for each in found} == {Qualifier.OPTION if changing else 0}, text

@@ -1,13 +1,11 @@
-"""What commands are found to do. `<>` is run-time text, `<#>` an operand, `<*>` a splat."""
+"""What commands are found to do."""
 
 import shlex
 
 import pytest
+from command_lines import commands, summary, with_holes
 
 from flake8_effects.catalog.commands import Programs
-from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT
-from flake8_effects.results import Qualifier
-from flake8_effects.taxonomy import PRECEDENCE, Effect, SideEffectClass
 
 PROGRAMS = Programs()
 
@@ -31,6 +29,9 @@ ARGV = {
         terraform -chdir=x fmt -check ; python3.12 -m pip list ; python --version ; node -v
         systemctl --user status <> ; journalctl -u <> ; ip -br addr show ; ip route ; ffprobe <>
         npm ls ; go env ; rg -e --pre ; service x status ; java -version ; date -Iseconds
+        git replace --list ; git replace ; git rerere status ; git reflog expire --dry-run --all
+        git branch -l -D x ; kill -s 0 1 ; wipefs /dev/x ; nft list ruleset ; ollama list
+        isort --check . ; git add -n -- --no-dry-run ; sh -c 'ls «<c>»'
     """,
     "network": """
         curl -fsSL https://a.invalid/<> ; curl -o /dev/null -w x a ; curl -XGET a ; curl -G -d x a
@@ -42,39 +43,53 @@ ARGV = {
         gh api -X GET search -f q=<> ; gh api graphql -f 'query={a}' ; aws s3 cp s3://a/b -
         aws --region <> ec2 describe-instances ; aws s3 ls ; rsync -n a h:b ; pip list --outdated
         curl https://a.invalid<> ; curl https://<>@a.invalid/ ; velero backup get
+        git remote prune --dry-run origin ; curl -X POST -X GET a ; rclone lsjson a: ; curl <>
+        kubectl delete x --dry-run=none --dry-run=server ; curl https://a.invalid/<c>
     """,
     "network chosen_host": """
-        curl <> ; curl https://<>/a ; curl --url <> ; ssh me@<> uptime ; ping -c 1 <>
-        git ls-remote <> ; wget -O - <>
+        curl https://<c>/a ; ssh me@<c> uptime ; ping -c 1 <c> ; git ls-remote -- <c>
+        wget -O - -- <c>
     """,
     "write local": """
-        git branch <> ; git branch -v x ; git branch -d x ; git tag v1 ; git config a.b <> ; mkdir a
-        git stash ; git stash -m x ; git commit -m --dry-run ; git checkout <> ; git reset HEAD~
-        kubectl config use-context x ; systemctl restart x ; kill -9 <> ; docker stop x ; gzip x
-        ip link set x up ; go env -w A=b ; sudo touch a ; git restore --staged a
-        git remote add a b
+        git branch <> ; git branch -v x ; git tag v1 ; mkdir a ; git commit -m --dry-run ; gzip -k x
+        sudo touch a ; git remote add a b ; git checkout -b <> ; git replace a b
+        git add -n --no-dry-run a ; git config --add a.b c
+    """,
+    "write local alters": """
+        git branch -d x ; git config a.b <> ; git stash ; git stash -m x ; git checkout <> ; gzip x
+        git reset HEAD~ ; kubectl config use-context x ; systemctl restart x ; kill -9 <>
+        docker stop x ; ip link set x up ; go env -w A=b ; git restore --staged a ; chmod 600 a
+        git commit --amend ; git rerere ; git rerere forget a ; dmesg --console-off ; kill -0 -9 1
     """,
     "write local housekeeping": "mkdir -p a/b ; mktemp -d",
     "write local overwrites": """
         cp <> b ; sed -i.bak s/a/b/ x ; sed -ni p x ; sort -ro out x ; sort --output=out ; tee a
         git diff --output out ; tar czf out <> ; tar -xf <> ; uniq a b ; dd of=x ; terraform fmt
         ffmpeg -i <> out.mp3 ; git stash show --output=x ; find . -fprint x ; sort -t= -o x
+        openssl req -new -newkey rsa:2048 ; terraform fmt -check -check=false ; sort -o <> ; tree -R
+        black --check=<> . ; cp -n -f a b ; git format-patch --stdout --output=x
     """,
-    "write local overwrites chosen_target": "cp a <> ; cp -t <> a b ; sort -o <> ; tar cf <> a",
-    "write local appends": "tee -a log",
+    "write local overwrites chosen_target": """
+        cp -- a <c> ; cp -t <c> a b ; sort -o <c> ; tar cf <c> a
+    """,
+    "write local appends": "tee -a log ; pip list --log-file x",
     "destructive local": """
         rm -rf a ; git branch -D <> ; git branch -df x ; git reset --hard ; git clean -fdx
         git checkout -- a ; git stash drop ; find . -delete ; find -- . -delete ; docker rm x
         docker system prune -f ; docker compose down -v ; sudo env A=b timeout 5 rm a
-        git clean -e -n ; git clean -f --dry-run --no-dry-run
+        git clean -e -n ; git clean -f --dry-run --no-dry-run ; git clean -n --no-dry-run -f
+        git clean --dry-run=<> ; xargs rm ; find . -exec rm {} ';' ; wipefs -a /dev/x
     """,
-    "destructive local chosen_target": "rm <> ; rm -- <*> ; xargs rm ; find . -exec rm {} ';'",
+    "destructive local chosen_target": "rm <c> ; rm -- <*><c>",
     "network external": """
-        git push ; git push -u origin <> ; curl -d <> a ; curl -sX POST a ; curl --request=PATCH a
-        kubectl apply -f - ; kubectl apply --dry-run=none ; kubectl scale <> ; helm install a b
-        gh issue close ; gh api a -f b=c ; gh api graphql -f 'query=mutation {a}' ; npm publish
-        terraform apply ; aws ec2 run-instances ; gcloud compute instances create list
-        kubectl argo rollouts promote a ; gcloud run deploy ; az vm start
+        git push ; git push -u origin <> ; curl -d <> a ; curl -sX POST a ; helm install a b
+        gh api a -f b=c ; npm publish ; aws ec2 run-instances ; gcloud compute instances create list
+        curl -X GET -X POST a ; curl -X GET a --next -d x b ; git push --force --no-force
+    """,
+    "network external alters": """
+        curl --request=PATCH a ; kubectl apply -f - ; kubectl apply --dry-run=none ; az vm stop
+        kubectl scale <> ; gh issue close ; gh api graphql -f 'query=mutation {a}' ; terraform apply
+        kubectl argo rollouts promote a ; gcloud run deploy ; aws ec2 stop-instances ; dbt run
     """,
     "network external overwrites": "scp a h:b ; rsync -a a h:b ; aws s3 cp a s3://b ; curl -T a b",
     "network destructive external": """
@@ -83,17 +98,23 @@ ARGV = {
         helm uninstall a ; gh repo delete a ; gh api -X DELETE a ; aws s3 rm s3://a
         az group delete
         ssh h rm a ; kubectl exec p -- sh -c 'rm a' ; rsync --delete a h:b
+        kubectl delete pod --dry-run=client --dry-run=none a ; git push --delete --no-force o a
+        gcloud storage rsync a gs://b --delete-unmatched-destination-objects
     """,
     "destructive external": "docker exec c rm a",
-    "network write local": "git fetch <> ; git clone a ; pip install <> ; wget a ; uv sync ; yarn",
-    "network write local chosen_host": "git clone <>",
+    "network destructive external alters": "gh pr merge -d",
+    "network write local": "git fetch <> ; git clone a ; wget a",
+    "network write local alters": "pip install <> ; uv sync ; yarn ; git pull",
+    "network write local alters probably_reads": "npm audit fix --dry-run=false",
+    "network write local chosen_host": "git clone -- <c>",
     "network write local overwrites": """
         curl -so out a ; curl -O a ; scp h:a b ; kubectl cluster-info dump --output-directory=x
     """,
     "spawn local": "nohup ls ; setsid ls ; docker start a",
     "spawn write local runtime": """
-        docker run -d <> ; docker run -p 1:1 -itd a ; docker compose up -d
+        docker run -d <> ; docker run -p 1:1 -itd a
     """,
+    "spawn write local alters runtime": "docker compose up -d",
     "write local runtime": "docker run a ls -d",
     "runtime": """
         make ; make --version ; <> ; <*> ; <> log ; git <> ; git <*> ; git frob ; git stash <>
@@ -102,7 +123,8 @@ ARGV = {
         awk 'BEGIN {system("x")}' ; rg --pre x ; git -c alias.a=b status ; xargs -I% sh -c 'ls %'
         docker exec c <*> ; aws ec2 <> ; aws ec2 describe-<> ; env LD_PRELOAD=x ls ; tar <> x
         gcloud compute frob ; kubectl <> pods ; env -S 'rm a' ; git lo<> ; node -v x.js ; rm<>
-        git --unheard-of frob ; gh frob list ; ip netns exec a ls
+        git --unheard-of frob ; gh frob list ; ip netns exec a ls ; git archive --exec=x HEAD
+        git submodule foreach <> ; tar tf a --rsh-command=x ; diff3 --diff-program=x a b c
     """,
     "network runtime": "curl -X <> a ; ssh h <> ; ssh h ; kubectl exec p -- <*> ; gh api -X <> a",
     "network external runtime": "git <*> push",
@@ -110,11 +132,12 @@ ARGV = {
         find . <*> ; git log <*> ; git branch <*> ; git <*> log ; git -C <*> status ; git log --<>
         sed -n <>p x ; sort --out=x ; uniq -- <*> ; git --unheard-of x log ; /opt/x/ls ; uv run ls
         env PATH=x ls ; sudo --unheard-of ls ; git clean -n <*> ; sed 's/a/b/e' ; xargs sort
+        git clean -n --no-dry -f ; env GIT_PROXY_COMMAND=x git log ; <c>/bin/git log ; nm <*>
     """,
     "network probably_reads": """
         kubectl <*> get pods ; kubectl exec p <*> -- ls ; terraform plan ; gcloud compute disks list
         curl -d x https://a.invalid/search ; aws iam get-user ; npx eslint .
-        kubectl cluster-info <*>
+        kubectl cluster-info <*> ; curl -w <c> a ; curl -H 'X-HTTP-Method-Override: DELETE' a
     """,
 }
 
@@ -135,10 +158,13 @@ SHELL = {
         "sleep 1 & sleep 2 & wait",
         "a=(rm b); git \\\n  log",
         "echo a#b | tee >(wc)",
+        "ls «<c>» a«<>»/b",
+        'echo "$(ls «<c>»)"',
+        "sh -c «ls «<c>»»",
     ],
     "write local overwrites": ["ls >a", "> a", "ls 2>a", "ls &>a", "ls >&a", "{ ls; } >|a"],
     "write local appends": ["echo a >> b", "cat <<E >>b\na\nE"],
-    "write local overwrites chosen_target": ["ls > <#>", 'ls > "$out"'],
+    "write local overwrites chosen_target": ["ls > «<c>»"],
     "destructive local": [
         "ls\nrm a",
         "echo $(rm a)",
@@ -159,7 +185,7 @@ SHELL = {
         "eval 'rm a'",
         "echo a#b; rm a",
     ],
-    "destructive local chosen_target runtime": ["rm -rf <>"],
+    "destructive local chosen_target runtime": ["rm -rf <c>"],
     "destructive local runtime": ["rm a; echo 'b"],
     "spawn local": ["ls &", "ls & true || wait", "(ls &); wait", "ls & wait 1"],
     "spawn local runtime": ["nohup ./serve &"],
@@ -171,6 +197,16 @@ SHELL = {
         "ls '<>'",
         'ls "<>"',
         "ls # <>",
+        'ls "«<c>»"',
+        "ls '«<c>»'",
+        "ls # «<c>»",
+        "ls \\«<c>»",
+        "ls «<c>»<c>",
+        "ls «<c>",
+        "echo `ls «<c>»`",
+        "cat <<E\n«<c>»\nE",
+        "sh -c «ls <c>»",
+        "eval ls «<c>»",
         "ls <*>",
         "git <#>",
         "$cmd a",
@@ -189,40 +225,16 @@ SHELL = {
         "PATH=. ls",
         'F=-delete; find . "$F"',
         'find . "${flags[@]}"',
+        'git log "$REV"',
     ],
-    "network probably_reads": ["ssh h ls <#>"],
+    "network": ["ssh h ls <#>", "ssh h «ls «<c>»»"],
+    "network runtime": ["ssh h ls «<c>»"],
 }
-
-CLASSES = {SideEffectClass.MUTATES_LOCAL: "local", SideEffectClass.MUTATES_EXTERNAL: "external"}
-
-
-def with_holes(text):
-    return text.replace("<>", TEXT).replace("<#>", OPERAND).replace("<*>", SPLAT)
-
-
-def summary(behaviours):
-    assert behaviours
-    found = set()
-    for effects, side_effect_class, qualifiers, open_ended, detail in behaviours:
-        assert {Effect.EXECUTE, Effect.SPAWN} & set(effects)
-        assert list(effects) == sorted(effects, key=PRECEDENCE.index)
-        assert detail.isascii()
-        assert open_ended or Qualifier.RUNTIME not in qualifiers
-        untold = bool(qualifiers & (Qualifier.RUNTIME | Qualifier.PROBABLY_READS))
-        assert untold == (side_effect_class is SideEffectClass.INDETERMINATE)
-        found |= {*map(str, effects), *(qualifier.name.lower() for qualifier in qualifiers)}
-        found.add(CLASSES.get(side_effect_class))
-    return found - {"execute", None}
 
 
 @pytest.mark.parametrize(
     ("command", "expected"),
-    [
-        (command, expected)
-        for expected, lines in ARGV.items()
-        for line in lines.strip().splitlines()
-        for command in line.strip().split(" ; ")
-    ],
+    [(command, expected) for expected, lines in ARGV.items() for command in commands(lines)],
 )
 def test_argv(command, expected):
     assert summary(PROGRAMS.argv(shlex.split(with_holes(command)))) == set(expected.split())

@@ -6,7 +6,7 @@ import pytest
 
 from flake8_effects.catalog.commands import Programs
 from flake8_effects.catalog.commands.registry import built_in_files
-from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT
+from flake8_effects.catalog.holes import CHOSEN, OPERAND, QUOTE, SPLAT, TEXT, UNQUOTE
 from flake8_effects.results import Qualifier
 from flake8_effects.taxonomy import Effect
 
@@ -15,7 +15,7 @@ PIECES = [
     *("$(", "${", "$((", "))", "$'", "<<", "<<-", "<<<", ">>", "2>&1", "<(", "&&", ";;", "[["),
     *("]]", "E", "a=", "--", "-c", "-exec", "/dev/tcp/"),
     *(f" {word} " for word in ["if", "for", "in", "do", "case", "esac", "ls", "sh -c", "git"]),
-    *(TEXT, OPERAND, SPLAT),
+    *(TEXT, OPERAND, SPLAT, CHOSEN, QUOTE, UNQUOTE),
 ]
 
 
@@ -31,14 +31,14 @@ def test_random_shell_text():
         behaviours = programs.shell(text)
         assert behaviours, text
         assert all({Effect.EXECUTE, Effect.SPAWN} & set(found.effects) for found in behaviours)
-        assert is_runtime(behaviours) or TEXT not in text, text
+        assert is_runtime(behaviours) or TEXT not in text or QUOTE in text, text
 
 
 def test_random_arguments_to_every_program():
     rng = random.Random(2)
     programs = Programs()
     words = ["", "-", "--", "-c", "-o", "-rf", "--a=", "-exec", ";", "a=b", "get", "exec", "h:"]
-    words += [TEXT, OPERAND, SPLAT, f"-{TEXT}"]
+    words += [TEXT, OPERAND, SPLAT, f"-{TEXT}", CHOSEN, SPLAT + CHOSEN, f"--{CHOSEN}"]
     for name in built_in_files():
         for _ in range(15):
             assert programs.argv([name, *rng.choices(words, k=rng.randrange(6))])

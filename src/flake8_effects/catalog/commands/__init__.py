@@ -11,7 +11,7 @@ __all__ = ["Programs"]
 
 
 class Programs:
-    """The built-in programs and the user's. No answer is an empty list."""
+    """The built-in programs and the user's. No command's answer is an empty list."""
 
     def __init__(self, user_tables: Sequence[tuple[str, object]] = ()) -> None:
         """`user_tables` pairs a file's name with its `programs`. Raises `ModelError`."""
@@ -28,3 +28,7 @@ class Programs:
         if text not in self._answers:
             self._answers[text] = summarised(self._classifier.shell(text))
         return list(self._answers[text])
+
+    def environment(self, assignments: Sequence[str]) -> list[Behaviour]:
+        """What `NAME=value` settings add to any command: mostly nothing."""
+        return list(self._classifier.environment(assignments))

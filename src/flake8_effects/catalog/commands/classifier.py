@@ -5,8 +5,17 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 from flake8_effects.catalog.commands.arguments import Arguments
-from flake8_effects.catalog.commands.entries import Entry, Rule
+from flake8_effects.catalog.commands.entries import Entry
+from flake8_effects.catalog.commands.matching import (
+    Match,
+    deciding_rule,
+    further_rules,
+    may_hide_more,
+)
+from flake8_effects.catalog.commands.options import injected
 from flake8_effects.catalog.commands.outcomes import (
+    Touched,
+    by_the_shell,
     elsewhere,
     is_plain,
     only_reads,
@@ -15,16 +24,16 @@ from flake8_effects.catalog.commands.outcomes import (
 )
 from flake8_effects.catalog.commands.registry import Command, Registry
 from flake8_effects.catalog.commands.shell import parse
-from flake8_effects.catalog.commands.words import ASSIGNMENT, UNQUOTED, brief
-from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT
+from flake8_effects.catalog.commands.words import ASSIGNMENT, EXPANDED, HOLE, brief
+from flake8_effects.catalog.holes import CHOSEN, SPLAT, TEXT
 from flake8_effects.results import Behaviour
 
 LONGEST_COMMAND = 50_000  # characters
 DEEPEST_COMMAND = 24  # wrappers and subcommands
 
 _EXTENSION = re.compile(r"\.(exe|cmd|bat)$", re.IGNORECASE)
-_INSTALLED = re.compile(rf"([/~{TEXT}{OPERAND}{UNQUOTED}]|\w:)(.*/)?(s?bin|Scripts|cmd)")
-_ROOTED = re.compile(rf"[/~{TEXT}{OPERAND}{UNQUOTED}]|\w:|(.*/)?\.?(venv/bin|venv/Scripts|\.bin)$")
+_INSTALLED = re.compile(rf"(?!.*{CHOSEN})([/~{TEXT}{EXPANDED}]|\w:)(.*/)?(s?bin|Scripts|cmd)")
+_ROOTED = re.compile(rf"[/~]|{HOLE.pattern}|\w:|(.*/)?\.?(venv/bin|venv/Scripts|\.bin)$")
 _SOCKET = ("/dev/tcp/", "/dev/udp/")
 
 
@@ -34,34 +43,37 @@ class Classifier:
 
     def shell(self, text: str, depth: int = 0) -> Iterator[Behaviour]:
         if len(text) > LONGEST_COMMAND or depth > DEEPEST_COMMAND:
-            yield outcome("runtime", brief(text))
+            yield by_the_shell(outcome("runtime", ""), brief(text), CHOSEN in text)
             return
-        script = parse(text.replace(OPERAND, UNQUOTED))
+        script = parse(text)
         for words in script.commands:
             yield from self._assigning(words, depth + 1)
         for operator, path in script.redirections:
             yield from _redirection(operator, path)
         if script.detaches:
-            yield outcome("spawn", "&")
-        if not script.understood or TEXT in text or SPLAT in text:
-            yield outcome("runtime", brief(text))
-        elif UNQUOTED in text:
-            yield outcome("probably-read", brief(text))
+            yield by_the_shell(outcome("spawn", ""), "&")
+        if script.is_open or not script.understood:
+            yield by_the_shell(outcome("runtime", ""), brief(text), CHOSEN in text)
 
     def argv(self, words: Sequence[str], depth: int = 0) -> Iterator[Behaviour]:
-        program = words[0] if words else ""
+        program = words[0] if words else TEXT
         if depth > DEEPEST_COMMAND or sum(map(len, words)) + len(words) > LONGEST_COMMAND:
-            yield outcome("runtime", brief(program))
+            yield _about_a_file("runtime", program)
             return
         name, command, certain = self._find(program)
         if command is None:
-            yield outcome("runtime", brief(program))
+            yield _about_a_file("runtime", program)
         elif len(words) == 2 and words[1] == "--version":
             yield outcome("read", name)
         else:
             yield from self._command(command, name, deque(words[1:]), None, depth)
         if command and not certain:
-            yield outcome("probably-read", brief(program))
+            yield _about_a_file("probably-read", program)
+
+    def environment(self, assignments: Sequence[str], depth: int = 0) -> Iterator[Behaviour]:
+        """What setting variables, each given as `NAME=value`, may make any command do."""
+        found = self.argv(["export", "--", *assignments], depth)
+        return (each._replace(targets=()) for each in found if not is_plain(each))
 
     def _find(self, program: str) -> tuple[str, Command | None, bool]:
         """A program's name and entry, and whether its folder leaves no doubt that it is that."""
@@ -69,7 +81,7 @@ class Classifier:
         name = _EXTENSION.sub("", file)
         for spelling in (program, name):
             if self._registry.is_users(spelling):
-                return brief(spelling), self._registry.program(spelling), True
+                return spelling, self._registry.program(spelling), True
         if folder and not _ROOTED.match(folder):
             return name, None, False  # `./test` is the project's own script
         command = self._registry.program(name)
@@ -81,8 +93,7 @@ class Classifier:
         """A command that may start with `NAME=value`."""
         count = next((i for i, word in enumerate(words) if not ASSIGNMENT.match(word)), len(words))
         if count:
-            found = self.argv(["export", *words[:count]], depth)
-            yield from (behaviour for behaviour in found if not is_plain(behaviour))
+            yield from self.environment(words[:count], depth)
         if words[count:]:
             yield from self.argv(words[count:], depth)
 
@@ -98,16 +109,18 @@ class Classifier:
             arguments = Arguments(command.entry)
         entry = arguments.entry
         if command.has_subcommands:
-            yield from self._group(command, name, words, arguments, depth)
-            return
-        wraps = entry.runs or any(rule.runs for rule in entry.instead)
-        if wraps:
-            arguments.read_to_command(words)
+            found = list(self._group(command, name, words, arguments, depth))
         else:
-            arguments.read_all(words)
-        yield from self._apply(arguments, name, words, depth)
-        if arguments.may_hide_more() or (wraps and _is_ambiguous(arguments)):
-            yield outcome("probably-read", name)
+            wraps = entry.runs or any(rule.runs for rule in entry.instead)
+            if wraps:
+                arguments.read_to_command(words)
+            else:
+                arguments.read_all(words)
+            found = list(self._apply(arguments, name, words, depth))
+            if may_hide_more(arguments) or (wraps and _is_ambiguous(arguments)):
+                found.append(outcome("probably-read", name))
+        yield from found
+        yield from injected(arguments, name, found)
 
     def _group(
         self, group: Command, name: str, words: deque[str], arguments: Arguments, depth: int
@@ -116,9 +129,9 @@ class Classifier:
         if not (words or arguments.hidden_flags or arguments.operands):
             yield from self._apply(arguments, name, words, depth)
             return
-        word = words.popleft() if words else TEXT
+        word = words.popleft() if words else CHOSEN if arguments.loose_words else TEXT
         command = self._registry.subcommand(group, word)
-        name = f"{name} {brief(word)}"
+        name = f"{name} {word}"
         if command is None or depth > DEEPEST_COMMAND:
             found = [outcome("runtime", name)]
         else:
@@ -134,25 +147,19 @@ class Classifier:
     def _apply(
         self, arguments: Arguments, name: str, rest: deque[str], depth: int
     ) -> Iterator[Behaviour]:
-        entry = arguments.entry
-        chosen, words = Rule(does=entry.does, runs=entry.runs), []
-        for rule in entry.instead:
-            if (meeting := arguments.meeting(rule)) is not None:
-                chosen, words = rule, meeting
-                break
-        if chosen.runs:
-            found = self._wrapped(chosen.runs, arguments, name, list(rest), depth + 1)
-            yield from map(elsewhere, found) if entry.remote else found
-        yield from _outcomes(chosen, words, arguments, name)
+        match = deciding_rule(arguments)
+        if match.rule.runs:
+            found = self._wrapped(match.rule.runs, arguments, name, list(rest), depth + 1)
+            yield from map(elsewhere, found) if arguments.entry.remote else found
+        yield from outcomes(match.rule.does, name, _touched(match, arguments))
         yield from self._additions(arguments, name, depth)
         yield outcome("read", name)
 
     def _additions(self, arguments: Arguments, name: str, depth: int) -> Iterator[Behaviour]:
-        for rule in arguments.entry.also:
-            if (words := arguments.meeting(rule)) is not None:
-                yield from _outcomes(rule, words, arguments, name)
-                for text in words if rule.runs else ():
-                    yield from self.shell(text, depth + 1)
+        for match in further_rules(arguments):
+            yield from outcomes(match.rule.does, name, _touched(match, arguments))
+            for text in match.words if match.rule.runs else ():
+                yield from self.shell(text, depth + 1)
         for command in arguments.commands:
             yield from self.argv(command, depth + 1)
 
@@ -165,8 +172,13 @@ class Classifier:
             return self.shell(words[0], depth)
         if all(map(ASSIGNMENT.match, words)):
             alone = ("runtime",) if arguments.hidden_flags else arguments.entry.alone
-            return outcomes(alone, name)
+            return outcomes(alone, name, Touched())
         return self._assigning(_fed(words, arguments) if runs == "xargs" else words, depth)
+
+
+def _about_a_file(does: str, program: str) -> Behaviour:
+    """A program's path is one word, whatever spaces it holds."""
+    return outcome(does, program)._replace(detail=brief(program))
 
 
 def _inheriting(entry: Entry, parent: Entry) -> Entry:
@@ -189,25 +201,29 @@ def _is_ambiguous(arguments: Arguments) -> bool:
 def _fed(words: list[str], arguments: Arguments) -> list[str]:
     """The command that xargs builds from its input."""
     for placeholder in arguments.select(["-I", "-i", "--replace"]):
-        return [word.replace(placeholder or "{}", TEXT) for word in words]
+        return [word.replace(placeholder or "{}", EXPANDED) for word in words]
     return [*words, SPLAT]
 
 
-def _outcomes(rule: Rule, words: list[str], arguments: Arguments, name: str) -> Iterator[Behaviour]:
-    entry = arguments.entry
-    targets = arguments.select(rule.target or entry.target)
-    if rule.flags and not rule.target and words and not rule.matches:
-        targets = words
+def _touched(match: Match, arguments: Arguments) -> Touched:
+    rule, entry = match.rule, arguments.entry
+    if rule.flags and not rule.target and match.words and not rule.matches:
+        changed, are_files = list(match.words), bool({"overwrite", "append"} & set(rule.does))
+    else:
+        selectors = rule.target or entry.target
+        changed, are_files = arguments.select(selectors or ["all"]), bool(selectors)
     if rule.flags:  # as a flag's value, `-` is standard output
-        values = {value for _, value in arguments.flags}
-        targets = ["/dev/stdout" if path == "-" and path in values else path for path in targets]
-    return outcomes(rule.does, name, targets, arguments.select(entry.host))
+        values = {flag.value for flag in arguments.flags}
+        changed = ["/dev/stdout" if path == "-" and path in values else path for path in changed]
+    return Touched(changed, are_files, arguments.select(entry.host))
 
 
 def _redirection(operator: str, path: str) -> Iterator[Behaviour]:
-    detail = f"{operator} {brief(path)}"
     if path.startswith(_SOCKET):
-        does = "send" if ">" in operator else "fetch"
-        yield from outcomes([does], detail, hosts=[path.split("/")[3]])
+        does, touched = "send" if ">" in operator else "fetch", Touched(hosts=[path.split("/")[3]])
     elif ">" in operator:
-        yield from outcomes(["append" if ">>" in operator else "overwrite"], detail, [path])
+        does, touched = "append" if ">>" in operator else "overwrite", Touched([path], True)
+    else:
+        return
+    for behaviour in outcomes([does], "", touched):
+        yield by_the_shell(behaviour, f"{operator} {brief(path)}")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.commands.words import HOLE
 from flake8_effects.catalog.errors import ModelError
+from flake8_effects.catalog.holes import CHOSEN
 
 POSITIONS = {
     "all": slice(None),
@@ -44,7 +45,8 @@ class Entry(NamedTuple):
     switches: tuple[str, ...] = ()
     style: str = "clusters"
     inherit: bool = False
-    target: tuple[str, ...] = ("all",)
+    complete: bool = False
+    target: tuple[str, ...] = ()
     host: tuple[str, ...] = ()
     runs: str = ""
     skip: int = 0
@@ -157,7 +159,8 @@ def _pattern(value: object) -> re.Pattern[str]:
     if not isinstance(value, str):
         raise _Invalid("expected a regular expression")
     try:
-        return re.compile(value.replace("<hole>", HOLE.pattern), re.DOTALL)
+        pattern = value.replace("<hole>", HOLE.pattern).replace("<chosen>", CHOSEN)
+        return re.compile(pattern, re.DOTALL)
     except (re.error, OverflowError, RecursionError, ValueError) as error:
         raise _Invalid(f"not a regular expression: {error}") from None
 
@@ -180,10 +183,10 @@ _READERS: Mapping[str, Callable[[object], object]] = {
     **dict.fromkeys(["flags", "unless", "values", "switches", "commands"], _flags),
     **dict.fromkeys(["target", "host", "of"], _selectors),
     **dict.fromkeys(["operands", "skip"], _count),
-    **dict.fromkeys(["inherit", "remote"], _boolean),
+    **dict.fromkeys(["inherit", "remote", "complete"], _boolean),
     **dict.fromkeys(["instead", "also"], lambda value: _each(value, _rule)),
     "on": lambda value: tuple(tuple(path.split()) for path in _strings(value)),
     "matches": _pattern,
-    "style": lambda value: _one_of(value, ("clusters", "ordered", "words", "tar")),
+    "style": lambda value: _one_of(value, ("clusters", "ordered", "reparsed", "words", "tar")),
     "runs": lambda value: _one_of(value, ("argv", "xargs", "shell", "script")),
 }

@@ -1,19 +1,21 @@
 """Finds every simple command and redirection in POSIX shell or bash text.
 
 Which of them runs, and in what order, does not matter here, so no tree is built. An expansion
-becomes a hole: TEXT within a word, and SPLAT where it can split into several.
+becomes a hole: EXPANDED within a word, and SPLAT where it can split into several.
 """
 
 import re
 
-from flake8_effects.catalog.holes import SPLAT, TEXT
+from flake8_effects.catalog.commands.words import EXPANDED, count_free_text
+from flake8_effects.catalog.holes import QUOTE, SPLAT, UNQUOTE
 
 DEEPEST_NESTING = 32
 
 _BLANKS = re.compile(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
 _REDIRECTION = re.compile(r"\d*(<<<|<<-|<<|<>|<&|>>|>&|>\||[<>](?!\())|(&>>|&>)")
 _OPERATOR = re.compile(r";;&|;;|;&|&&|\|\||\|&|[;&|()\n]")
-_PLAIN = re.compile(r"""[^ \t\n;&|()<>'"\\$`]+""")
+_PLAIN = re.compile(rf"""[^ \t\n;&|()<>'"\\$`{QUOTE}]+""")
+_QUOTE_MARK = re.compile(f"[{QUOTE}{UNQUOTE}]")
 _QUOTED_PLAIN = re.compile(r"""[^"'\\$`(){}]+|.""", re.DOTALL)
 _PARAMETER = re.compile(r"[A-Za-z_]\w*|[\d@*#?$!-]")
 _EVERY_ELEMENT = re.compile(r"\$@|\$\{(@|\w+\[@\])[\d:]*\}")
@@ -28,13 +30,14 @@ _KEYWORDS = frozenset(
 
 
 class Script:
-    __slots__ = ("commands", "detaches", "redirections", "understood")
+    __slots__ = ("commands", "detaches", "is_open", "redirections", "understood")
 
     def __init__(self) -> None:
         self.commands: list[list[str]] = []
         self.redirections: list[tuple[str, str]] = []  # operator and path
         self.detaches = False
         self.understood = True  # if not, the rest holds what came before the trouble
+        self.is_open = False  # whether run-time text can end its word and go on as shell text
 
 
 class _NotUnderstood(Exception):
@@ -43,10 +46,14 @@ class _NotUnderstood(Exception):
 
 def parse(text: str) -> Script:
     script = Script()
+    parser = _Parser(text, script, 0)
     try:
-        _Parser(text, script, 0).commands()
+        parser.commands()
     except _NotUnderstood:
         script.understood = False
+    # Quoting protects a hole only where this parser met it between words: not inside other
+    # quotes, a comment or a here-document, nor in backquotes, which have a parser of their own.
+    script.is_open = count_free_text(text) > parser.protected_holes
     script.commands = [words for words in script.commands if words]
     return script
 
@@ -63,6 +70,7 @@ class _Parser:
         self._script = script
         self._depth = depth
         self._documents: list[tuple[str, bool, bool]] = []  # delimiter, expands, strips tabs
+        self.protected_holes = 0
 
     def _match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if found := pattern.match(self._text, self._at):
@@ -191,7 +199,9 @@ class _Parser:
         word = "".join(parts)
         if word and not word.strip(SPLAT):
             return SPLAT, self._text[start : self._at]
-        return word.replace(SPLAT, TEXT), self._text[start : self._at]
+        if len(parts) == 1 and word[:1] == SPLAT and self._text[start] == QUOTE:
+            return word, self._text[start : self._at]  # as from `shlex.join`
+        return word.replace(SPLAT, EXPANDED), self._text[start : self._at]
 
     def _word_part(self) -> str | None:
         if plain := self._match(_PLAIN):
@@ -200,6 +210,8 @@ class _Parser:
             return SPLAT if makes_flags else plain[0]
         if self._take("'"):
             return self._single_quoted()
+        if self._take(QUOTE):
+            return self._quoted_at_run_time()
         if self._take('"') or self._take('$"'):
             return self._expanding('"')
         if self._take("\\"):
@@ -218,6 +230,17 @@ class _Parser:
             raise _NotUnderstood
         self._at = end + 1
         return self._text[start:end]
+
+    def _quoted_at_run_time(self) -> str:
+        start, depth = self._at, 1
+        for mark in _QUOTE_MARK.finditer(self._text, start):
+            depth += 1 if mark[0] == QUOTE else -1
+            if not depth:
+                self._at = mark.end()
+                content = self._text[start : mark.start()]
+                self.protected_holes += count_free_text(content)
+                return content
+        raise _NotUnderstood
 
     def _ansi_quoted(self) -> str:
         self._at += 1
@@ -253,7 +276,7 @@ class _Parser:
             raise _NotUnderstood  # shells disagree on these
         if self._match(_EVERY_ELEMENT):
             return SPLAT
-        if (expansion := self._expansion(TEXT)) is not None:
+        if (expansion := self._expansion(EXPANDED)) is not None:
             return expansion
         plain = self._match(_QUOTED_PLAIN)
         return plain[0] if plain else ""
