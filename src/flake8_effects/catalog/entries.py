@@ -26,9 +26,10 @@ _CLASSIFIERS: dict[str, tuple[str, ...]] = {
 _ROLES = (
     *("target", "source", "url", "keeps", "mode", "flags", "hints"),
     *("verb", "body", "statement", "command", "shell", "table", "variable", "reads"),
+    "environment",
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic", "dialect", "template", "operations")
-_SWITCHES = ("waits", "in-shell", "server")
+_SWITCHES = ("waits", "in-shell", "splits", "server")
 _TESTS = ("given", "passed", "truthy", "chosen", "equals", "matches", "type")
 _CALL_KEYS = frozenset(
     ("on", "names", "does", "returns", "when", "changes", "stores", "calls", "passing", "marks")
