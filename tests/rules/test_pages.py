@@ -17,7 +17,7 @@ INTRODUCTION = """\
 <!-- Made from src/flake8_effects/rules/pages by `python tests/frontends/test_rule_pages.py`. -->
 
 Each claim is `violated` (a 1xx code), `unproven` or `verified`, and only `verified` is a promise.
-A broken claim gets one report, the most certain: 1xx, then SFX201, SFX203, SFX202 and SFX105.
+A broken claim gets one report, the most certain: 1xx, then SFX201, 204, 203, 202 and 105.
 SFX9xx are off unless selected by `SFX9` or longer, so `--select=SFX` leaves them off.
 `flake8-effects explain SFX111` prints one of these pages.
 

@@ -18,6 +18,7 @@ TITLES = {
     "SFX201": "the claim depends on what is known only at run time",
     "SFX202": "the claim rests on a call that cannot be resolved",
     "SFX203": "the claim reaches an unmodelled call whose name says that it mutates",
+    "SFX204": "the caller's word can be an option that writes or runs something",
     "SFX301": "a declaration is malformed, misspelt or contradicts itself",
     "SFX901": "a declaration is unproven",
     "SFX902": "a tool declares nothing",

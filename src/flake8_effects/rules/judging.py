@@ -9,7 +9,7 @@ from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _MOST_CERTAIN_FIRST = (
     *("SFX101", "SFX102", "SFX103", "SFX104", "SFX111", "SFX112", "SFX113", "SFX114"),
-    *("SFX201", "SFX203", "SFX202", "SFX105", "SFX904"),
+    *("SFX201", "SFX204", "SFX203", "SFX202", "SFX105", "SFX904"),
 )
 _FITS = ""
 _QUIET = "unproven"
@@ -32,6 +32,8 @@ def _doubt(behaviour: Behaviour, forbids_mutation: bool, needs_resolving: bool) 
     qualifiers = behaviour.qualifiers
     if qualifiers & Qualifier.RUNTIME:
         return "SFX201"
+    if qualifiers & Qualifier.OPTION and forbids_mutation:
+        return "SFX204"
     is_unresolved = bool(qualifiers & Qualifier.UNRESOLVED) and needs_resolving
     if qualifiers & Qualifier.MUTATING_NAME and forbids_mutation and not is_unresolved:
         return "SFX203"

@@ -17,6 +17,7 @@ _TRUTHS = {
     "SFX201": "what it runs is known only at run time",
     "SFX202": "rests on a call that cannot be resolved",
     "SFX203": "calls what, by its name, mutates",
+    "SFX204": "its caller's word can be an option that writes or runs something",
     "SFX901": "that is unproven",
     "SFX904": "may overwrite what its caller picks",
 }

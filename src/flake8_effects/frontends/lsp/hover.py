@@ -17,6 +17,7 @@ _NOTES = {
     Qualifier.HOUSEKEEPING: "housekeeping",
     Qualifier.RUNTIME: "known only at run time",
     Qualifier.UNRESOLVED: "cannot be resolved",
+    Qualifier.OPTION: "the caller's word can be this option",
     Qualifier.PROBABLY_READS: "probably reads",
     Qualifier.LIMIT: "cannot be analysed",
 }

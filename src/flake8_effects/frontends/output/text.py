@@ -12,7 +12,7 @@ from flake8_effects.rules.messages import call_text, chain_text, one_line
 
 _MOST_OTHER_CAUSES = 3
 _MOST_BLOCKERS = 5
-_CODES_OF_DOUBT = ("SFX201", "SFX202", "SFX203")
+_CODES_OF_DOUBT = ("SFX201", "SFX202", "SFX203", "SFX204")
 
 
 class TextReport:

@@ -11,6 +11,7 @@ _DOUBTS = {
     Qualifier.RUNTIME: "known only at run time",
     Qualifier.MUTATING_NAME: "unresolved, and its name says that it mutates",
     Qualifier.UNRESOLVED: "unresolved",
+    Qualifier.OPTION: "the caller's word can be this option",
     Qualifier.PROBABLY_READS: "probably reads",
 }
 _REMARKS = {
