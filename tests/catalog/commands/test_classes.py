@@ -45,6 +45,7 @@ ARGV = {
         curl https://a.invalid<> ; curl https://<>@a.invalid/ ; velero backup get
         git remote prune --dry-run origin ; curl -X POST -X GET a ; rclone lsjson a: ; curl <>
         kubectl delete x --dry-run=none --dry-run=server ; curl https://a.invalid/<c>
+        psql -At -d a -c 'SELECT 1' ; mysql -e 'SHOW TABLES' a
     """,
     "network chosen_host": """
         curl https://<c>/a ; ssh me@<c> uptime ; ping -c 1 <c> ; git ls-remote -- <c>
@@ -96,7 +97,7 @@ ARGV = {
         git push -f ; git push origin +main ; git push origin :old ; git push --delete origin a
         git push --force-with-lease=a ; curl -X DELETE a ; kubectl -n x delete pod a ; tofu destroy
         helm uninstall a ; gh repo delete a ; gh api -X DELETE a ; aws s3 rm s3://a
-        az group delete
+        az group delete ; psql -c 'SELECT 1' -c 'DROP TABLE a'
         ssh h rm a ; kubectl exec p -- sh -c 'rm a' ; rsync --delete a h:b
         kubectl delete pod --dry-run=client --dry-run=none a ; git push --delete --no-force o a
         gcloud storage rsync a gs://b --delete-unmatched-destination-objects
@@ -126,7 +127,10 @@ ARGV = {
         git --unheard-of frob ; gh frob list ; ip netns exec a ls ; git archive --exec=x HEAD
         git submodule foreach <> ; tar tf a --rsh-command=x ; diff3 --diff-program=x a b c
     """,
-    "network runtime": "curl -X <> a ; ssh h <> ; ssh h ; kubectl exec p -- <*> ; gh api -X <> a",
+    "network runtime": """
+        curl -X <> a ; ssh h <> ; ssh h ; kubectl exec p -- <*> ; gh api -X <> a ; psql a
+        psql -c <> ; mysql -e 'SELECT 1 \\! ls'
+    """,
     "network external runtime": "git <*> push",
     "probably_reads": """
         find . <*> ; git log <*> ; git branch <*> ; git <*> log ; git -C <*> status ; git log --<>

@@ -25,7 +25,7 @@ REPORTED = {
     "git <*><c> status": "git -c",
     "git clean -n <c>": "git clean --no-dry-run",
     "git branch --list <c> <c>": "git branch --no-list",
-    "git branch -a <c>": "git branch -D",
+    "git branch -a <c>": "git branch --unset-upstream",
     "find <c> -name a": "find -delete",
     "find -- . <c>": "find -delete",
     "sed -n 1p <c>": "sed --file",
@@ -58,6 +58,7 @@ UNPROVEN = """
     helm status <c> ; npm view <c> ; podman logs <c> ; nm <c> ; git log <><c> ; git log --stat-<c>
     kubectl get pods --unheard-of <c> ; systemctl status <c> ; gh pr view <c> ; docker exec <c> ls
     sh -c 'git log "$1"' sh <c> ; identify <c> ; git tag -l <c> <c> ; git log <*>
+    gh api <c>
 """
 
 

@@ -15,6 +15,7 @@ from flake8_effects.catalog.commands.matching import (
 from flake8_effects.catalog.commands.options import injected
 from flake8_effects.catalog.commands.outcomes import (
     Touched,
+    by_a_process,
     by_the_shell,
     elsewhere,
     is_plain,
@@ -25,7 +26,7 @@ from flake8_effects.catalog.commands.outcomes import (
 from flake8_effects.catalog.commands.registry import Command, Registry
 from flake8_effects.catalog.commands.shell import parse
 from flake8_effects.catalog.commands.words import ASSIGNMENT, EXPANDED, HOLE, brief
-from flake8_effects.catalog.holes import CHOSEN, SPLAT, TEXT
+from flake8_effects.catalog.holes import CHOSEN, QUOTE, SPLAT, TEXT
 from flake8_effects.results import Behaviour
 
 LONGEST_COMMAND = 50_000  # characters
@@ -159,7 +160,8 @@ class Classifier:
         for match in further_rules(arguments):
             yield from outcomes(match.rule.does, name, _touched(match, arguments))
             for text in match.words if match.rule.runs else ():
-                yield from self.shell(text, depth + 1)
+                is_sql = match.rule.runs == "sql"
+                yield from _statements(text, name) if is_sql else self.shell(text, depth + 1)
         for command in arguments.commands:
             yield from self.argv(command, depth + 1)
 
@@ -170,6 +172,8 @@ class Classifier:
             return self.shell(" ".join(words), depth)
         if runs == "script" and words:
             return self.shell(words[0], depth)
+        if runs == "sql" and words:
+            return _statements(" ".join(words), name)
         if all(map(ASSIGNMENT.match, words)):
             alone = ("runtime",) if arguments.hidden_flags else arguments.entry.alone
             return outcomes(alone, name, Touched())
@@ -216,6 +220,17 @@ def _touched(match: Match, arguments: Arguments) -> Touched:
         values = {flag.value for flag in arguments.flags}
         changed = ["/dev/stdout" if path == "-" and path in values else path for path in changed]
     return Touched(changed, are_files, arguments.select(entry.host))
+
+
+def _statements(text: str, name: str) -> Iterator[Behaviour]:
+    """What a database's client does with SQL. A backslash starts one of the client's commands."""
+    from flake8_effects.catalog.sql import classify_sql
+
+    if "\\" in text or EXPANDED in text or QUOTE in text:
+        yield outcome("runtime", name)
+        return
+    for behaviour in classify_sql(text, server=True, read_only=False):
+        yield by_a_process(behaviour, name)
 
 
 def _redirection(operator: str, path: str) -> Iterator[Behaviour]:

@@ -188,5 +188,5 @@ _READERS: Mapping[str, Callable[[object], object]] = {
     "on": lambda value: tuple(tuple(path.split()) for path in _strings(value)),
     "matches": _pattern,
     "style": lambda value: _one_of(value, ("clusters", "ordered", "reparsed", "words", "tar")),
-    "runs": lambda value: _one_of(value, ("argv", "xargs", "shell", "script")),
+    "runs": lambda value: _one_of(value, ("argv", "xargs", "shell", "script", "sql")),
 }

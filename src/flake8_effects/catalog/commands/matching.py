@@ -65,7 +65,9 @@ def _match(arguments: Arguments, rule: Rule, must: bool) -> Match | None:
         return None
     if _in_force(arguments, rule.unless, not must):
         return None
-    if sum(not is_splat(word) for word in arguments.operands) < rule.operands:
+    # A flag that needs operands was meant to get them from a splat.
+    counts_splats = bool(rule.flags) and not must
+    if sum(counts_splats or not is_splat(word) for word in arguments.operands) < rule.operands:
         return None
     if rule.matches is None:
         return Match(rule, tuple(flag.value for flag in given if flag.value))

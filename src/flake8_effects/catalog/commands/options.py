@@ -63,10 +63,10 @@ def _trials(arguments: Arguments, word: LooseWord) -> Iterator[tuple[str, str, b
 
 
 def _candidates(arguments: Arguments) -> list[Flag]:
-    """Those that run something first, and long names before short, as they tell a reader more."""
+    """The most telling first: those that act alone, that run something, and have long names."""
     rules = (*arguments.entry.also, *arguments.entry.instead)
     found: list[Flag] = []
-    for rule in sorted(rules, key=lambda rule: "runtime" not in rule.does):
+    for rule in sorted(rules, key=lambda rule: (bool(rule.of), "runtime" not in rule.does)):
         value = ANY_VALUE if rule.matches else None
         names = sorted(rule.flags, key=lambda name: len(name) == 2)
         found += [Flag(name, value) for name in names] + [Flag(name) for name in rule.unless]

@@ -26,7 +26,10 @@ class Touched(NamedTuple):
 
 def outcome(name: str, command: str) -> Behaviour:
     """The behaviour called `name`, done by the process that runs `command`."""
-    behaviour = BEHAVIOURS[name]
+    return by_a_process(BEHAVIOURS[name], command)
+
+
+def by_a_process(behaviour: Behaviour, command: str) -> Behaviour:
     process = Effect.SPAWN if Effect.SPAWN in behaviour.effects else Effect.EXECUTE
     present = {process, *behaviour.effects} - {Effect.READ}
     is_pure = behaviour.side_effect_class is SideEffectClass.PURE
@@ -35,7 +38,7 @@ def outcome(name: str, command: str) -> Behaviour:
         side_effect_class=SideEffectClass.READ_ONLY if is_pure else behaviour.side_effect_class,
         qualifiers=behaviour.qualifiers & ~Qualifier.FILE_CONTENTS,
         detail=" ".join(map(brief, command.split(" "))),
-        targets=(targets.program(command),),
+        targets=(targets.program(command), *behaviour.targets),
     )
 
 
