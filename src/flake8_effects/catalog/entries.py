@@ -30,7 +30,7 @@ _ROLES = (
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic", "dialect", "template", "operations")
 _SWITCHES = ("waits", "in-shell", "splits", "server")
-_TESTS = ("given", "passed", "truthy", "chosen", "equals", "matches", "type")
+_TESTS = ("given", "passed", "truthy", "chosen", "option", "equals", "matches", "type")
 _CALL_KEYS = frozenset(
     ("on", "names", "does", "returns", "when", "changes", "stores", "calls", "passing", "marks")
 ).union(("text", "uses"), _ROLES, _TEXT_OPTIONS, _SWITCHES)

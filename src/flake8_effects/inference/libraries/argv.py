@@ -1,17 +1,24 @@
-"""From an abstract list to the command lines that it may be."""
+"""From abstract lists and texts to the command lines that they may be."""
 
 import itertools
 import math
+import re
+import shlex
 
-from flake8_effects.catalog.holes import SPLAT
+from flake8_effects.catalog.holes import CHOSEN, OPERAND, QUOTE, SPLAT, TEXT, UNQUOTE
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import strings
 from flake8_effects.inference.domain import values as v
-from flake8_effects.inference.domain.atom import Items, Value
-from flake8_effects.inference.domain.strings import texts_in
+from flake8_effects.inference.domain.atom import Atom, Items, Value
+from flake8_effects.inference.domain.lattice import elements_of, is_run, join_all, repeat
 
 Words = tuple[str, ...]
 _MAX_LINES = 24
-_HOLES = v.HOLES.replace(SPLAT, "")
+_QUOTED = re.compile(f"{QUOTE}([^{QUOTE}{UNQUOTE}]*){UNQUOTE}")
+# Stand-ins for the holes of a quoted word, which stays one word when its line is split.
+_HIDDEN = str.maketrans(TEXT + CHOSEN, "\ufde0\ufde1")
+_REVEALED = str.maketrans("\ufde0\ufde1", TEXT + CHOSEN)
 
 
 def command_lines(items: Items) -> list[Words]:
@@ -32,9 +39,61 @@ def _options(item: Value) -> list[Words]:
     if chosen := v.only(item, k.Choice):
         return list(dict.fromkeys(line for each in chosen.options for line in command_lines(each)))
     if not (repeated := v.only(item, k.Repeat)):
-        return [(text,) for text in texts_in(v.not_none(item))]
-    splats = [
-        (SPLAT,) if len(line) == 1 and line[0] and not line[0].strip(_HOLES) else line
-        for line in command_lines(repeated.items)
+        return [(word,) for word in words_of(v.not_none(item))]
+    lines = command_lines(repeated.items)
+    splats: list[Words] = [(SPLAT + line[0],) for line in lines if _is_any_word(line)]
+    others = [line for line in lines if not _is_any_word(line)]
+    return list(dict.fromkeys([*(splats or [()]), *others]))
+
+
+def _is_any_word(line: Words) -> bool:
+    return len(line) == 1 and line[0] != "" and not line[0].strip(v.HOLES)
+
+
+def words_of(value: Value) -> list[str]:
+    """Each text that `value` may give. One that cannot start with a dash starts with OPERAND."""
+    return list(dict.fromkeys(word for atom in value for word in _words(atom))) or [TEXT]
+
+
+def _words(atom: Atom) -> list[str]:
+    return [
+        OPERAND + each.text
+        if (atom.marks | each.marks) & m.NO_DASH and each.text[:1] in (TEXT, CHOSEN)
+        else each.text
+        for each in strings.text_of((atom,))
     ]
-    return list(dict.fromkeys(splats if (SPLAT,) in splats else [(), *splats]))
+
+
+def quoted(value: Value) -> Value:
+    """As by `shlex.quote`. For a run of words, one that stands for them all."""
+    marks = v.marks_within(value) & m.DERIVED
+    if is_run(value):
+        words = words_of(elements_of((value,)))
+        words = [SPLAT + word if _is_any_word((word,)) else word for word in words]
+        return repeat(join_all(strings.text(_quoted(word), marks) for word in words))
+    return join_all(strings.text(_quoted(word), marks) for word in words_of(value))
+
+
+def _quoted(word: str) -> str:
+    return shlex.quote(word) if v.is_exact_text(word) else QUOTE + word + UNQUOTE
+
+
+def split(line: k.Text) -> Items:
+    """As by `shlex.split`."""
+    content, marks = line.text, line.marks & ~m.NO_DASH
+    if "'" not in content and '"' not in content:  # inside other quotes, quoting is undone
+        content = _QUOTED.sub(lambda word: shlex.quote(word[1].translate(_HIDDEN)), content)
+    try:
+        words = strings.words(shlex.split(content), marks)
+    except ValueError:
+        return (repeat(v.any_text(marks)),)
+    return tuple(_revealed(word) for word in words)
+
+
+def _revealed(word: Value) -> Value:
+    if not (one := v.only(word, k.Text)):
+        return word
+    content = one.text.translate(_REVEALED)
+    if content.startswith(SPLAT):
+        return repeat(strings.text(content[1:], one.marks))
+    return strings.text(content, one.marks)

@@ -1,48 +1,52 @@
 """What running a command does, for each command line that its arguments may give."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from flake8_effects.catalog.commands.outcomes import elsewhere
 from flake8_effects.catalog.holes import CHOSEN, SPLAT, TEXT
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
-from flake8_effects.inference.domain.atom import Items, Value
-from flake8_effects.inference.domain.lattice import repeat
-from flake8_effects.inference.domain.strings import concatenate, plain, text, text_of, texts_in
+from flake8_effects.inference.domain.atom import Atom, Items, Value
+from flake8_effects.inference.domain.lattice import choice, elements_of, is_run, repeat
+from flake8_effects.inference.domain.strings import concatenate, text, text_of, texts_in
 from flake8_effects.inference.interpreter.conversions import items
 from flake8_effects.inference.libraries import argv
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.objects.comparison import truth
 from flake8_effects.inference.solver.facts import TemporaryChange
-from flake8_effects.results import MUTATING, Behaviour, Qualifier
+from flake8_effects.results import Behaviour
 from flake8_effects.taxonomy import Effect, SideEffectClass
-
-_CHOSEN = Qualifier.CHOSEN_HOST | Qualifier.CHOSEN_TARGET
 
 
 def run(call: Invocation) -> Iterator[tuple[Behaviour, TemporaryChange | None]]:
-    for line in _command_lines(call):
-        found, chosen = _classified(call, line, plain), Qualifier.NONE
-        if any(each.qualifiers & _CHOSEN for each in found) and CHOSEN in "".join(line):
-            for each in _classified(
-                call, line, lambda w: w.replace(TEXT, "x").replace(CHOSEN, TEXT)
-            ):
-                chosen |= each.qualifiers & _CHOSEN
-        for each in found:
-            each = each._replace(qualifiers=each.qualifiers & ~_CHOSEN | each.qualifiers & chosen)
-            is_local = each.side_effect_class is SideEffectClass.MUTATES_LOCAL
-            change = TemporaryChange(False) if is_local and _ends_in_temporary(call) else None
-            yield _remote(each) if call.entry.options.get("server") else each, change
-
-
-def _classified(
-    call: Invocation, line: str | argv.Words, convert: Callable[[str], str]
-) -> list[Behaviour]:
     programs = call.frame.solver.catalog.programs
-    if isinstance(line, str):
-        return programs.shell(convert(line))
-    return programs.argv(tuple(map(convert, line)))
+    found: list[Behaviour] = []
+    for line in _command_lines(call):
+        found += programs.shell(line) if isinstance(line, str) else programs.argv(line)
+    if variables := list(_variables(call.given("environment"))):
+        found += programs.environment(variables)
+    for each in dict.fromkeys(found):
+        is_local = each.side_effect_class is SideEffectClass.MUTATES_LOCAL
+        change = TemporaryChange(False) if is_local and _ends_in_temporary(call) else None
+        yield _remote(each) if call.entry.options.get("server") else each, change
+
+
+def _variables(environment: Value) -> Iterator[str]:
+    """Each `NAME=value` that the call sets. What is only passed on is as good as inherited."""
+    for atom in environment:
+        if type(atom) is not k.Mapping:
+            yield from [f"{CHOSEN}={CHOSEN}"] if atom.inner & m.INPUT else ()
+            continue
+        if (
+            atom.other_keys
+            and (atom.marks | v.marks_within(atom.other_keys + atom.other_values)) & m.INPUT
+        ):
+            yield f"{CHOSEN}={CHOSEN}"
+        for name, value in atom.entries().items():
+            texts = texts_in(value)
+            yield from (f"{name!s}={each}" for each in texts if CHOSEN in each or TEXT not in each)
 
 
 def _ends_in_temporary(call: Invocation) -> bool:
@@ -57,9 +61,7 @@ def _ends_in_temporary(call: Invocation) -> bool:
 
 def _remote(behaviour: Behaviour) -> Behaviour:
     effects = tuple(sorted({*behaviour.effects, Effect.NETWORK}, reverse=True))
-    is_mutation = behaviour.side_effect_class in MUTATING
-    kind = SideEffectClass.MUTATES_EXTERNAL if is_mutation else behaviour.side_effect_class
-    return behaviour._replace(effects=effects, side_effect_class=kind)
+    return elsewhere(behaviour)._replace(effects=effects)
 
 
 def _command_lines(call: Invocation) -> Iterator[str | argv.Words]:
@@ -75,6 +77,9 @@ def _command_lines(call: Invocation) -> Iterator[str | argv.Words]:
             lines = argv.command_lines(c.items_of(atom))
             yield from lines if False in in_shell else ()
             yield from (line[0].replace(SPLAT, TEXT) for line in lines if line and True in in_shell)
+        elif options.get("splits"):
+            for each in text_of((atom,)):
+                yield from argv.command_lines(argv.split(each))
         else:
             shells = sorted(in_shell, key=bool)
             yield from (
@@ -83,20 +88,44 @@ def _command_lines(call: Invocation) -> Iterator[str | argv.Words]:
 
 
 def _words_by_argument(call: Invocation) -> Items:
-    program, argument = call.entry.options.get("program"), call.entry.arguments.get("command")
+    """Where a model names the program, the method is its subcommand and keywords are options."""
+    argument = call.entry.arguments.get("command")
     is_all = argument is not None and argument.keywords == ("*",)
     given = call.args.items if is_all else (call.given("command"),) if call.given("command") else ()
-    if not program:
+    if "program" not in call.entry.options:
         return given
-    words: list[Value] = [text(str(program)), text(call.name.replace("_", "-"))]
+    program, *before_operands = str(call.entry.options["program"]).split() or [""]
+    words: list[Value] = [text(program), text(call.name.replace("_", "-"))]
+    in_roles = {name for each in call.entry.arguments.values() for name in each.keywords}
     for name, value in call.args.keywords.items():
-        flag = ("-" if len(name) == 1 else "--") + name.replace("_", "-")
-        if (flags := v.of_kind(value, k.Bool)) == v.given(value):
-            words += [text(flag)] * any(each.literal is not False for each in flags)
-        elif is_all:
-            words.append(concatenate([text(flag + "=" * (len(name) > 1)), text_of(value)]))
-    words += [repeat(v.ANY_TEXT)] * bool(call.args.more)
+        if name not in in_roles and (is_all or v.of_kind(value, k.Bool)):
+            words += choice([option for atom in value for option in _options(name, atom)])
+    if call.args.more:
+        words.append(repeat(v.any_text(v.marks_within(call.args.more) & m.INPUT)))
+    words += map(text, before_operands)
     for item in given:
-        is_list = bool(item) and v.of_kind(item, k.Sequence) == item
-        words += items(call.frame, item, call.at) if is_list else (item,)
+        words += _operands(call, item)
     return tuple(words)
+
+
+def _options(keyword: str, atom: Atom) -> list[Items]:
+    """The words that one keyword may give. Anything but True or text leaves its flag out."""
+    is_short = len(keyword) == 1
+    flag = ("-" if is_short else "--") + keyword.replace("_", "-")
+    if isinstance(atom, k.Absent | k.Null):
+        return [()]
+    if type(atom) is k.Bool:
+        return [(text(flag),) if on else () for on in (True, False) if atom.literal in (on, None)]
+    value = text_of(elements_of(atom.items) if type(atom) is k.Sequence else (atom,))
+    words = (text(flag), value) if is_short else (concatenate([text(f"{flag}="), value]),)
+    return [words] if isinstance(atom, k.Text | k.LibraryObject) else [words, ()]
+
+
+def _operands(call: Invocation, item: Value) -> Items:
+    """A list gives its words, and None gives none."""
+    if is_run(item):
+        return (item,)
+    lists = v.of_kind(item, k.Sequence)
+    single = tuple(atom for atom in v.not_none(item) if atom not in lists)
+    options = [items(call.frame, (each,), call.at) for each in lists]
+    return choice([*options, *[(single,)] * bool(single), *[()] * (v.not_none(item) != item)])

@@ -2,12 +2,14 @@
 
 import re
 
+from flake8_effects.catalog.holes import CHOSEN
 from flake8_effects.catalog.model import Condition
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom
 from flake8_effects.inference.domain.strings import texts_in
+from flake8_effects.inference.libraries import argv
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.objects.comparison import equals, truth
@@ -42,6 +44,8 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
         return (atom is not v.ABSENT) is operand
     if test == "chosen":
         return bool(atom.inner & m.INPUT) is operand
+    if test == "option":
+        return any(word.startswith(CHOSEN) for word in argv.words_of(v.given((atom,)))) is operand
     if test == "truthy":
         answer = False if is_absent else truth(frame, atom)
         return None if answer is None else answer is operand

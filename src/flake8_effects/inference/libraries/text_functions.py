@@ -1,19 +1,18 @@
 """The intrinsics that make text: conversions, paths, URLs and command lines."""
 
-import shlex
 from collections.abc import Callable
 
-from flake8_effects.catalog.holes import OPERAND
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import strings
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
-from flake8_effects.inference.domain.lattice import elements_of, is_run, join_all, repeat
+from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.domain.strings import text, text_of
 from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.interpreter.conversions import as_text, items
+from flake8_effects.inference.libraries import argv
 from flake8_effects.inference.libraries.invocation import Invocation
 
 _LARGEST_MESSAGE = 200
@@ -33,14 +32,8 @@ def _serialised(call: Invocation) -> Value:
 
 
 def _split_command(call: Invocation) -> Value:
-    options = []
-    for atom in text_of(call.args.get(0, "s")):
-        try:
-            words = strings.words(shlex.split(atom.text), atom.marks)
-        except ValueError:
-            words = (repeat(v.any_text(atom.marks)),)
-        options.append(c.sequence("list", words, call.site))
-    return join_all(options)
+    lines = text_of(call.args.get(0, "s"))
+    return join_all(c.sequence("list", argv.split(line), call.site) for line in lines)
 
 
 def _quoted_segment(call: Invocation) -> Value | None:
@@ -50,16 +43,9 @@ def _quoted_segment(call: Invocation) -> Value | None:
     return words if words and is_plain else None
 
 
-def _quoted(value: Value) -> Value:
-    if is_run(value):
-        return repeat(_quoted(elements_of((value,))))
-    quoted = [shlex.quote(a) if v.is_exact_text(a) else OPERAND for a in strings.texts_in(value)]
-    return join_all(text(each, v.marks_within(value) & m.DERIVED) for each in quoted)
-
-
 def _join_command(call: Invocation) -> Value:
     words = items(call.frame, call.args.get(0), call.at)
-    return strings.joined(text(" "), tuple(map(_quoted, words)))
+    return strings.joined(text(" "), tuple(map(argv.quoted, words)))
 
 
 def _join_path(call: Invocation) -> Value:
@@ -80,7 +66,7 @@ HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "join-path": _join_path,
     "join-url": _join_url,
     "quote-segment": _quoted_segment,
-    "quote-word": lambda call: _quoted(call.args.get(0, "s")),
+    "quote-word": lambda call: argv.quoted(call.args.get(0, "s")),
     "repr": lambda call: generalise(as_text(call.frame, call.args.get(0), call.at)),
     "serialise": _serialised,
     "split-command": _split_command,
