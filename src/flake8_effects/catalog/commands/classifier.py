@@ -26,15 +26,17 @@ from flake8_effects.catalog.commands.outcomes import (
 from flake8_effects.catalog.commands.registry import Command, Registry
 from flake8_effects.catalog.commands.shell import parse
 from flake8_effects.catalog.commands.words import ASSIGNMENT, EXPANDED, HOLE, brief
-from flake8_effects.catalog.holes import CHOSEN, QUOTE, SPLAT, TEXT
+from flake8_effects.catalog.holes import CHOSEN, FOLDERS, QUOTE, SPLAT, TEXT
 from flake8_effects.results import Behaviour
 
 LONGEST_COMMAND = 50_000  # characters
 DEEPEST_COMMAND = 24  # wrappers and subcommands
 
 _EXTENSION = re.compile(r"\.(exe|cmd|bat)$", re.IGNORECASE)
-_INSTALLED = re.compile(rf"(?!.*{CHOSEN})([/~{TEXT}{EXPANDED}]|\w:)(.*/)?(s?bin|Scripts|cmd)")
-_ROOTED = re.compile(rf"[/~]|{HOLE.pattern}|\w:|(.*/)?\.?(venv/bin|venv/Scripts|\.bin)$")
+_INSTALLED = re.compile(
+    rf"(?!.*{CHOSEN})([/~{TEXT}{EXPANDED}{FOLDERS}]|\w:)(.*/)?(s?bin|Scripts|cmd)"
+)
+_ROOTED = re.compile(rf"[/~{FOLDERS}]|{HOLE.pattern}|\w:|(.*/)?\.?(venv/bin|venv/Scripts|\.bin)$")
 _SOCKET = ("/dev/tcp/", "/dev/udp/")
 
 

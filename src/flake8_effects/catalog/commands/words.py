@@ -6,7 +6,16 @@ known not to start with a dash has an OPERAND put before it.
 
 import re
 
-from flake8_effects.catalog.holes import CHOSEN, OPERAND, QUOTE, SPLAT, TEXT, UNQUOTE
+from flake8_effects.catalog.holes import (
+    CHOSEN,
+    FOLDERS,
+    OPERAND,
+    QUOTE,
+    SPLAT,
+    TEXT,
+    UNQUOTE,
+    shown,
+)
 
 EXPANDED = "\ufdef"  # what a shell's variable or substitution gives, which the caller may have set
 HOLES = TEXT + OPERAND + SPLAT + CHOSEN + EXPANDED + QUOTE + UNQUOTE
@@ -14,7 +23,9 @@ HOLE = re.compile(f"[{HOLES}]")
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 
 _HOLE_RUN = re.compile(f"[{HOLES}]+")
-_ONE_HOLE = re.compile(f"{QUOTE}[^{UNQUOTE}]*{UNQUOTE}+|{SPLAT}?{OPERAND}?{CHOSEN}|[{HOLES}]")
+_ONE_HOLE = re.compile(
+    f"{QUOTE}[^{UNQUOTE}]*{UNQUOTE}+|{SPLAT}?{OPERAND}?{CHOSEN}|[{HOLES}{FOLDERS}]"
+)
 _CHOSEN_OPTION = re.compile(f"[{SPLAT}{QUOTE}]*(-|--[\\w-]*)?{CHOSEN}")
 _POSSIBLE_OPTION = re.compile(f"[{SPLAT}{QUOTE}{UNQUOTE}{TEXT}]*[{CHOSEN}{EXPANDED}]")
 _LONGEST_SHOWN = 40
@@ -51,7 +62,7 @@ def may_start_as_chosen(word: str) -> bool:
 
 def named(word: str) -> str:
     """`word` with `{}` for each part that is not known."""
-    return _HOLE_RUN.sub("{}", word)
+    return shown(_HOLE_RUN.sub("{}", word))
 
 
 def brief(word: str) -> str:

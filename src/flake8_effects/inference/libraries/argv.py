@@ -17,8 +17,8 @@ Words = tuple[str, ...]
 _MAX_LINES = 24
 _QUOTED = re.compile(f"{QUOTE}([^{QUOTE}{UNQUOTE}]*){UNQUOTE}")
 # Stand-ins for the holes of a quoted word, which stays one word when its line is split.
-_HIDDEN = str.maketrans(TEXT + CHOSEN, "\ufde0\ufde1")
-_REVEALED = str.maketrans("\ufde0\ufde1", TEXT + CHOSEN)
+_HIDDEN = str.maketrans(TEXT + CHOSEN, "\ufdec\ufded")
+_REVEALED = str.maketrans("\ufdec\ufded", TEXT + CHOSEN)
 
 
 def command_lines(items: Items) -> list[Words]:
