@@ -117,10 +117,26 @@ class Finding(NamedTuple):
         return bool(int.__and__(self.behaviour.qualifiers, qualifiers))  # a flag's own `&` is slow
 
 
+class Ground(NamedTuple):
+    """Something besides the project's code and the built-in models that a verdict rests on."""
+
+    kind: Literal["assume", "model", "tolerate", "dependency"]
+    name: str  # the file of a comment or a model, an entry of `tolerate`, or a distribution
+    line: int = 0  # of a comment
+    detail: str = ""  # a model's entry, or a distribution's version
+
+
+class Tolerated(NamedTuple):
+    finding: Finding
+    entries: tuple[str, ...]  # those of `tolerate` that cover it
+
+
 class Inference(NamedTuple):
     """All that a function reaches, shortest chains first."""
 
     findings: tuple[Finding, ...]
+    tolerated: tuple[Tolerated, ...] = ()  # what counts as no effect, and is not among `findings`
+    grounds: tuple[Ground, ...] = ()
 
     @property
     def effects(self) -> list[Effect]:
