@@ -112,6 +112,13 @@ class Finding(NamedTuple):
 
     behaviour: Behaviour
     chain: tuple[Step, ...]
+    # Where the way leads through a dependency, all of it. `chain` has only the project's steps.
+    through: tuple[Step, ...] = ()
+
+    @property
+    def is_in_dependency(self) -> bool:
+        """Whether `chain` ends on a call into the dependency that has the behaviour."""
+        return bool(self.through) and self.through[-1] != self.chain[-1]
 
     def has(self, qualifiers: Qualifier) -> bool:
         return bool(int.__and__(self.behaviour.qualifiers, qualifiers))  # a flag's own `&` is slow

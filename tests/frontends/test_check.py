@@ -76,7 +76,7 @@ def test_json(tmp_path):
         }
     ]
     row = {**function, "tool": None, "function": function, "claims": {"effect": "violated"}}
-    assert document["declarations"][0] == row
+    assert document["declarations"][0] == {**row, "rests_on": []}
 
 
 @pytest.mark.parametrize("kind", ["text", "concise", "json", "sarif", "github"])

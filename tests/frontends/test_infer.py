@@ -33,4 +33,5 @@ def test_json_comes_despite_a_broken_file(tmp_path):
         "side_effect_class": "pure",
         "speculatable": True,
         "hints": {"readOnlyHint": True, "destructiveHint": False, "openWorldHint": False},
+        "touches": [],
     }

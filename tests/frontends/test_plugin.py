@@ -147,8 +147,8 @@ def test_a_long_lived_process_sees_edits(guide, tmp_path, capsysbinary):
 def test_the_disk_is_walked_once_in_a_run(guide, tmp_path, monkeypatch):
     from flake8_effects.project import tree
 
-    walks, walk = [], tree.python_files
-    monkeypatch.setattr(tree, "python_files", lambda *a: walks.append(a) or walk(*a))
+    walks, walk = [], tree.project_files
+    monkeypatch.setattr(tree, "project_files", lambda *a: walks.append(a) or walk(*a))
     write(tmp_path, {f"w{n}.py": WRITER for n in range(5)})
     assert guide.check_files(["."]).total_errors == 6
     assert len(walks) == 1

@@ -1,4 +1,5 @@
 import pytest
+from support import write
 
 from flake8_effects.project.settings import Settings, SettingsError, find_root, load_settings
 
@@ -61,6 +62,15 @@ def test_every_setting(tmp_path):
         (HEADER + b"baseline = true", "baseline must be a path"),
         (HEADER + b'source-roots = ["gone"]', "no folder 'gone'"),
         (HEADER + b'models = ["gone.toml"]', "no file 'gone.toml'"),
+        (HEADER + b'python = "gone"', "python: there is no environment or interpreter 'gone'"),
+        (HEADER + b"python = true", "python must be the path"),
+        (HEADER + b'tolerate = ["loging"]', "nearest is 'logging'"),
+        (HEADER + b'tolerate = ["path:a"]', "must start with one of file, host"),
+        (HEADER + b'tolerate = ["file: a"]', "needs a pattern"),
+        (HEADER + b'declare = ["pure"]', "declare must be a table"),
+        (HEADER + b'declare.core.py = "pure"', "pattern with a dot in quotes"),
+        (HEADER + b'declare."!a" = "pure"', "names no files"),
+        (HEADER + b'read-only-when = ["--dry-run"]', "neither a parameter nor a dotted name"),
         (HEADER + b"models = [", "invalid TOML"),
         (b"# \xff", "not UTF-8"),
         (b"[tool.flake8_effects]", "should be spelt"),
@@ -83,3 +93,33 @@ def test_an_installation_is_no_part_of_the_repository_around_it(tmp_path, home):
         (tmp_path / "lib/python").mkdir(exist_ok=True)
         (tmp_path / f"lib/python/{name}.py").touch()
     assert find_root(str(tmp_path / home / "pkg"), str(tmp_path)) == str(tmp_path / home)
+
+
+def test_the_last_pattern_that_matches_declares_a_file(tmp_path):
+    body = (
+        b"""[tool.flake8-effects.declare]\n"src/core" = "pure"\n"io_*.py" = ["read", "read_only"]"""
+    )
+    (tmp_path / "pyproject.toml").write_bytes(body)
+    settings = load_settings(str(tmp_path))
+    names = ("src/core/a/b.py", "src/core/io_disk.py", "src/corey.py")
+    words = [settings.declared_for(str(tmp_path / name)) for name in names]
+    assert words == ["pure", "read, read_only", ""]
+    assert settings.cache_key != settings._replace(declare=()).cache_key
+    assert settings.cache_key != settings._replace(read_only_when=("dry_run",)).cache_key
+
+
+def test_a_member_of_a_workspace_takes_the_roots_table_unless_it_has_one(tmp_path):
+    root = """
+        [tool.uv.workspace]
+        members = ["packages/*"]
+        exclude = ["packages/apart"]
+        [tool.flake8-effects]
+        tolerate = ["logging"]
+    """
+    members = {"packages/a": "", "packages/own": HEADER, "packages/apart": ""}
+    files = {f"{name}/pyproject.toml": text for name, text in members.items()}
+    write(tmp_path, {"pyproject.toml": root, **files})
+    plain, own, apart = (load_settings(str(tmp_path / name)) for name in members)
+    assert (plain.tolerate, own.tolerate, apart.tolerate) == (("logging",), (), ())
+    assert plain.workspace == own.workspace == (str(tmp_path), plain.root, own.root)
+    assert (plain.base, apart.workspace) == (str(tmp_path), ())

@@ -73,12 +73,35 @@ def entries_of_claims(declaration: Declaration) -> Iterator[tuple[Entry, Finding
 
 
 def _cause(finding: Finding) -> tuple[str, str, str, str]:
-    behaviour, chain = finding
+    behaviour, chain = finding.behaviour, finding.chain
     last, caller = chain[-1], chain[-2].call if len(chain) > 1 else ""
     if finding.has(Qualifier.LIMIT):  # its `call` is a file, and its detail may hold a line
         return "", last.call, caller, ""
     words = [*behaviour.effects, behaviour.side_effect_class, behaviour.detail]
     return last.call, last.path, caller, " ".join(words).rstrip()
+
+
+def is_mutating_by_name(finding: Finding) -> bool:
+    """Whether it stands on a call into a dependency that would get SFX203 with no source."""
+    if not finding.is_in_dependency:
+        return False
+    from flake8_effects.catalog.names import name_says
+
+    return name_says(_last_name(finding.chain[-1].call)) in ("mutates", "destroys")
+
+
+def for_same_call(entry: Entry, accepted: Iterable[Entry]) -> Entry | None:
+    """What accepted a call into a dependency while its source was not read."""
+
+    def call(each: Entry) -> tuple[str, ...]:
+        return each.name, each.claim, each.call_path, each.caller, _last_name(each.call)
+
+    by_name = (each for each in accepted if each.code == "SFX203")
+    return next((each for each in by_name if call(each) == call(entry)), None)
+
+
+def _last_name(call: str) -> str:
+    return call.partition(" [")[0].rpartition(".")[2]
 
 
 def entry_without_cause(diagnostic: Diagnostic, declaration: Declaration | None) -> Entry:

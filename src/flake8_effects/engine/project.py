@@ -5,13 +5,13 @@ import sys
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from flake8_effects.engine import records
+from flake8_effects.engine import presenting, records
 from flake8_effects.engine.records import Evidence, FileRecord, FileResult, Json
 from flake8_effects.project.questions import FilesMentioning
 from flake8_effects.project.settings import Settings, SettingsError, find_root
 from flake8_effects.project.store import Store, digest
 from flake8_effects.project.tree import Tree
-from flake8_effects.results import Inferred
+from flake8_effects.results import Ground, Inferred
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -54,7 +54,7 @@ class Project:
         self.settings = settings
         self.models = read_models(settings)
         self._store = store
-        self._salt = digest(product_digest(), repr(settings[:4]), repr(self.models))
+        self._salt = digest(product_digest(), settings.cache_key, repr(self.models))
         self.tree = Tree(settings, store, product_digest(), buffers)
         self._analysis: Analysis | None = None
         self._index: Json = None
@@ -97,6 +97,8 @@ class Project:
         root = self.settings.root
         roots = cache(lambda folder: find_root(folder, root))
         own = (path for path in self.tree.files if roots(os.path.dirname(path)) == root)
+        if self.settings.untrusted:  # a folder's name must not hide its tools
+            return list(own)
         return [
             path
             for path in own
@@ -155,11 +157,9 @@ class Project:
         is_usable = (
             record and record.token == self.index["token"] and record.is_thorough >= thorough
         )
-        return (
-            record.result
-            if record and is_usable and record.evidence.is_current(self.tree)
-            else None
-        )
+        if record and is_usable and record.evidence.is_current(self.tree):
+            return presenting.file_result(record, self.tree)
+        return None
 
     def result(self, path: str, thorough: bool = True) -> FileResult:
         """Unless `thorough`, a tool that claims nothing may be left unevaluated."""
@@ -172,7 +172,7 @@ class Project:
         self._records[path] = record
         if self._is_worth_keeping:
             self._store.put(digest(self._salt, "file", path), records.to_json(record))
-        return record.result
+        return presenting.file_result(record, self.tree)
 
     def _discovery(self, analysis: "Analysis") -> "Discovery":
         return analysis.discovery(self._own_files() if analysis.needs_discovery else [])
@@ -188,4 +188,12 @@ class Project:
         is_declaring = bool(keys) and path in self.index["files"]
         analysis = self.analysis
         subjects = self._discovery(analysis).subjects.get(path, []) if is_declaring else []
-        return [each for key in keys for each in analysis.functions(path, key, subjects)]
+        return [
+            Inferred(function, presenting.presented(inference, self.tree))
+            for key in keys
+            for function, inference in analysis.functions(path, key, subjects)
+        ]
+
+    def model_entries(self) -> list[tuple[Ground, str]]:
+        """Each entry of the project's own models, with what it speaks of."""
+        return []

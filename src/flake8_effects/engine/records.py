@@ -32,7 +32,7 @@ class Evidence(NamedTuple):
     def of(cls, tree: Tree, questions: Iterable[AnyQuestion]) -> "Evidence":
         answers = [(question, tree.ask(question)) for question in list(questions)]
         paths = dict.fromkeys(tree.file_of(question) for question, _ in answers)
-        return cls(tree.digest, {path: tree.source(path).digest for path in paths if path}, answers)
+        return cls(tree.digest, {path: tree.digest_of(path) for path in paths if path}, answers)
 
     @classmethod
     def from_json(cls, data: Json) -> "Evidence":
@@ -45,7 +45,7 @@ class Evidence(NamedTuple):
         return self.tree, self.files, answers
 
     def changed_files(self, tree: Tree) -> set[str]:
-        return {path for path, digest in self.files.items() if tree.source(path).digest != digest}
+        return {path for path, digest in self.files.items() if tree.digest_of(path) != digest}
 
     def stale(self, tree: Tree) -> int:
         """A bit for each answer that the project no longer gives."""
@@ -78,6 +78,7 @@ class Outcome(NamedTuple):
 class FileResult(NamedTuple):
     declarations: list[Declaration]
     idle_assumptions: list[Step]
+    sourceless: tuple[str, ...] = ()  # the packages that it needs, with neither model nor source
 
 
 class FileRecord(NamedTuple):
@@ -102,7 +103,7 @@ def to_json(record: FileRecord) -> Json:
         raw, function, useful, depends_on = record.outcomes[key]
         findings = [
             [_number(behaviours, behaviour), *[_number(steps, each) for each in zip(places, chain)]]  # noqa: B905
-            for (behaviour, places), (_, chain) in zip(
+            for (behaviour, places), (_, chain, _) in zip(
                 raw, declaration.inference.findings, strict=True
             )
         ]

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 
 from flake8_effects.engine import baseline
 from flake8_effects.engine.baseline import Entry
-from flake8_effects.engine.noqa import Noqa
+from flake8_effects.engine.noqa import Silencer
 from flake8_effects.engine.records import FileResult
-from flake8_effects.project.sources import SourceFile
 from flake8_effects.results import Checked, Diagnostic, Finding
 from flake8_effects.rules import checking
 from flake8_effects.rules.messages import ShowPath
@@ -20,24 +18,21 @@ class FileReport:
         result: FileResult,
         errors: list[Diagnostic],
         enabled: frozenset[str],
-        source: SourceFile | None,
+        silencer: Silencer,
         show_path: ShowPath,
     ) -> None:
-        """`errors` are about the file as a whole. Without `source`, no `# noqa` counts."""
+        """`errors` are about the file as a whole."""
+        self.sourceless = result.sourceless
         self.idle_assumptions = result.idle_assumptions
         self.is_usable = not errors  # otherwise nobody can tell that an entry is stale
         self._errors = errors
         self._enabled = enabled
-        self._source = source
+        self._silencer = silencer
         self._show_path = show_path
         self._judged = [checking.check(each, show_path) for each in result.declarations]
 
-    @cached_property
-    def _noqa(self) -> Noqa:
-        return Noqa(self._source.lines if self._source else [])
-
-    def _is_wanted(self, code: str, line: int) -> bool:
-        return code in self._enabled and not self._noqa.hides(code, line)
+    def _is_wanted(self, diagnostic: Diagnostic) -> bool:
+        return diagnostic.code in self._enabled and not self._silencer.hides(diagnostic)
 
     @property
     def declarations(self) -> list[Checked]:
@@ -51,7 +46,7 @@ class FileReport:
             found = list(self._beyond(accepted))
         else:
             found = self._errors + [each for _, some in self._judged for each in some]
-        wanted = [each for each in found if self._is_wanted(each.code, each.line)]
+        wanted = filter(self._is_wanted, found)
         return sorted(wanted, key=lambda each: (each.line, each.column, each.code))
 
     def _beyond(self, accepted: Counter[Entry]) -> Iterator[Diagnostic]:
@@ -61,8 +56,9 @@ class FileReport:
         for checked, _ in self._judged:
             declaration = checked.declaration
             excused: set[tuple[str, Finding]] = set()
+            taken: list[Entry] = []
             for entry, finding in baseline.entries_of_claims(declaration):
-                if _take(accepted, entry):
+                if _take(accepted, entry) or _take_by_name(accepted, entry, finding, taken):
                     excused.add((entry.claim, finding))
             for each in checking.check(declaration, self._show_path, excused)[1]:
                 if each.causes or not _take(
@@ -74,21 +70,23 @@ class FileReport:
         """What a baseline needs to accept all this, and the `old` entries that still apply."""
         entries = [
             entry
-            for entry, line in self._all_entries()
-            if _take(old, entry) or self._is_wanted(entry.code, line)
+            for entry, alone in self._all_entries()
+            if _take(old, entry) or self._is_wanted(alone)
         ]
         return entries if self.is_usable else [*entries, *old.elements()]
 
-    def _all_entries(self) -> Iterator[tuple[Entry, int]]:
+    def _all_entries(self) -> Iterator[tuple[Entry, Diagnostic]]:
+        """Each with the diagnostic that it would give if it stood alone."""
         for error in self._errors:
-            yield baseline.entry_without_cause(error, None), error.line
+            yield baseline.entry_without_cause(error, None), error
         for checked, found in self._judged:
             declaration = checked.declaration
-            for entry, _ in baseline.entries_of_claims(declaration):
-                yield entry, declaration.line
+            place = (declaration.path, declaration.line, declaration.column, declaration.function)
+            for entry, finding in baseline.entries_of_claims(declaration):
+                yield entry, Diagnostic(entry.code, "", *place, None, (finding,), declaration.tool)
             for each in found:
                 if not each.causes:
-                    yield baseline.entry_without_cause(each, declaration), each.line
+                    yield baseline.entry_without_cause(each, declaration), each
 
 
 def _take(accepted: Counter[Entry], entry: Entry) -> bool:
@@ -97,3 +95,15 @@ def _take(accepted: Counter[Entry], entry: Entry) -> bool:
         return False
     accepted[entry] -= 1
     return True
+
+
+def _take_by_name(
+    accepted: Counter[Entry], entry: Entry, finding: Finding, taken: list[Entry]
+) -> bool:
+    """An entry for a call that was judged by its name covers all that the call turns out to do."""
+    if not finding.is_in_dependency:
+        return False
+    earlier = baseline.for_same_call(entry, [*accepted.elements(), *taken])
+    if earlier and _take(accepted, earlier):
+        taken.append(earlier)
+    return earlier is not None

@@ -10,10 +10,18 @@ from flake8_effects.catalog.errors import ModelError
 from flake8_effects.engine import baseline
 from flake8_effects.engine.baseline import Baseline, Entry
 from flake8_effects.engine.garbage import collect_rarely, rare_collections
+from flake8_effects.engine.noqa import Silencer
 from flake8_effects.engine.project import Project, read_models
 from flake8_effects.engine.records import FileResult
 from flake8_effects.engine.reporting import FileReport
-from flake8_effects.project.settings import Settings, SettingsError, find_root, load_settings
+from flake8_effects.project.installed import Installed
+from flake8_effects.project.settings import (
+    Python,
+    Settings,
+    SettingsError,
+    find_root,
+    load_settings,
+)
 from flake8_effects.project.store import Store, default_folder
 from flake8_effects.project.walk import python_files
 from flake8_effects.results import Checked, Diagnostic, Inferred, Step
@@ -39,6 +47,8 @@ class Report(NamedTuple):
     idle_assumptions: list[Step]  # `assume` comments that change nothing
     stale_entries: list[Entry]  # of the baseline: what they accept is gone
     baselined: int = 0  # how many diagnostics the baseline hides
+    # A project's root, and a package with neither model nor source that its claims need.
+    sourceless: tuple[tuple[str, str], ...] = ()
 
 
 class _Wishes(NamedTuple):
@@ -62,9 +72,21 @@ class Inferences(NamedTuple):
 class Workspace:
     """One view of the disk, until `refresh`. Paths are absolute. Not for two threads at once."""
 
-    def __init__(self, cwd: str, use_cache: bool = True, jobs: int | None = 1) -> None:
-        """`jobs` is the most processes to use; None stands for one for each core."""
+    def __init__(
+        self,
+        cwd: str,
+        use_cache: bool = True,
+        jobs: int | None = 1,
+        untrusted: bool = False,
+        python: Python = None,
+    ) -> None:
+        """`jobs` is the most processes to use; None stands for one for each core.
+
+        `untrusted` ignores what the checked code says for itself. `python` replaces the setting.
+        """
         self.cwd = cwd
+        self.untrusted = untrusted
+        self._python = python
         self._jobs = jobs or _core_count()
         self._store = Store(default_folder() if use_cache else None)
         self._buffers: dict[str, str] = {}
@@ -78,7 +100,23 @@ class Workspace:
     def __reduce__(self) -> tuple[object, ...]:
         """A worker that is not forked gets the same view, with nothing evaluated."""
         view = {"_store": self._store, "_buffers": self._buffers, "_given": self._given}
-        return Workspace, (self.cwd, False), view
+        return Workspace, (self.cwd, False, 1, self.untrusted, self._python), view
+
+    def at(self, cwd: str) -> "Workspace":
+        """One with the same options, for another working folder."""
+        return Workspace(cwd, bool(self._store.folder), self._jobs, self.untrusted, self._python)
+
+    def trusting(self) -> "Workspace":
+        """One that takes the project's word, to show what that would hide."""
+        return Workspace(self.cwd, bool(self._store.folder), self._jobs, False, self._python)
+
+    def with_python(self, python: Python) -> "Workspace":
+        return Workspace(self.cwd, bool(self._store.folder), self._jobs, self.untrusted, python)
+
+    @property
+    def analysed(self) -> list[str]:
+        """The files that were asked about since the last refresh."""
+        return sorted(self._given)
 
     def refresh(self, buffers: Mapping[str, str] | None = None) -> None:
         """Notice changes to files and settings. `buffers` stand in for files on disk."""
@@ -100,9 +138,12 @@ class Workspace:
         root = self.root(path)
         if root not in self._settings:
             try:
-                self._settings[root] = _with_known_codes(load_settings(root))
+                settings = _with_known_codes(load_settings(root, untrusted=self.untrusted))
             except SettingsError as error:
                 raise self._misconfigured(error) from error
+            if self._python is not None:
+                settings = settings._replace(python=self._python)
+            self._settings[root] = settings
         return self._settings[root]
 
     def root(self, path: str) -> str:
@@ -136,7 +177,7 @@ class Workspace:
         buffers = {
             p: text
             for p, text in self._buffers.items()
-            if p.startswith(root + os.sep) or self.root(p) == root
+            if p.startswith(settings.top + os.sep) or self.root(p) in (root, *settings.workspace)
         }
         try:
             if (
@@ -154,6 +195,10 @@ class Workspace:
         if own := [p for p in left_out if self.root(p) == root]:
             project.include(own)  # they are ignored or excluded, but were asked for
         return project
+
+    def installed(self, root: str) -> Installed:
+        """The dependencies of a project that has been checked."""
+        return self._projects[root].tree.installed
 
     def lines(self, path: str) -> list[str]:
         """A file's lines, as they were analysed."""
@@ -182,9 +227,11 @@ class Workspace:
 
         Unless `thorough`, a tool's code is evaluated only where a diagnostic could depend on it.
         """
+        use_baseline = use_baseline and not self.untrusted
         baselines = {path: self._baseline(path) for path in files if use_baseline}
         wishes = _Wishes(extend_select, ignore, report_unusable, use_noqa, thorough)
         report, hidden = Report([], [], [], []), 0
+        sourceless: set[tuple[str, str]] = set()
         for path, file in self._file_reports(files, wishes, progress):
             accepted = baselines[path].of_file(path) if use_baseline else None
             has_entries = bool(accepted)
@@ -192,12 +239,13 @@ class Workspace:
             report.diagnostics.extend(diagnostics)
             report.declarations.extend(file.declarations)
             report.idle_assumptions.extend(file.idle_assumptions)
+            sourceless.update((self.root(path), name) for name in file.sourceless)
             hidden += len(file.diagnostics()) - len(diagnostics) if has_entries else 0
             if accepted and file.is_usable:
                 report.stale_entries.extend(accepted.elements())
         for each in dict.fromkeys(baselines.values()):
             report.stale_entries.extend(each.of_missing_files)
-        return report._replace(baselined=hidden)
+        return report._replace(baselined=hidden, sourceless=tuple(sorted(sourceless)))
 
     def baselines_accepting(
         self,
@@ -310,8 +358,9 @@ class Workspace:
             for reached in {step.path for finding in findings for step in finding.chain}:
                 project.tree.source(reached)
         errors = self._file_errors(project, path, wishes.report_unusable)
-        source = project.tree.source(path) if wishes.use_noqa else None
-        return FileReport(result, errors, self._enabled(path, wishes), source, self.show_path)
+        tree = project.tree if wishes.use_noqa and not self.untrusted else None
+        silencer = Silencer(tree, result.declarations)
+        return FileReport(result, errors, self._enabled(path, wishes), silencer, self.show_path)
 
     def _file_errors(self, project: Project, path: str, report_unusable: bool) -> list[Diagnostic]:
         errors = [(line, cause) for each, line, cause in project.index["abandoned"] if each == path]

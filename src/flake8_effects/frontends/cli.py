@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 from flake8_effects.engine.garbage import collect_rarely
 from flake8_effects.frontends.errors import UsageError, internal_error_text
@@ -77,9 +77,16 @@ def _dispatch(words: Sequence[str]) -> int:
     from flake8_effects.engine.workspace import ConfigurationError, Workspace
 
     jobs = arguments.jobs if arguments.command in _PARALLEL else 1
-    workspace = Workspace(os.getcwd(), use_cache=not arguments.no_cache, jobs=jobs)
+    workspace = Workspace(
+        os.getcwd(), not arguments.no_cache, jobs, arguments.untrusted, arguments.python
+    )
     try:
-        return int(_module(arguments.command).run(arguments, workspace))
+        status = int(_module(arguments.command).run(arguments, workspace))
+        if arguments.untrusted:
+            from flake8_effects.frontends.output.distrust import print_ignored
+
+            print_ignored(workspace)
+        return status
     except ConfigurationError as error:
         raise UsageError(f"SFX002 {error}") from None
 
@@ -108,6 +115,18 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def _add_common_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--python",
+        type=_python,
+        metavar="PATH",
+        help="the environment or interpreter whose packages are read, or `false` for none",
+    )
+    parser.add_argument(
+        "--untrusted",
+        action="store_true",
+        help="ignore the checked project's `assume` and `noqa` comments, settings, models, "
+        "baseline, ignore files and .venv",
+    )
     parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
     parser.add_argument(
         "-j",
@@ -117,6 +136,15 @@ def _add_common_arguments(parser: argparse.ArgumentParser) -> None:
         help="use at most N processes (default: auto, one for each core)",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+
+
+def _python(text: str) -> str | Literal[False]:
+    from flake8_effects.project.settings import named_python
+
+    try:
+        return False if text == "false" else named_python(os.getcwd(), text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _job_count(text: str) -> int | None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from flake8_effects.engine.garbage import set_aside_afterwards
 from flake8_effects.engine.workspace import ConfigurationError, Workspace
 from flake8_effects.frontends.errors import internal_error_text
-from flake8_effects.frontends.paths import absolute
+from flake8_effects.frontends.paths import NOTEBOOK, NOTEBOOK_REFUSAL, absolute
 from flake8_effects.project.paths import is_within
 from flake8_effects.results import Diagnostic
 from flake8_effects.rules.messages import one_line
@@ -28,6 +28,8 @@ class Plugin:
             yield line, column, text, type(self)
 
     def _findings(self) -> list[tuple[int, int, str]]:
+        if self._filename.lower().endswith(NOTEBOOK):
+            return [(1, 0, one_line(f"SFX001 {self._filename} {NOTEBOOK_REFUSAL}"))]
         try:
             found = _Run.of(self._options, self._filename).check(self._filename, self._lines)
         except ConfigurationError as error:
@@ -100,10 +102,11 @@ class _Run:
             workspace.refresh(buffers)
             workspace.expect(self._files)
             self._buffers = buffers
-        # flake8 reports what it cannot parse, and applies noqa comments unless told not to.
+        # flake8 reports what it cannot parse. It knows only the noqa comment on a report's line.
+        use_noqa = not self._options.disable_noqa
         with set_aside_afterwards():
             report = workspace.check(
-                [path], self._selected, report_unusable=False, use_noqa=False, thorough=False
+                [path], self._selected, report_unusable=False, use_noqa=use_noqa, thorough=False
             )
         return report.diagnostics
 

@@ -20,7 +20,7 @@ class Question(Struct, Generic[Answer_co], frozen=True, gc=False):
 
 
 class FileQuestion(Question[Answer_co], frozen=True):
-    """One file's content settles the answer."""
+    """The content of one file, or of one installed package, settles the answer."""
 
     path: str
 
@@ -68,6 +68,16 @@ class FilesMentioning(Question[list[str]], frozen=True):
         return tree.index(self.way).get(self.name, [])
 
 
+class PackageFilesMentioning(FileQuestion[list[str]], frozen=True):
+    """Like `FilesMentioning`, within the installed package at `path`."""
+
+    way: Way
+    name: str
+
+    def answer(self, tree: "Tree") -> list[str]:
+        return tree.installed.package(self.path).files_mentioning(self.way, self.name)
+
+
 class IsIndexed(Question[bool], frozen=True):
     """Whether a file is among those that `FilesMentioning` looks at."""
 
@@ -85,7 +95,16 @@ class TopLevelModule(Question[list[str]], frozen=True):
     is_library: bool
 
     def answer(self, tree: "Tree") -> list[str]:
-        return tree.finder.top_level(self.importer, self.name, self.is_library)
+        return tree.top_level(self.importer, self.name, self.is_library)
+
+
+class InstalledPackage(Question[list[str]], frozen=True):
+    """The outermost regular package on the way to a module: its dotted name and its file."""
+
+    dotted: str
+
+    def answer(self, tree: "Tree") -> list[str]:
+        return tree.installed.package_towards(self.dotted)
 
 
 class Submodule(Question[str], frozen=True):
@@ -94,6 +113,16 @@ class Submodule(Question[str], frozen=True):
 
     def answer(self, tree: "Tree") -> str:
         return tree.finder.inside(self.folder, self.name)
+
+
+class ModelEntry(Question[bool], frozen=True):
+    """Asked only to leave a trace of which of the project's own models a result rests on."""
+
+    file: str  # from the project's root
+    entry: str
+
+    def answer(self, tree: "Tree") -> bool:
+        return True
 
 
 class ProjectDigest(Question[str], frozen=True):

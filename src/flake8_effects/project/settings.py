@@ -3,36 +3,64 @@
 import os
 import re
 from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Literal, NamedTuple, get_args
 
-from flake8_effects.project.ignores import parse_rule
+from flake8_effects.project import pyproject
+from flake8_effects.project.ignores import parse_rule, parse_rules
 from flake8_effects.project.paths import holds, is_within, upwards
+from flake8_effects.project.pyproject import TABLE, Table
+from flake8_effects.project.pyproject import SettingsError as SettingsError
+from flake8_effects.results import Housekeeping, TargetKind
 
-_TABLE = "flake8-effects"
-_KEYS = ("source-roots", "exclude", "models", "baseline", "extend-select", "ignore")
+_KEYS = (
+    *("source-roots", "exclude", "models", "baseline", "extend-select", "ignore"),
+    *("python", "tolerate", "declare", "read-only-when"),
+)
+_TOLERABLE = (*(each.value for each in Housekeeping), "housekeeping", "file-contents")
+Python = str | Literal[False] | None  # an environment or an interpreter, none, or the usual one
 
 
 class Settings(NamedTuple):
     """Paths are absolute. What the user did not set is empty."""
 
     root: str
-    file: str | None = None  # the pyproject.toml, if there is one
+    file: str | None = None  # the pyproject.toml that they come from, if there is one
     source_roots: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()  # gitignore patterns, relative to `root`
+    exclude: tuple[str, ...] = ()  # gitignore patterns, relative to `base`
     models: tuple[str, ...] = ()
     baseline: str | None = None
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    python: Python = None
+    tolerate: tuple[str, ...] = ()
+    declare: tuple[tuple[str, str], ...] = ()  # gitignore patterns, with the words of a comment
+    read_only_when: tuple[str, ...] = ()
+    workspace: tuple[str, ...] = ()  # the root of a uv workspace, then its members
+    untrusted: bool = False  # whether the project's own word is ignored
 
+    @property
+    def base(self) -> str:
+        """The folder that patterns are relative to."""
+        return os.path.dirname(self.file) if self.file else self.root
 
-class SettingsError(Exception):
-    def __init__(self, path: str, cause: str) -> None:
-        super().__init__(path, cause)
-        self.path = path
-        self.cause = cause
+    @property
+    def top(self) -> str:
+        """The folder of the workspace, or else of the project."""
+        return self.workspace[0] if self.workspace else self.root
 
-    def __str__(self) -> str:
-        return f"{self.path}: {self.cause}"
+    @property
+    def cache_key(self) -> str:
+        """Covers all that evaluation can depend on. The rest only picks from its results."""
+        return repr(self._replace(baseline=None, extend_select=(), ignore=(), tolerate=()))
+
+    def declared_for(self, path: str) -> str:
+        """The words that `declare` gives a file. As in gitignore, the last match decides."""
+        for pattern, words in reversed(self.declare):
+            for rule in parse_rules([pattern], self.base):
+                if any(rule.matches(p, os.path.basename(p), p != path) for p in upwards(path)):
+                    return words
+        return ""
 
 
 def is_stdlib(folder: str) -> bool:
@@ -61,48 +89,23 @@ def find_root(start: str, cwd: str) -> str:
     return next((each for each in outwards if not holds(each, "__init__.py")), outwards[-1])
 
 
-def load_settings(root: str) -> Settings:
+def load_settings(root: str, *, untrusted: bool = False) -> Settings:
+    """A member of a workspace that has no table of its own takes the root's."""
     root = os.path.abspath(root)
-    file = os.path.join(root, "pyproject.toml")
-    if not os.path.isfile(file):
-        return Settings(root)
-    try:
-        return _settings(root, file, _own_table(_read_toml(file)))
-    except ValueError as error:
-        raise SettingsError(file, str(error)) from None
-
-
-def _read_toml(file: str) -> dict[str, Any]:
-    import tomllib
-
-    try:
-        with open(file, "rb") as stream:
-            return tomllib.loads(stream.read().decode("utf-8-sig"))
-    except OSError as error:
-        raise ValueError(f"cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        raise ValueError(f"not UTF-8: {error.reason} at byte {error.start}") from None
-    except ValueError as error:
-        raise ValueError(f"invalid TOML: {error}") from None
-    except RecursionError:
-        raise ValueError("invalid TOML: nested too deeply") from None
-
-
-def _own_table(document: dict[str, Any]) -> dict[str, Any]:
-    tools = document.get("tool")
-    if not isinstance(tools, dict):
-        return {}
-    for name in tools:
-        if name != _TABLE and re.fullmatch("flake8[-_]?effects?", name, re.IGNORECASE):
-            raise ValueError(f"[tool.{name}] should be spelt [tool.{_TABLE}]")
-    table = tools.get(_TABLE, {})
-    if not isinstance(table, dict):
-        raise ValueError(f"tool.{_TABLE} must be a table")
-    for key in table:
-        if key not in _KEYS:
-            nearest = _nearest(key, _KEYS)
-            raise ValueError(f"unknown key {key!r} in [tool.{_TABLE}]; the nearest is {nearest!r}")
-    return table
+    if untrusted:
+        with suppress(SettingsError):  # a broken file must not keep its project from review
+            return Settings(root, workspace=pyproject.workspace_of(root), untrusted=True)
+        return Settings(root, untrusted=True)
+    workspace = pyproject.workspace_of(root)
+    for folder in dict.fromkeys((root, *workspace[:1])):
+        file = pyproject.file_in(folder)
+        try:
+            if (table := pyproject.own_table(pyproject.tool_tables(folder))) is not None:
+                return _settings(root, file, table)._replace(workspace=workspace)
+        except ValueError as error:
+            raise SettingsError(file, str(error)) from None
+    file = pyproject.file_in(root)
+    return Settings(root, file if os.path.isfile(file) else None, workspace=workspace)
 
 
 def _nearest(word: str, valid: Collection[str]) -> str:
@@ -111,31 +114,105 @@ def _nearest(word: str, valid: Collection[str]) -> str:
     return get_close_matches(word[:100], valid, n=1, cutoff=0)[0]
 
 
-def _settings(root: str, file: str, table: dict[str, Any]) -> Settings:
-    baseline = table.get("baseline")
-    if baseline is not None and not (isinstance(baseline, str) and _could_be_path(baseline)):
-        raise ValueError("baseline must be a path, as a string")
+def _settings(root: str, file: str, table: Table) -> Settings:
+    for key in table:
+        if key not in _KEYS:
+            nearest = _nearest(key, _KEYS)
+            raise ValueError(f"unknown key {key!r} in [tool.{TABLE}]; the nearest is {nearest!r}")
+    base = os.path.dirname(file)
     return Settings(
         root=root,
         file=file,
-        source_roots=_paths(root, table, "source-roots", os.path.isdir, "folder"),
-        exclude=_patterns(root, table),
-        models=_paths(root, table, "models", os.path.isfile, "file"),
-        baseline=None if baseline is None else _absolute(root, baseline),
+        source_roots=_paths(base, table, "source-roots", os.path.isdir, "folder"),
+        exclude=tuple(_pattern(base, "exclude", each) for each in _strings(table, "exclude")),
+        models=_paths(base, table, "models", os.path.isfile, "file"),
+        baseline=_baseline(base, table.get("baseline")),
         extend_select=_codes(table, "extend-select"),
         ignore=_codes(table, "ignore"),
+        python=_python(base, table.get("python")),
+        tolerate=tuple(dict.fromkeys(map(_tolerable, _strings(table, "tolerate")))),
+        declare=_declarations(base, table.get("declare", {})),
+        read_only_when=tuple(map(_condition, _strings(table, "read-only-when"))),
     )
+
+
+def _baseline(base: str, value: object) -> str | None:
+    if value is None:
+        return None
+    if not isinstance(value, str) or not _could_be_path(value):
+        raise ValueError("baseline must be a path, as a string")
+    return _absolute(base, value)
+
+
+def _python(base: str, value: object) -> Python:
+    if value is None or value is False:
+        return value
+    if not isinstance(value, str):
+        raise ValueError("python must be the path of an environment or an interpreter, or false")
+    try:
+        return named_python(base, value)
+    except ValueError as error:
+        raise ValueError(f"python: {error}") from None
+
+
+def named_python(base: str, name: str) -> str:
+    """A path from `base`, or else a command's name. Raises ValueError."""
+    from shutil import which
+
+    if _could_be_path(name):
+        path = _absolute(base, os.path.expanduser(name))
+        if os.path.lexists(path):  # an interpreter is not run, so its link may be broken
+            return path
+        if not os.path.dirname(name) and (command := which(name)):
+            return os.path.abspath(command)
+    raise ValueError(f"there is no environment or interpreter {name!r}")
+
+
+def _tolerable(entry: str) -> str:
+    kind, colon, pattern = entry.partition(":")
+    kinds = get_args(TargetKind)
+    if not colon and entry not in _TOLERABLE:
+        nearest = _nearest(entry, _TOLERABLE)
+        fault = f"is neither a kind (the nearest is {nearest!r}) nor a target, as in 'file:PATTERN'"
+    elif colon and kind not in kinds:
+        fault = f"must start with one of {', '.join(kinds)}"
+    elif colon and (not pattern or pattern != pattern.strip()):
+        fault = "needs a pattern straight after the colon, with no space around it"
+    else:
+        return entry
+    raise ValueError(f"tolerate: {entry!r} {fault}")
+
+
+def _declarations(base: str, table: object) -> tuple[tuple[str, str], ...]:
+    if not isinstance(table, dict):
+        raise ValueError('declare must be a table, such as { "src/core/**" = "pure" }')
+    rows = []
+    for pattern, value in table.items():
+        words = value if isinstance(value, list) else [value]
+        if not words or not all(isinstance(each, str) for each in words):
+            hint = "; put a pattern with a dot in quotes" if isinstance(value, dict) else ""
+            raise ValueError(f'declare: {pattern!r} must be given words, such as "pure"{hint}')
+        if pattern.startswith(("!", "#")) or not pattern.strip():
+            raise ValueError(f"declare: {pattern!r} names no files; a later pattern overrides")
+        rows.append((_pattern(base, "declare", pattern), ", ".join(words)))
+    return tuple(rows)
+
+
+def _condition(name: str) -> str:
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise ValueError(f"read-only-when: {name!r} is neither a parameter nor a dotted name")
+    return name
 
 
 def _could_be_path(text: str) -> bool:
     return bool(text) and "\0" not in text
 
 
-def _absolute(root: str, path: str) -> str:
-    return os.path.normpath(os.path.join(root, path))
+def _absolute(base: str, path: str) -> str:
+    return os.path.normpath(os.path.join(base, path))
 
 
-def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
+def _strings(table: Table, key: str) -> tuple[str, ...]:
     value = table.get(key, [])
     if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
         raise ValueError(f"{key} must be a list of strings")
@@ -143,27 +220,26 @@ def _strings(table: dict[str, Any], key: str) -> tuple[str, ...]:
 
 
 def _paths(
-    root: str, table: dict[str, Any], key: str, exists: Callable[[str], bool], kind: str
+    base: str, table: Table, key: str, exists: Callable[[str], bool], kind: str
 ) -> tuple[str, ...]:
     paths = _strings(table, key)
     for path in paths:
-        if not exists(os.path.join(root, path)):
+        if not exists(os.path.join(base, path)):
             raise ValueError(f"{key}: there is no {kind} {path!r}")
-    return tuple(dict.fromkeys(_absolute(root, path) for path in paths))
+    return tuple(dict.fromkeys(_absolute(base, path) for path in paths))
 
 
-def _patterns(root: str, table: dict[str, Any]) -> tuple[str, ...]:
+def _pattern(base: str, key: str, written: str) -> str:
     # Git would match nothing to `./build`, but whoever writes it here means `/build`.
-    patterns = tuple(re.sub(r"^(!?)\./", r"\1/", each) for each in _strings(table, "exclude"))
-    for pattern in patterns:
-        try:
-            parse_rule(pattern, root)
-        except ValueError as error:
-            raise ValueError(f"exclude: {pattern!r} is not a gitignore pattern: {error}") from None
-    return patterns
+    pattern = re.sub(r"^(!?)\./", r"\1/", written)
+    try:
+        parse_rule(pattern, base)
+    except ValueError as error:
+        raise ValueError(f"{key}: {pattern!r} is not a gitignore pattern: {error}") from None
+    return pattern
 
 
-def _codes(table: dict[str, Any], key: str) -> tuple[str, ...]:
+def _codes(table: Table, key: str) -> tuple[str, ...]:
     codes = _strings(table, key)
     for code in codes:
         if not re.fullmatch("SFX[0-9]{0,3}", code):

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property, lru_cache
 from typing import Any, TypeVar
 
+from flake8_effects.project.environments import find_environment
+from flake8_effects.project.installed import Installed
 from flake8_effects.project.mentions import Way, has_mark, mentioned
 from flake8_effects.project.modules import ModuleFinder
 from flake8_effects.project.questions import AnyQuestion, FileQuestion, Question
 from flake8_effects.project.settings import Settings, is_installation
 from flake8_effects.project.sources import OUTLINE, SourceFile
 from flake8_effects.project.store import Store, digest
-from flake8_effects.project.walk import python_files
+from flake8_effects.project.walk import project_files
 from flake8_effects.syntax import limits
 
 _Answer = TypeVar("_Answer")
@@ -80,9 +82,10 @@ class Tree:
         self._unsaved_ways: set[Way] = set()
         self._sources: dict[str, SourceFile] = {}
         self._indexes: dict[str, dict[str, list[str]]] = {}
+        self._packages: dict[str, str] = {}
         self._answers: dict[AnyQuestion, Any] = {}
         self.given = frozenset(given)
-        self._held = {*python_files(settings.root, settings), *self._buffers, *self.given}
+        self._held = {*project_files(settings), *self._buffers, *self.given}
         self.files = sorted(self._held)
         self.finder = ModuleFinder(settings, self._buffers, self.files)
 
@@ -90,6 +93,31 @@ class Tree:
         """This view, with files that walking the project leaves out."""
         given = self.given | {path for path in paths if not self.holds(path)}
         return Tree(self.settings, self._store, self._salt, self._buffers, self, given)
+
+    @cached_property
+    def installed(self) -> Installed:
+        environment = find_environment(self.settings)
+        return Installed(environment, self.settings, self.finder, self._store, self._salt)
+
+    def package_of(self, path: str) -> str:
+        """The folder or the one file of the dependency that a file is in; "" for the project's."""
+        if path not in self._packages:
+            is_own = path in self._held and path not in self._buffers
+            self._packages[path] = "" if is_own else self.installed.package_of(path)
+        return self._packages[path]
+
+    def module_name(self, path: str) -> str:
+        namer = self.installed if self.package_of(path) else self.finder
+        return namer.module_name(path)
+
+    def top_level(self, importer: str, name: str, is_library: bool) -> list[str]:
+        """Where an import leads. The source of a library that has a model is not looked for."""
+        installed = [] if is_library else self.installed.top_level(name)
+        if self.package_of(importer):
+            return installed
+        own = self.finder.top_level(importer, name, is_library, bool(installed))
+        files = [path for path in (*own, *installed) if path.endswith(".py")]
+        return files[:1] or list(dict.fromkeys(own + installed))
 
     def holds(self, path: str) -> bool:
         return path in self._held
@@ -119,14 +147,24 @@ class Tree:
         """Covers every file of the project, but not those that are only imported."""
         return digest(*(part for path in self.files for part in (path, self.source(path).digest)))
 
+    def digest_of(self, path: str) -> str:
+        """Of a file, or of an installed package's folder."""
+        is_package = self.package_of(path) == path and not path.endswith(".py")
+        return self.installed.package(path).digest if is_package else self.source(path).digest
+
     def relative(self, path: str) -> str:
-        return path.removeprefix(self.settings.root + os.sep).replace(os.sep, "/")
+        """From the project's root, or for another member's file from that of the workspace."""
+        root = self.settings.root + os.sep
+        start = root if path.startswith(root) else self.settings.top + os.sep
+        return path.removeprefix(start).replace(os.sep, "/")
 
     def standing(self, path: str) -> str:
         """Whose code a file is: "" for the project's own, "test", "vendored", or an installed one.
 
         Packages that are merely installed side by side are each a project to themselves.
         """
+        if package := self.package_of(path):
+            return package + "/"
         relative = self.relative(path)
         return _standing(relative) or (relative.partition("/")[0] + "/") * self._is_installation
 
@@ -139,7 +177,7 @@ class Tree:
     def carries_over(self, question: AnyQuestion, earlier: "Tree") -> bool:
         """Whether an earlier view's answer still holds."""
         answer, path = earlier.ask(question), self.file_of(question)
-        if path and self.source(path) is earlier.source(path):
+        if path and self.digest_of(path) == earlier.digest_of(path):
             self._answers[question] = answer
         return self.ask(question) == answer
 
@@ -194,6 +232,8 @@ class Tree:
     def save(self) -> None:
         for source in self._sources.values():
             source.save()
+        if "installed" in vars(self):
+            self.installed.save()
         while self._unsaved_ways:
             way = self._unsaved_ways.pop()
             self._drop_old_mentions(way)

@@ -22,14 +22,22 @@ class _Folder(NamedTuple):
 def python_files(folder: str, settings: Settings) -> list[str]:
     """Sorted absolute paths. `folder` is walked even if it is itself ignored or excluded."""
     folder = os.path.abspath(folder)
-    inherited = _sparing(folder, _rules_above(folder, settings.root))
-    excluded = _sparing(folder, parse_rules(settings.exclude, settings.root))
-    return _Walk(_Folder(folder, os.path.realpath(folder), inherited), excluded).run()
+    inherited = [] if settings.untrusted else _sparing(folder, _rules_above(folder, settings.top))
+    excluded = _sparing(folder, parse_rules(settings.exclude, settings.base))
+    top = _Folder(folder, os.path.realpath(folder), inherited)
+    return _Walk(top, excluded, is_trusting=not settings.untrusted).run()
+
+
+def project_files(settings: Settings) -> set[str]:
+    """Those of a project, and of the other members of its workspace."""
+    apart = (each for each in settings.workspace if not is_within(each, settings.top))
+    folders = {settings.top, settings.root, *apart}
+    return {path for folder in folders for path in python_files(folder, settings)}
 
 
 def is_excluded(path: str, settings: Settings) -> bool:
     """Whether the `exclude` setting covers `path` or a folder above it."""
-    rules = parse_rules(settings.exclude, settings.root)
+    rules = parse_rules(settings.exclude, settings.base)
     path, *folders = upwards(os.path.abspath(path))
     if any(is_ignored(rules, folder, is_folder=True) for folder in folders):
         return True
@@ -37,7 +45,8 @@ def is_excluded(path: str, settings: Settings) -> bool:
 
 
 class _Walk:
-    def __init__(self, top: _Folder, excluded: list[Rule]) -> None:
+    def __init__(self, top: _Folder, excluded: list[Rule], is_trusting: bool) -> None:
+        self._is_trusting = is_trusting
         self._top = top
         self._excluded = excluded
         self._pending = deque([top])
@@ -56,9 +65,11 @@ class _Walk:
 
     def _visit(self, folder: _Folder) -> None:
         entries = _entries(folder.path)
-        if folder is not self._top and any(mark in entries for mark in _ENVIRONMENT_MARKS):
+        # Any folder can be given an environment's mark, and its code can still be imported.
+        is_environment = self._is_trusting and any(mark in entries for mark in _ENVIRONMENT_MARKS)
+        if folder is not self._top and is_environment:
             return
-        if ".gitignore" in entries:
+        if self._is_trusting and ".gitignore" in entries:
             folder = folder._replace(rules=folder.rules + _gitignore(folder.path))
         for name in sorted(entries):
             with suppress(OSError):  # a link that loops, or that leads where we may not look

@@ -10,7 +10,8 @@ from flake8_effects.engine import baseline
 from flake8_effects.engine.workspace import Report, Workspace
 from flake8_effects.frontends.errors import UsageError
 from flake8_effects.frontends.output import documents, summary
-from flake8_effects.frontends.output.terminal import Paint, counted, printable, progress
+from flake8_effects.frontends.output.loose_ends import loose_ends
+from flake8_effects.frontends.output.terminal import Paint, counted, printable, progress, section
 from flake8_effects.frontends.output.wording import concise_text
 from flake8_effects.frontends.paths import absolute, absolute_paths
 from flake8_effects.rules.codes import TITLES
@@ -59,14 +60,23 @@ def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
         report = workspace.check(
             files, arguments.extend_select, arguments.ignore, thorough=False, progress=update
         )
-    if arguments.format in (None, "text"):
-        _print_text(report, len(files), workspace)
+    is_text = arguments.format in (None, "text")
+    if is_text:
+        _print_text(report, workspace)
     else:
         sys.stdout.write(_for_programs(arguments.format, report, workspace))
         sys.stdout.flush()
-        paint = Paint(sys.stderr)
-        _print(summary.notes(report, workspace.show_path, paint), sys.stderr)
-        _print(summary.closing(report, len(files), paint), sys.stderr)
+    stream = sys.stdout if is_text else sys.stderr
+    paint = Paint(stream)
+    _print(loose_ends(report, files, workspace, paint), stream)
+    if workspace.untrusted:
+        from flake8_effects.frontends.output.distrust import hidden
+
+        places = [absolute(path, workspace) for path in arguments.paths or ["."]]
+        rows = hidden(report, workspace, places, (arguments.extend_select, arguments.ignore))
+        _print(section("Findings that trusting the project would hide:", [*rows], paint), stream)
+    _print(summary.environments(report, workspace), stream)
+    _print(summary.closing(report, len(files), paint), stream)
     return 1 if report.diagnostics else 0
 
 
@@ -74,14 +84,11 @@ def _print(lines: Iterable[str], stream: TextIO) -> None:
     stream.write("".join(line + "\n" for line in lines))
 
 
-def _print_text(report: Report, file_count: int, workspace: Workspace) -> None:
+def _print_text(report: Report, workspace: Workspace) -> None:
     from flake8_effects.frontends.output.text import TextReport
 
-    paint = Paint(sys.stdout)
-    text = TextReport(report, workspace, paint)
-    notes = summary.notes(report, workspace.show_path, paint)
-    closing = summary.closing(report, file_count, paint)
-    _print([*text.findings(), *text.blockers(), *notes, *closing], sys.stdout)
+    text = TextReport(report, workspace, Paint(sys.stdout))
+    _print([*text.findings(), *text.blockers()], sys.stdout)
 
 
 def _for_programs(kind: str, report: Report, workspace: Workspace) -> str:
@@ -99,6 +106,8 @@ def _for_programs(kind: str, report: Report, workspace: Workspace) -> str:
 
 
 def _write_baseline(arguments: argparse.Namespace, files: list[str], workspace: Workspace) -> int:
+    if workspace.untrusted:
+        raise UsageError("--untrusted ignores baselines, so it cannot write one")
     name = arguments.write_baseline
     target = absolute(name, workspace) if name else None
     if target and (os.path.isdir(target) or target.endswith(".py")):

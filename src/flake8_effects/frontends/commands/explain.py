@@ -10,9 +10,14 @@ from flake8_effects.engine.workspace import Workspace
 from flake8_effects.frontends.errors import UsageError
 from flake8_effects.frontends.output import call_tree
 from flake8_effects.frontends.output.terminal import Paint, progress
-from flake8_effects.frontends.output.wording import effect_text, place_text
+from flake8_effects.frontends.output.wording import (
+    effect_text,
+    place_text,
+    setting_text,
+    touch_lines,
+)
 from flake8_effects.frontends.targets import Target, find_target
-from flake8_effects.results import Finding
+from flake8_effects.results import Finding, Inference
 from flake8_effects.rules import pages
 from flake8_effects.rules.checking import claims_of
 from flake8_effects.rules.codes import TITLES
@@ -70,8 +75,15 @@ def _as_text(target: Target, show: ShowPath) -> Iterator[str]:
     yield from call_tree.as_text(call_tree.rows_of(findings, show), paint)
     if left_out:
         yield f"Left out: {left_out} more like these."
-    if not findings:
+    tolerated = [each for _, entries in target.inference.tolerated for each in entries]
+    if tolerated:
+        yield f"Besides, these count as no effect, by {setting_text('tolerate', tolerated)}:"
+        some, _ = call_tree.relevant(Inference(()), [f for f, _ in target.inference.tolerated])
+        yield from call_tree.as_text(call_tree.rows_of(some, show), paint)
+    elif not findings:
         yield "It reaches nothing but pure computation."
+    if rows := touch_lines(target.inference):
+        yield from ("", "It touches:", *(f"  {row}" for row in rows))
     if target.checked and (claims := claims_of(target.checked.declaration)):
         yield ""
         for claim, value in claims.items():

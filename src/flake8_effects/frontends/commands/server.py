@@ -21,4 +21,4 @@ def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     from flake8_effects.frontends.lsp.features import serve
 
     # The editor names the working folder, once it has connected.
-    return serve(lambda cwd: Workspace(cwd, use_cache=not arguments.no_cache))
+    return serve(workspace.at)

@@ -17,9 +17,11 @@ from flake8_effects.results import (
 )
 from flake8_effects.rules.checking import claims_of
 from flake8_effects.rules.judging import judge
+from flake8_effects.rules.tolerance import entry_for
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _MANY = 3
+_MOST_ENTRIES = 5
 _NOT_RESOLVED = Qualifier.UNRESOLVED | Qualifier.MUTATING_NAME
 
 
@@ -48,6 +50,21 @@ def grouped(diagnostics: list[Diagnostic]) -> list[list[Diagnostic]]:
         for part in ([group] if len(group) >= _MANY else [[each] for each in group])
     ]
     return sorted(groups, key=lambda group: (group[0].path, group[0].line, group[0].column))
+
+
+def tolerance(group: list[Diagnostic]) -> list[str]:
+    """The few entries of `tolerate` that would cover every cause, if there are such."""
+    causes = [finding for each in group for finding in each.causes]
+    entries = dict.fromkeys(entry_for(finding.behaviour) for finding in causes)
+    is_grave = any(Effect.DESTRUCTIVE in f.behaviour.effects and not _is_own(f) for f in causes)
+    if is_grave or None in entries or len(entries) > _MOST_ENTRIES:
+        return []
+    return list(filter(None, entries))
+
+
+def _is_own(finding: Finding) -> bool:
+    is_local = finding.behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
+    return is_local and finding.has(Qualifier.HOUSEKEEPING | Qualifier.GUESSED)
 
 
 class Adviser:
@@ -93,6 +110,8 @@ class Adviser:
         package, dot, _ = finding.chain[-1].call.partition(".")
         if not dot or not finding.has(_NOT_RESOLVED):
             return False
+        if finding.is_in_dependency:
+            return True
         tree = self._workspace.project(path).tree
         imported = re.compile(rf"(?:from|import) {re.escape(package)}\b")
         texts = (tree.source(each).text for each in (finding.chain[-1].path, *tree.files))

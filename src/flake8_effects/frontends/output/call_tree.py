@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from flake8_effects.frontends.output.terminal import Paint
-from flake8_effects.frontends.output.wording import behaviour_text, place_text
-from flake8_effects.results import Finding, Inference, Qualifier, Step
+from flake8_effects.frontends.output.wording import behaviour_text, full_text, place_text
+from flake8_effects.results import Finding, Inference, Step
 from flake8_effects.rules.messages import ShowPath, call_text, one_line
 from flake8_effects.taxonomy import SideEffectClass
 
@@ -39,8 +39,7 @@ def relevant(inference: Inference, causes: list[Finding]) -> tuple[list[Finding]
 
     def matters(finding: Finding) -> bool:
         own = finding.behaviour.side_effect_class
-        is_serious = not own.is_speculatable() and not finding.has(Qualifier.HOUSEKEEPING)
-        return is_serious or own is kind or effect in finding.behaviour.effects or finding in wanted
+        return not own.is_speculatable() or own is kind or effect in finding.behaviour.effects
 
     kept, counts = [], Counter[object]()
     for finding in dict.fromkeys([*wanted, *filter(matters, inference.findings)]):
@@ -56,9 +55,10 @@ def rows_of(findings: list[Finding], show: ShowPath) -> list[Row]:
     root: _Branches = {}
     for finding in findings:
         branches = root
-        for step in finding.chain[:-1]:
+        whole = finding._replace(chain=finding.through or finding.chain, through=())
+        for step in whole.chain[:-1]:
             branches = branches.setdefault((step, None), {})
-        branches[finding.chain[-1], finding] = {}
+        branches[whole.chain[-1], whole] = {}
     rows: list[Row] = []
     pending = [(-1, _in_order(root))]  # a chain can be deeper than Python's stack
     while pending:
@@ -84,7 +84,7 @@ def _row(parent: int, is_last: bool, step: Step, leaf: Finding | None, show: Sho
     own = leaf.behaviour.side_effect_class
     kind = "harmless" if own.is_speculatable() else "mutates"
     kind = "unresolved" if own is SideEffectClass.INDETERMINATE else kind
-    does = behaviour_text(leaf.behaviour)
+    does = full_text(leaf.behaviour)
     return Row(parent, is_last, one_line(call_text(leaf, show)), place, does, kind)
 
 

@@ -5,9 +5,11 @@ from typing import Any
 
 from flake8_effects.engine.workspace import Inferences, Report
 from flake8_effects.frontends.output.wording import shown_chain
-from flake8_effects.results import Checked, Diagnostic, FunctionRef, Inferred, Step
+from flake8_effects.results import Checked, Diagnostic, FunctionRef, Ground, Inferred, Step
+from flake8_effects.rules.grounds import rests_on
 from flake8_effects.rules.judging import inferred_hints
 from flake8_effects.rules.messages import ShowPath
+from flake8_effects.rules.touches import touches
 
 Json = dict[str, Any]
 _VERSION = 1
@@ -66,7 +68,19 @@ def _declaration(checked: Checked, show: ShowPath) -> Json:
         "tool": declaration.tool,
         "function": _function(declaration.function, show),
         "claims": checked.verdicts,
+        "rests_on": [_ground(each, show) for each in rests_on(declaration)],
     }
+
+
+def _ground(ground: Ground, show: ShowPath) -> Json:
+    kind, name, line, detail = ground
+    if kind == "assume":
+        return {"kind": kind, "path": show(name), "line": line}
+    if kind == "model":
+        return {"kind": kind, "path": show(name), "entry": detail}
+    if kind == "tolerate":
+        return {"kind": kind, "entry": name}
+    return {"kind": kind, "name": name, "version": detail or None}
 
 
 def _inferred(inferred: Inferred, show: ShowPath) -> Json:
@@ -80,4 +94,5 @@ def _inferred(inferred: Inferred, show: ShowPath) -> Json:
         "side_effect_class": inference.side_effect_class,
         "speculatable": inference.side_effect_class.is_speculatable(),
         "hints": inferred_hints(inference),
+        "touches": [each.to_json() for each in touches(inference)],
     }

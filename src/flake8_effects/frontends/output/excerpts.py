@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flake8_effects.engine.workspace import Workspace
 from flake8_effects.frontends.output.source import line_at, span
 from flake8_effects.frontends.output.terminal import Paint, printable
-from flake8_effects.frontends.output.wording import behaviour_text
+from flake8_effects.frontends.output.wording import full_text
 from flake8_effects.results import Diagnostic
 from flake8_effects.rules.messages import one_line
 
@@ -57,7 +57,7 @@ def _marks(diagnostic: Diagnostic) -> list[_Mark]:
         half = _MOST_STEPS // 2
         label = f"{steps[half - 1].label}, and {len(steps) - _MOST_STEPS} more after it"
         steps[half - 1 : -half] = [steps[half - 1]._replace(label=label)]
-    return [*marks, *steps, _Mark(*last[:3], behaviour_text(diagnostic.causes[0].behaviour), True)]
+    return [*marks, *steps, _Mark(*last[:3], full_text(diagnostic.causes[0].behaviour), True)]
 
 
 def _fitted(text: str, column: int) -> tuple[str, int, int]:

@@ -1,56 +1,34 @@
-"""What closes the output of `check`: loose ends, then the count."""
+"""What closes the output of `check`: the environment that was read, then the count."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from flake8_effects.engine.baseline import Entry
-from flake8_effects.engine.workspace import Report
+from flake8_effects.engine.workspace import Report, Workspace
 from flake8_effects.frontends.output.terminal import Paint, counted
-from flake8_effects.frontends.output.wording import place_text
-from flake8_effects.results import Declaration, Verdict
-from flake8_effects.rules.messages import ShowPath, one_line
+from flake8_effects.results import Verdict
+from flake8_effects.rules.grounds import on_own_word
+from flake8_effects.rules.messages import one_line
 
 _COLOURS = {Verdict.VERIFIED: "green", Verdict.VIOLATED: "red", Verdict.UNPROVEN: "yellow"}
-_MOST_STALE = 20
+_ORIGINS = {"VIRTUAL_ENV": " (VIRTUAL_ENV)", "own": " (where flake8-effects runs)"}
 
 
-def notes(report: Report, show: ShowPath, paint: Paint) -> Iterator[str]:
-    declarations = [each.declaration for each in report.declarations]
-    sections = {
-        "Tools that could not be worked out:": [
-            f"{place_text(each.path, each.line, show)}: `{one_line(each.tool or each.name)}`: {gap}"
-            for each in declarations
-            if (gap := _gap(each))
-        ],
-        "An `assume` that changes nothing:": [
-            place_text(each.path, each.line, show) for each in report.idle_assumptions
-        ],
-        "Stale baseline entries (`check --write-baseline` drops them):": _stale(report, show),
-    }
-    for heading, rows in sections.items():
-        if rows:
-            yield from (paint("bold", heading), *(f"  {row}" for row in rows), "")
-
-
-def _gap(declaration: Declaration) -> str:
-    gaps = [] if declaration.function else ["its handler cannot be found"]
-    if "hints" in declaration.stated:
-        gaps.append("its hints cannot be worked out")
-    elif computed := [k for k, v in declaration.stated.items() if v is None and "Hint" in k]:
-        gaps.append(f"{', '.join(computed)} computed at run time")
-    return "; ".join(gaps)
-
-
-def _stale(report: Report, show: ShowPath) -> list[str]:
-    rows = [_entry_text(entry, show) for entry in report.stale_entries]
-    if len(rows) > _MOST_STALE:
-        rows[_MOST_STALE:] = [f"and {len(rows) - _MOST_STALE} more"]
-    return rows
-
-
-def _entry_text(entry: Entry, show: ShowPath) -> str:
-    name, call = entry.name and f" `{entry.name}`", entry.call and f": {entry.call}"
-    return one_line(f"{show(entry.path)}: {entry.code}{name}{call}")
+def environments(report: Report, workspace: Workspace) -> list[str]:
+    """One that the project did not pick is named only where a claim needs a package from it."""
+    needing = {root for root, _ in report.sourceless}
+    roots: dict[str, None] = {}
+    for checked in report.declarations:
+        roots[root := workspace.root(checked.declaration.path)] = None
+        if any(each.kind == "dependency" for each in checked.declaration.inference.grounds):
+            needing.add(root)
+    lines = []
+    for root in roots:
+        path, origin, sites = workspace.installed(root).environment
+        if path and (root in needing or origin not in _ORIGINS):
+            name = one_line(workspace.show_path(path)) + _ORIGINS.get(origin, "")
+            broken = f"No dependencies are read: {name} has no site-packages folder."
+            lines.append(f"Dependencies are read from {name}." if sites else broken)
+    return list(dict.fromkeys(lines))
 
 
 def closing(report: Report, file_count: int, paint: Paint) -> Iterator[str]:
@@ -71,4 +49,7 @@ def closing(report: Report, file_count: int, paint: Paint) -> Iterator[str]:
         for verdict, colour in _COLOURS.items()
         for text in [f"{verdicts[verdict]} {verdict}"]
     )
+    if vouched := sum(map(on_own_word, report.declarations)):
+        claims = counted(vouched, "verified claim rests", "verified claims rest")
+        yield f"{claims} on the project's own word: `assume`, `tolerate` or its models."
     yield f"{counted(verdicts.total(), 'claim')}: {', '.join(counts)}."

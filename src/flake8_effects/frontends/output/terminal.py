@@ -39,6 +39,10 @@ class Paint:
         return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if self._is_on and text else text
 
 
+def section(heading: str, rows: list[str], paint: Paint) -> list[str]:
+    return [paint("bold", heading), *(f"  {row}" for row in rows), ""] if rows else []
+
+
 @contextmanager
 def progress(doing: str) -> Iterator[Progress | None]:
     """Shows a line on stderr once the work has taken a while, and wipes it afterwards."""

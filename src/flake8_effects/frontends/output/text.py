@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from flake8_effects.engine.workspace import Report, Workspace
-from flake8_effects.frontends.output.advice import Adviser, blockers, grouped
+from flake8_effects.frontends.output.advice import Adviser, blockers, grouped, tolerance
 from flake8_effects.frontends.output.excerpts import excerpt
 from flake8_effects.frontends.output.terminal import Paint, counted
-from flake8_effects.frontends.output.wording import place_text
+from flake8_effects.frontends.output.wording import place_text, setting_text
 from flake8_effects.results import Diagnostic, Finding
 from flake8_effects.rules.messages import call_text, chain_text, one_line
 
@@ -32,6 +32,9 @@ class TextReport:
             yield from self._others_affected(group[1:])
             if len(group) > 1 or first.code in _CODES_OF_DOUBT:
                 yield from self._help(group)
+            if entries := tolerance(group):
+                setting = setting_text("tolerate", entries)
+                yield self._labelled("help", f"if nothing done there matters, {setting} settles it")
             yield ""
 
     def _labelled(self, label: str, text: str) -> str:
@@ -67,7 +70,9 @@ class TextReport:
             )
         if self._adviser.wants_model(first.causes[0], first.path):
             package = one_line(first.chain[-1].call.partition(".")[0])
-            text = f"a model of `{package}`, under the `models` setting, would settle every use"
+            text = (
+                f"a model of `{package}` would settle every use; `flake8-effects model` drafts it"
+            )
             yield self._labelled("help", text)
 
     def blockers(self) -> Iterator[str]:
