@@ -87,6 +87,7 @@ class Workspace:
         self.cwd = cwd
         self.untrusted = untrusted
         self._python = python
+        self._models: tuple[str, ...] = ()
         self._jobs = jobs or _core_count()
         self._store = Store(default_folder() if use_cache else None)
         self._buffers: dict[str, str] = {}
@@ -110,8 +111,11 @@ class Workspace:
         """One that takes the project's word, to show what that would hide."""
         return Workspace(self.cwd, bool(self._store.folder), self._jobs, False, self._python)
 
-    def with_python(self, python: Python) -> "Workspace":
-        return Workspace(self.cwd, bool(self._store.folder), self._jobs, self.untrusted, python)
+    def unread(self, models: Sequence[str]) -> "Workspace":
+        """One that reads no dependency, and has these model files besides the project's."""
+        workspace = Workspace(self.cwd, bool(self._store.folder), 1, self.untrusted, False)
+        workspace._models = tuple(models)
+        return workspace
 
     @property
     def analysed(self) -> list[str]:
@@ -143,7 +147,7 @@ class Workspace:
                 raise self._misconfigured(error) from error
             if self._python is not None:
                 settings = settings._replace(python=self._python)
-            self._settings[root] = settings
+            self._settings[root] = settings._replace(models=settings.models + self._models)
         return self._settings[root]
 
     def root(self, path: str) -> str:

@@ -18,6 +18,7 @@ _COMMANDS = {
     "explain": "show the calls behind a function's classes, or what a code means",
     "fix": "correct declarations, or add missing ones",
     "manifest": "write every tool's effects, or hold the code against them",
+    "model": "draft a model file for the library calls that keep claims unproven",
     "server": "run the language server on stdio",
 }
 # The others ask many small questions, which one process answers from its memo.

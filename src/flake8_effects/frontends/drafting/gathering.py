@@ -1,0 +1,73 @@
+"""Finds the calls that a model must cover."""
+
+import os
+from collections.abc import Iterator, Sequence
+from tempfile import TemporaryDirectory
+
+from flake8_effects.engine.workspace import Report, Workspace
+from flake8_effects.frontends.drafting.drafts import Draft
+from flake8_effects.frontends.drafting.probing import fill_in
+from flake8_effects.frontends.output.wording import place_text
+from flake8_effects.results import Finding, Qualifier
+from flake8_effects.rules.checking import claims_of
+
+_MOST_ROUNDS = 12
+
+
+def drafted_model(workspace: Workspace, files: Sequence[str]) -> str:
+    """The text of a model file. It has no entries where no claim needs one."""
+    draft = _gathered(workspace, files)
+    if draft.calls:
+        fill_in(draft, workspace, workspace.root(files[0]))
+    return draft.as_toml()
+
+
+def _gathered(workspace: Workspace, files: Sequence[str]) -> Draft:
+    """A package that has a model is no longer read, so the draft takes in all the calls into it.
+
+    Labels are shortened, and findings of a kind are few. So each round evaluates with what the
+    earlier ones found, and sees further.
+    """
+    report = _checked(workspace, files)
+    blocking = {_package(f) for each in report.declarations for f in each.blockers if _is_call(f)}
+    draft, labels = Draft(), dict[str, list[str]]()
+    with TemporaryDirectory() as folder:
+        file = os.path.join(folder, "draft.toml")
+        for _ in range(_MOST_ROUNDS if blocking else 0):
+            with open(file, "w", encoding="utf-8") as stream:
+                stream.write(draft.as_placeholders())
+            found = [*_labels(_checked(workspace.unread([file]), files), blocking, workspace)]
+            # What an entry does not settle only looks like a library's: `time.tick` on a variable.
+            unsettled = labels.keys() & {label for label, _ in found}
+            for label, place in found:
+                labels.setdefault(label, []).append(place)
+            if not any([draft.add(label, place) for label, place in found]):
+                labels = {label: at for label, at in labels.items() if label not in unsettled}
+                break
+    settled = Draft()
+    for label, places in labels.items():
+        for place in places:
+            settled.add(label, place)
+    return settled
+
+
+def _checked(workspace: Workspace, files: Sequence[str]) -> Report:
+    return workspace.check(files, use_baseline=False, thorough=False)
+
+
+def _is_call(finding: Finding) -> bool:
+    return finding.is_in_dependency or finding.has(Qualifier.UNRESOLVED | Qualifier.MUTATING_NAME)
+
+
+def _package(finding: Finding) -> str:
+    return finding.chain[-1].call.partition(".")[0]
+
+
+def _labels(report: Report, packages: set[str], workspace: Workspace) -> Iterator[tuple[str, str]]:
+    for checked in report.declarations:
+        declaration = checked.declaration
+        for finding in declaration.inference.findings if claims_of(declaration) else ():
+            last = finding.chain[-1]
+            if _is_call(finding) and "." in last.call and _package(finding) in packages:
+                label = last.call.partition(" [")[0]
+                yield label, place_text(last.path, last.line, workspace.show_path)
