@@ -8,7 +8,7 @@ from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.interpreter import definitions
 from flake8_effects.inference.lookup import names
 from flake8_effects.inference.memo import memoised
-from flake8_effects.inference.objects import attributes, calls
+from flake8_effects.inference.objects import attributes, calls, installed
 from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args, open_args
 from flake8_effects.inference.solver.frame import Frame
@@ -43,7 +43,8 @@ class Entry(Key, frozen=True):
         scope = self.scope
         frame = Frame(node, scope, 0)
         if self.handler:
-            handler = join_all(_callable(atom, scope) for atom in self.handler)
+            found = installed.with_source(frame, self.handler)
+            handler = join_all(_callable(atom, scope) for atom in found)
         else:
             assert isinstance(scope, FunctionScope)
             handler = _as_defined(frame, scope)

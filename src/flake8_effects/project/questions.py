@@ -78,6 +78,11 @@ class PackageFilesMentioning(FileQuestion[list[str]], frozen=True):
         return tree.installed.package(self.path).files_mentioning(self.way, self.name)
 
 
+class PackageDigest(FileQuestion[str], frozen=True):
+    def answer(self, tree: "Tree") -> str:
+        return tree.digest_of(self.path)
+
+
 class IsIndexed(Question[bool], frozen=True):
     """Whether a file is among those that `FilesMentioning` looks at."""
 
@@ -93,9 +98,10 @@ class TopLevelModule(Question[list[str]], frozen=True):
     importer: str
     name: str
     is_library: bool
+    reads_installed: bool = True
 
     def answer(self, tree: "Tree") -> list[str]:
-        return tree.top_level(self.importer, self.name, self.is_library)
+        return tree.top_level(self.importer, self.name, self.is_library, self.reads_installed)
 
 
 class InstalledPackage(Question[list[str]], frozen=True):

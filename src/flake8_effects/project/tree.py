@@ -110,12 +110,17 @@ class Tree:
         namer = self.installed if self.package_of(path) else self.finder
         return namer.module_name(path)
 
-    def top_level(self, importer: str, name: str, is_library: bool) -> list[str]:
+    def top_level(
+        self, importer: str, name: str, is_library: bool, reads_installed: bool
+    ) -> list[str]:
         """Where an import leads. The source of a library that has a model is not looked for."""
         installed = [] if is_library else self.installed.top_level(name)
         if self.package_of(importer):
             return installed
         own = self.finder.top_level(importer, name, is_library, bool(installed))
+        if not reads_installed:  # a folder with no __init__.py still yields to what is installed
+            is_shadowed = installed[:1] and installed[0].endswith(".py")
+            return [path for path in own if path.endswith(".py") or not is_shadowed]
         files = [path for path in (*own, *installed) if path.endswith(".py")]
         return files[:1] or list(dict.fromkeys(own + installed))
 

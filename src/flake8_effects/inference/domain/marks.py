@@ -35,6 +35,7 @@ UNTYPED: Final = next(_bits)  # a member of an unknown value, not of a library
 COMMON: Final = next(_bits)  # in the temporary folder that all programs share
 SWALLOWS: Final = next(_bits)  # a generator that, as a context manager, may swallow an exception
 ROUTED: Final = next(_bits)  # the name of the tool that a dispatcher is called for
+LENT: Final = next(_bits)  # the project's state, in a dependency's hands
 
 # These hold of a join only if they hold of both sides.
 TEMPORARY: Final = next(_bits)
@@ -55,7 +56,7 @@ HOLDS_RECORDS: Final = next(_bits)  # what no command line has: dicts, instances
 
 MAY: Final = ~(MUST | HOLDS_UNKNOWN | HOLDS_OBJECTS | HOLDS_CODE | HOLDS_RECORDS)
 OWNED: Final = SHARED | ARGUMENT | MAYBE_SHARED
-OWNERSHIP: Final = OWNED | SCRATCH | CACHE_NAMED
+OWNERSHIP: Final = OWNED | LENT | SCRATCH | CACHE_NAMED
 DERIVED: Final = INPUT | RANDOM | COMMON  # passes to whatever is computed from a value
 INHERITED: Final = OWNERSHIP | DERIVED | TEMPORARY  # passes to its parts
 

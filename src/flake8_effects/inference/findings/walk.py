@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from flake8_effects.inference.findings.assumptions import assumed_away, goes_beyond, outermost
-from flake8_effects.inference.heuristics import housekeeping
+from flake8_effects.inference.heuristics import dependencies, housekeeping
 from flake8_effects.inference.heuristics.housekeeping import Excuses, Upkeep
 from flake8_effects.inference.solver.facts import Assumption, Circumstances, Fact
 from flake8_effects.inference.solver.nodes import Node
@@ -33,6 +33,7 @@ class _Context(NamedTuple):
     assumptions: tuple[Assumption, ...] = ()
     excuses: Excuses = Excuses()
     is_implicit: bool = False
+    inside: dependencies.Inside | None = None
 
 
 class _View(NamedTuple):
@@ -73,6 +74,8 @@ class Walker:
                     continue
                 most = _most_kept(behaviour)
                 key = (behaviour, place.call, None if most == _MOST_HARMLESS else node.scope)
+                if context.inside:  # one of a kind for each of the project's calls
+                    key = (behaviour, context.inside.crossing.label, context.inside.crossing.caller)
                 if key not in kept:
                     room[behaviour] = (left or most) - 1
                     kept[key] = RawFinding(behaviour, (*above, place))
@@ -104,9 +107,11 @@ def _viewed(node: Node, context: _Context, subject: Scope) -> _View:
     for callee, at, circumstances in (edge for edge in node.edges if edge.node.has_facts):
         inner = _within(node, context, circumstances, subject)
         inner = inner._replace(
-            excuses=housekeeping.for_callee(callee.scope, inner.excuses, subject)
+            excuses=housekeeping.for_callee(callee.scope, inner.excuses, subject),
+            inside=dependencies.entered(context.inside, callee, circumstances),
         )
-        view.calls.append(((callee, inner), place_in(scope, at, _call_name(callee.scope))))
+        name = circumstances.crossing.label if circumstances.crossing else _call_name(callee.scope)
+        view.calls.append(((callee, inner), place_in(scope, at, name)))
         view.scopes.add(callee.scope)
     return view
 
@@ -118,7 +123,8 @@ def _within(
     if assumption and assumption not in assumptions:
         assumptions = outermost((*assumptions, assumption))
     excuses = housekeeping.within(node, context.excuses, circumstances, node.scope is subject)
-    return _Context(assumptions, excuses, context.is_implicit or circumstances.is_implicit)
+    is_implicit = context.is_implicit or circumstances.is_implicit
+    return _Context(assumptions, excuses, is_implicit, context.inside)
 
 
 def _judged(fact: Fact, context: _Context, useful: dict[Assumption, None]) -> Behaviour | None:
@@ -126,6 +132,8 @@ def _judged(fact: Fact, context: _Context, useful: dict[Assumption, None]) -> Be
         behaviour = _PERHAPS
     else:
         behaviour = housekeeping.judged(fact, context.excuses, bool(context.assumptions))
+    if context.inside:
+        behaviour = dependencies.judged(fact, behaviour, context.inside)
     for assumption in context.assumptions:
         if goes_beyond(behaviour, assumption):
             useful[assumption] = None

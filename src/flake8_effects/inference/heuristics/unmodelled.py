@@ -53,6 +53,13 @@ def suspicion(callee: Atom, name: str, label: str, args: Args) -> tuple[Behaviou
     return UNKNOWN, label
 
 
+def stand_in(owner: str, name: str, receiver: Value) -> Atom:
+    """What a dependency's function or method would be if its source were not read."""
+    if not receiver:
+        return k.LibraryName(name)
+    return k.Foreign(name, receiver[0].marks & m.OWNED | m.only_if(_CLIENT.search(owner), m.REMOTE))
+
+
 def of_abstract_method(name: str) -> Behaviour:
     accused = Qualifier.MUTATING_NAME if says_it_mutates(name) else Qualifier.NONE
     return UNKNOWN._replace(qualifiers=Qualifier.UNRESOLVED | accused)

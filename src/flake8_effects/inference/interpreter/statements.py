@@ -26,6 +26,8 @@ def assume(frame: Frame, words: Words, at: int) -> None:
     """Trust a comment: record what it says, in place of what is inferred under it."""
     if not words.assume or words.unknown or words.is_empty or frame.circumstances.assumption:
         return
+    if frame.solver.program.tree.settings.untrusted:
+        return
     plain = SideEffectClass.READ_ONLY if words.speculatable else SideEffectClass.PURE
     effects = tuple(sorted(words.effects, reverse=True))
     frame.note(Behaviour(effects, words.classes[0] if words.classes else plain), "assumed", at)
@@ -131,7 +133,7 @@ def _import_from(frame: Frame, form: forms.ImportFrom) -> bool:
         name, bound = imported.name, imported.alias or imported.name
         if name == "*" or (frame.subject and frame.subject != bound):
             continue
-        value = imports.member(frame, module, name, True) if type(module) is k.Module else ()
+        value = imports.imported_from(frame, module, name)
         bind_name(frame, bound, value or attributes.read(frame, (module,), name, form.at), form.at)
     return True
 

@@ -10,8 +10,9 @@ from flake8_effects.inference.domain.lattice import elements_of, join_all
 from flake8_effects.inference.lookup import names
 from flake8_effects.inference.lookup.search import load_module
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.modes import Purpose
 from flake8_effects.inference.symbols.scopes import ModuleScope
-from flake8_effects.project.questions import Submodule, TopLevelModule
+from flake8_effects.project.questions import InstalledPackage, Submodule, TopLevelModule
 from flake8_effects.project.tree import VENDOR_FOLDERS
 from flake8_effects.syntax import forms
 
@@ -36,6 +37,20 @@ def _submodule(frame: Frame, module: k.Module, name: str) -> Imported | None:
     return _module_at([path for path in found if path.endswith(".py")] or found)
 
 
+def _reads_installed(frame: Frame) -> bool:
+    return frame.solver.main.purpose is not Purpose.DISCOVERY
+
+
+def installed_package(frame: Frame, dotted: str) -> tuple[k.Module | None, list[str]]:
+    """The installed package that a name is in, unless it has a model, and the rest of the name."""
+    top, catalog = dotted.partition(".")[0], frame.solver.catalog
+    is_known = top in sys.stdlib_module_names or top in _OWN_PACKAGES
+    found = frame.ask(InstalledPackage(dotted)) if _reads_installed(frame) and not is_known else []
+    if not found or catalog.covers(found[0]):
+        return None, []
+    return _module_at(found[1:]), dotted.split(".")[found[0].count(".") + 1 :]
+
+
 def import_module(frame: Frame, dotted: str, level: int = 0) -> Imported:
     importer = frame.scope.module.path
     parts = dotted.split(".") if dotted else []
@@ -47,7 +62,11 @@ def import_module(frame: Frame, dotted: str, level: int = 0) -> Imported:
     else:
         top = parts.pop(0)
         known = top in sys.stdlib_module_names or top in _OWN_PACKAGES
-        places = frame.ask(TopLevelModule(importer, top, known or frame.solver.catalog.covers(top)))
+        is_library = known or frame.solver.catalog.covers(top)
+        places = frame.ask(TopLevelModule(importer, top, is_library, _reads_installed(frame)))
+        if parts and is_library and not known and not places:  # it may be a namespace
+            package, rest = installed_package(frame, dotted)
+            places, parts = ([package.path], rest) if package and package.path else ([], parts)
     module = _module_at(places) or k.LibraryName(top)
     for part in parts:
         if isinstance(module, k.LibraryName):
@@ -72,6 +91,14 @@ def member(frame: Frame, module: k.Module, name: str, importing: bool = False) -
     if (is_own or name not in scope.bindings) and (found := _submodule(frame, module, name)):
         return (found,)
     return names.global_value(frame, scope, name)
+
+
+def imported_from(frame: Frame, module: Imported, name: str) -> Value:
+    """What `from module import name` binds. Empty where the module's attribute is to be read."""
+    if isinstance(module, k.Module):
+        return member(frame, module, name, importing=True)
+    package, rest = installed_package(frame, f"{module.dotted}.{name}")
+    return (package,) if package and not rest else ()
 
 
 def from_stars(frame: Frame, module: ModuleScope, name: str, after: int) -> Value:

@@ -6,7 +6,13 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import FunctionScope, ModuleScope, Scope
 from flake8_effects.project.mentions import Way
-from flake8_effects.project.questions import FilesMentioning, IsIndexed, UnitDigest, UnitsMentioning
+from flake8_effects.project.questions import (
+    FilesMentioning,
+    IsIndexed,
+    PackageFilesMentioning,
+    UnitDigest,
+    UnitsMentioning,
+)
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.source import SourceError
 
@@ -30,8 +36,14 @@ def load_function(frame: Frame, module: ModuleScope, key: str) -> FunctionScope 
 def files_that(frame: Frame, way: Way, name: str, home: Scope) -> list[str]:
     """Tests do not run in production, and vendored code knows nothing of the project."""
     tree, own = frame.solver.program.tree, home.module.path
-    paths = frame.ask(FilesMentioning(way, name))
+    paths = files_mentioning(frame, way, name, home)
     return [path for path in paths if tree.standing(path) in ("", tree.standing(own))]
+
+
+def files_mentioning(frame: Frame, way: Way, name: str, home: Scope) -> list[str]:
+    """In the project, and in the dependency that `home` is part of."""
+    paths, package = frame.ask(FilesMentioning(way, name)), home.module.package
+    return paths + frame.ask(PackageFilesMentioning(package, way, name)) if package else paths
 
 
 def among(frame: Frame, way: Way, name: str, paths: list[str]) -> list[str]:

@@ -71,7 +71,9 @@ def may_call(frame: Frame, functions: Value, at: int) -> None:
 
 
 def before_a_read(frame: Frame, instance: k.Instance, at: int) -> None:
-    if frame.solver.wants_effects and frame.ask(_DEFINING_EVERY_READ):
+    if frame.solver.wants_effects and (
+        frame.ask(_DEFINING_EVERY_READ) or instance.scope.module.package
+    ):
         _may_run_on(frame, instance, at, _EVERY_READ)
 
 

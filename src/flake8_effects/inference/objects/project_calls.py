@@ -1,14 +1,17 @@
 """Calling a project's function: binding its arguments, and picking the node that evaluates it."""
 
+from msgspec.structs import replace
+
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Items, Value
 from flake8_effects.inference.domain.lattice import is_run, join
 from flake8_effects.inference.domain.refinement import refine
+from flake8_effects.inference.heuristics import dependencies
 from flake8_effects.inference.lookup import annotations, names
-from flake8_effects.inference.objects import aliases, call_contexts, pruning
-from flake8_effects.inference.solver import child_processes
+from flake8_effects.inference.objects import aliases, call_contexts, pruning, unresolved
+from flake8_effects.inference.solver import allowance, child_processes
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.modes import Precision, Purpose
@@ -36,19 +39,30 @@ def call(frame: Frame, function: k.Function, args: Args, at: int) -> Value:
         frame.node.edges[Edge(node, at, frame.circumstances)] = None
         return node.value
     given = _bind(frame, function, args)
+    circumstances, is_crossing = frame.circumstances, _is_crossing(frame, scope)
+    if is_crossing:
+        given = dependencies.lent(scope, given)
+        crossing = dependencies.crossing(frame.scope, scope, given, args)
+        circumstances = replace(circumstances, crossing=crossing)
     node = _evaluate(frame, function, given)
-    frame.node.edges[Edge(node, at, frame.circumstances)] = None
-    if node.done:
+    frame.node.edges[Edge(node, at, circumstances)] = None
+    if is_crossing and isinstance(node.key, allowance.TooLong):
+        unresolved.call_callbacks(frame, args, at)
+    elif node.done:
         if node.changes:
             aliases.take_over(frame, node, args)
         if node.processes:
             child_processes.take_over(frame, node.processes, at)
         return node.value
-    # What a call inside a cycle does to the lists that it is given is not known yet.
+    # What a call that is too long, or inside a cycle, does to the lists it is given is not known.
     aliases.forget_contents(frame, given)
     if node is frame.node:
         return node.value
     return annotations.as_result_of(frame, v.unknown(args.derived()), scope)
+
+
+def _is_crossing(frame: Frame, callee: FunctionScope) -> bool:
+    return bool(callee.module.package) and not frame.node.scope.module.package
 
 
 def _evaluate(frame: Frame, function: k.Function, precise: Items) -> Node:
@@ -80,7 +94,11 @@ def _evaluate(frame: Frame, function: k.Function, precise: Items) -> Node:
         solver, active, own, depth = solver.coarser if recurs else solver.by_types, 0, 0, 0
         function, given = call_contexts.coarse(frame, function, given, solver.precision)
     frame.spend(1)
-    node = solver.solve(caller, CallKey(function, given, depth), scope, active, own)
+    key = CallKey(function, given, depth)
+    if _is_crossing(frame, scope):
+        node = allowance.solve(frame, solver, key, active, own)
+    else:
+        node = solver.solve(caller, key, scope, active, own)
     caller.changes_unseen |= node.changes_unseen
     if given != precise and node.changes_unseen:
         lost = tuple(exact for exact, seen in zip(precise, given, strict=True) if exact != seen)

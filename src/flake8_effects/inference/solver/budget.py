@@ -12,10 +12,15 @@ class OverBudget(Exception):
     """One function needs more steps than it may take at this precision."""
 
 
-class Account:
-    __slots__ = ("counted", "left", "limit")
+class OverAllowance(OverBudget):
+    """A call into a dependency needs more steps than it may take."""
 
-    def __init__(self) -> None:
+
+class Account:
+    __slots__ = ("counted", "left", "limit", "overdraft")
+
+    def __init__(self, overdraft: type[OverBudget] = OverBudget) -> None:
+        self.overdraft = overdraft
         self.limit = self.left = STEP_LIMIT
         self.counted = 0
 
@@ -26,11 +31,13 @@ class Budget:
     def __init__(self) -> None:
         self.running = Account()
         self.looking_up = Account()
+        self.dependencies = Account(OverAllowance)  # see `allowance`
+        self.accounts = (self.running, self.looking_up, self.dependencies)
         self._counted: set[Node] = set()
 
     def start(self, limit: int) -> None:
         self.running.limit = self.running.left = limit
-        self.looking_up.left = STEP_LIMIT
+        self.looking_up.left = self.dependencies.left = STEP_LIMIT
 
     def covers(self, root: Node) -> bool:
         """Roots share most of their nodes, so they are counted together while that is enough."""
@@ -44,10 +51,10 @@ class Budget:
         if root not in counted:
             for node in nodes_under(root, lambda n: filterfalse(counted.__contains__, n.uses)):
                 counted.add(node)
-                node.solver.account.counted += node.cost
+                node.account.counted += node.cost
         return all(each.counted <= each.limit for each in (self.running, self.looking_up))
 
     def forget(self, nodes: Iterable[Node]) -> None:
         for node in self._counted.intersection(nodes):
             self._counted.remove(node)
-            node.solver.account.counted -= node.cost
+            node.account.counted -= node.cost

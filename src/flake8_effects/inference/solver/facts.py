@@ -19,6 +19,16 @@ class Assumption(NamedTuple):
     words: Words
 
 
+class Crossing(NamedTuple):
+    """A call from the project into a dependency."""
+
+    caller: Scope
+    label: str
+    suspicion: Behaviour  # what it would count as with no source
+    says_it_changes: bool  # going by its name
+    lends: bool  # whether the project's own state is within its reach
+
+
 class Circumstances(Struct, frozen=True, cache_hash=True):
     """What holds where a call or a fact stands."""
 
@@ -27,6 +37,7 @@ class Circumstances(Struct, frozen=True, cache_hash=True):
     decorating: FunctionScope | None = None
     is_implicit: bool = False  # in a special method that may or may not be run
     is_optional: bool = False  # a wrapper tries it on the side
+    crossing: Crossing | None = None  # only on the edge of such a call
 
     def lacking(self, state: tuple[str, ...]) -> "Circumstances":
         unset = tuple(dict.fromkeys(self.unset + state)) if self.unset else state

@@ -6,7 +6,6 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join
-from flake8_effects.inference.solver.budget import OverBudget
 from flake8_effects.inference.solver.facts import PLAIN, Change, Fact
 from flake8_effects.inference.solver.graph import Solver
 from flake8_effects.inference.solver.nodes import Key, Node, Query
@@ -80,10 +79,10 @@ class Frame:
 
     def spend(self, steps: int) -> None:
         self.node.cost += steps
-        account = self.solver.account
+        account = self.node.account
         account.left -= steps
         if account.left < 0:
-            raise OverBudget
+            raise account.overdraft
 
     def spend_on_each(self, count: int) -> None:
         """For work that is repeated for each thing that a value may be."""

@@ -126,13 +126,18 @@ class Solver:
         node.slot = slot
         node.index = node.low = len(self._stack)
         self._stack.append(node)
+        dependencies, allowed = self.budget.dependencies, self.budget.dependencies.left
+        if node.account is not dependencies:  # what the project calls is not a dependency's cost
+            dependencies.left = STEP_LIMIT
         earlier = self.dirty.get(node.key) if self.dirty else None
         if earlier is None or not revalidate(node, earlier):
             node.asked.update(self.program.questions_of(node.scope))
             node.value, node.variables = self._settle(node), None
         if earlier:
             self.dirty.pop(node.key, None)
-        self.account.left -= 1
+        if node.account is not dependencies:
+            dependencies.left = allowed
+        node.account.left -= 1
         if node.low == node.index:
             self._finish(node)
         return node
@@ -182,16 +187,25 @@ class Solver:
         try:
             node = self.memo.get(key) or self._evaluate(key, Node(self, key, scope))
         finally:
-            for solver in self.family:
-                solver._abandon()
+            self.abandon([])
         if not self.budget.covers(node):
             raise OverBudget
         return node
 
-    def _abandon(self) -> None:
-        for node in self._stack:
-            del node.solver.memo[node.slot]
-        self._stack.clear()
+    def depths(self) -> list[int]:
+        """How many nodes each solver of the family is in the middle of."""
+        return [len(solver._stack) for solver in self.family]
+
+    def abandon(self, depths: list[int]) -> None:
+        """Drop the unfinished nodes that were started since `depths`."""
+        kept = {
+            id(solver._stack): depth for solver, depth in zip(self.family, depths, strict=False)
+        }
+        for solver in self.family:
+            depth = kept.get(id(solver._stack), 0)  # two may share a stack
+            for node in solver._stack[depth:]:
+                del node.solver.memo[node.slot]
+            del solver._stack[depth:]
 
     def clear(self) -> None:
         """Free the nodes now: each refers to its solver, so the collector would have to."""

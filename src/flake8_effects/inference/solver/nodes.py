@@ -60,6 +60,7 @@ class Processes(NamedTuple):
 
 class Node:
     __slots__ = (
+        "account",
         "active",
         "answer",
         "asked",
@@ -91,6 +92,7 @@ class Node:
         "value",
         "variables",
         "was_diverted",
+        "weight",
     )
 
     def __init__(
@@ -111,6 +113,8 @@ class Node:
         self.answer: object = None  # of a Query; read it through `Frame.query`
         self.processes: Processes | None = None
         self.cost = 1
+        self.account = solver.budget.dependencies if scope.module.package else solver.account
+        self.weight = 0  # the steps under it, once they have been counted
         self.start_round()
         # Once it is done, these cover all that is under it.
         self.functions = self.mask = 0

@@ -63,9 +63,9 @@ class Program:
         """Raises SourceError."""
         source = self.tree.source(path)
         digest = source.unit_digest(OUTLINE)
-        module = self._modules.get(path)
-        if module is None or module.digest != digest:
-            module = self._modules[path] = ModuleScope(path, source.outline(), digest)
+        module, package = self._modules.get(path), self.tree.package_of(path)
+        if module is None or (module.digest, module.package) != (digest, package):
+            module = self._modules[path] = ModuleScope(path, source.outline(), digest, package)
         return module
 
     def function(self, module: ModuleScope, key: str) -> FunctionScope:

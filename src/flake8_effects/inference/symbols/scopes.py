@@ -170,8 +170,9 @@ class Scope:
 
 
 class ModuleScope(Scope):
-    def __init__(self, path: str, body: Block, digest: str) -> None:
+    def __init__(self, path: str, body: Block, digest: str, package: str = "") -> None:
         self.module = self
+        self.package = package  # the installed package that it is in; empty for the project's own
         self.path = path
         self.digest = digest
         self.functions: dict[str, tuple[str, FunctionScope]] = {}  # by unit key, with its digest
