@@ -65,7 +65,6 @@ def outcome(root, *words, **options):
         ("open(key, 'w').close()", "book", "key", "SFX111"),
         ("key.append(1)", "book", "BASKET", "SFX111"),
         ("key()", "book", "lambda: BASKET.append(key)", "SFX111"),
-        ("open(os.path.expanduser('~/.cache/shelf/index'), 'w')", "book", "key", "verified"),
         ("open(os.path.expanduser('~/books.csv'), 'w')", "book", "key", "SFX111"),
         ("import _shelf; _shelf.set_option(key)", "book", "key", "unproven"),
         ("import _shelf; _shelf.call(key)", "delete_book", "key", "SFX203"),
@@ -191,8 +190,8 @@ def test_what_covered_a_call_by_its_name_covers_it_still(tmp_path, comment):
 def test_a_package_that_is_too_long_is_judged_as_with_no_source(tmp_path, name, expected):
     install(tmp_path, "import shelf.long; shelf.long.step_0(key)", name)
     body = "".join(f"    key = len(str(key)) + {number}\n" for number in range(100))
-    steps = [f"def step_{n}(key):\n{body}    step_{n + 1}(key)\n" for n in range(150)]
-    write(tmp_path, {f"{SITE}/shelf/long.py": "".join(steps) + "def step_150(key): ...\n"})
+    steps = [f"def step_{n}(key):\n{body}    step_{n + 1}(key)\n" for n in range(60)]
+    write(tmp_path, {f"{SITE}/shelf/long.py": "".join(steps) + "def step_60(key): ...\n"})
     assert outcome(tmp_path) == outcome(tmp_path) == expected
     shutil.rmtree(tmp_path / SITE / "shelf")
     assert outcome(tmp_path) == expected

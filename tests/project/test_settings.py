@@ -69,6 +69,7 @@ def test_every_setting(tmp_path):
         (HEADER + b'tolerate = ["file: a"]', "needs a pattern"),
         (HEADER + b'declare = ["pure"]', "declare must be a table"),
         (HEADER + b'declare.core.py = "pure"', "pattern with a dot in quotes"),
+        (HEADER + b'declare.core = "puer"', "'puer', for 'core', is none of read, write"),
         (HEADER + b'declare."!a" = "pure"', "names no files"),
         (HEADER + b'read-only-when = ["--dry-run"]', "neither a parameter nor a dotted name"),
         (HEADER + b"models = [", "invalid TOML"),

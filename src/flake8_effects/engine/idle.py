@@ -26,7 +26,7 @@ def idle_entries(workspace: Workspace, files: Sequence[str], report: Report) -> 
         if not asked.issuperset(own):
             continue
         entries = [Idle(file, Ground("tolerate", each), each) for each in settings.tolerate]
-        entries += [Idle(g.name, g, text) for g, text in workspace.project(path).model_entries()]
+        entries += [Idle(g.name, g, g.detail) for g in workspace.project(path).model_entries()]
         if _unused(entries, report):  # a tool that claims nothing has not been evaluated yet
             found += _unused(entries, workspace.check(own, use_baseline=False))
     return found

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from flake8_effects.engine import presenting, records
 from flake8_effects.engine.records import Evidence, FileRecord, FileResult, Json
-from flake8_effects.project.questions import FilesMentioning
+from flake8_effects.project.questions import FilesMentioning, ModelEntry
 from flake8_effects.project.settings import Settings, SettingsError, find_root
 from flake8_effects.project.store import Store, digest
 from flake8_effects.project.tree import Tree
@@ -135,6 +135,7 @@ class Project:
         return {
             "files": sorted({*discovery.subjects, *discovery.assumptions}),
             "abandoned": self.analysis.abandoned(files),
+            "models": [(q.file, q.entry) for q in self.tree.asked() if isinstance(q, ModelEntry)],
             "token": os.urandom(8).hex(),
         }
 
@@ -194,6 +195,8 @@ class Project:
             for function, inference in analysis.functions(path, key, subjects)
         ]
 
-    def model_entries(self) -> list[tuple[Ground, str]]:
-        """Each entry of the project's own models, with what it speaks of."""
-        return []
+    def model_entries(self) -> list[Ground]:
+        """Those of the project's own models, but for what finding its tools has used."""
+        used = set(map(tuple, self.index.get("models", ())))
+        origins = self._catalog.user_entries() if self.models else []
+        return [presenting.model_ground(*each, self.tree) for each in origins if each not in used]

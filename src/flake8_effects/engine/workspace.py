@@ -87,7 +87,7 @@ class Workspace:
         self.cwd = cwd
         self.untrusted = untrusted
         self._python = python
-        self._models: tuple[str, ...] = ()
+        self._draft = ""
         self._jobs = jobs or _core_count()
         self._store = Store(default_folder() if use_cache else None)
         self._buffers: dict[str, str] = {}
@@ -111,10 +111,10 @@ class Workspace:
         """One that takes the project's word, to show what that would hide."""
         return Workspace(self.cwd, bool(self._store.folder), self._jobs, False, self._python)
 
-    def unread(self, models: Sequence[str]) -> "Workspace":
-        """One that reads no dependency, and has these model files besides the project's."""
+    def drafting(self, draft: str) -> "Workspace":
+        """One that reads no dependency, and has this model file besides the project's."""
         workspace = Workspace(self.cwd, bool(self._store.folder), 1, self.untrusted, False)
-        workspace._models = tuple(models)
+        workspace._draft = draft
         return workspace
 
     @property
@@ -147,7 +147,11 @@ class Workspace:
                 raise self._misconfigured(error) from error
             if self._python is not None:
                 settings = settings._replace(python=self._python)
-            self._settings[root] = settings._replace(models=settings.models + self._models)
+            if self._draft:
+                settings = settings._replace(
+                    models=(*settings.models, self._draft), is_drafting=True
+                )
+            self._settings[root] = settings
         return self._settings[root]
 
     def root(self, path: str) -> str:

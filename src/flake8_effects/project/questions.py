@@ -104,6 +104,13 @@ class TopLevelModule(Question[list[str]], frozen=True):
         return tree.top_level(self.importer, self.name, self.is_library, self.reads_installed)
 
 
+class IsInstalledNamespace(Question[bool], frozen=True):
+    name: str
+
+    def answer(self, tree: "Tree") -> bool:
+        return any(not path.endswith(".py") for path in tree.installed.top_level(self.name))
+
+
 class InstalledPackage(Question[list[str]], frozen=True):
     """The outermost regular package on the way to a module: its dotted name and its file."""
 

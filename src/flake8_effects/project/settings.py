@@ -12,6 +12,7 @@ from flake8_effects.project.paths import holds, is_within, upwards
 from flake8_effects.project.pyproject import TABLE, Table
 from flake8_effects.project.pyproject import SettingsError as SettingsError
 from flake8_effects.results import Housekeeping, TargetKind
+from flake8_effects.syntax.effects_comments import SPELLINGS, read_words
 
 _KEYS = (
     *("source-roots", "exclude", "models", "baseline", "extend-select", "ignore"),
@@ -38,6 +39,7 @@ class Settings(NamedTuple):
     read_only_when: tuple[str, ...] = ()
     workspace: tuple[str, ...] = ()  # the root of a uv workspace, then its members
     untrusted: bool = False  # whether the project's own word is ignored
+    is_drafting: bool = False  # whether unresolved calls keep their whole names, for a model
 
     @property
     def base(self) -> str:
@@ -194,6 +196,11 @@ def _declarations(base: str, table: object) -> tuple[tuple[str, str], ...]:
             raise ValueError(f'declare: {pattern!r} must be given words, such as "pure"{hint}')
         if pattern.startswith(("!", "#")) or not pattern.strip():
             raise ValueError(f"declare: {pattern!r} names no files; a later pattern overrides")
+        said = read_words(", ".join(words))
+        if said.assume or said.unknown or said.is_empty:
+            wrong = said.unknown[0] if said.unknown else ", ".join(words)
+            known = ", ".join(each for each in SPELLINGS if each != "assume")
+            raise ValueError(f"declare: {wrong!r}, for {pattern!r}, is none of {known}")
         rows.append((_pattern(base, "declare", pattern), ", ".join(words)))
     return tuple(rows)
 

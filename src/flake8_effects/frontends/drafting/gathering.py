@@ -25,8 +25,8 @@ def drafted_model(workspace: Workspace, files: Sequence[str]) -> str:
 def _gathered(workspace: Workspace, files: Sequence[str]) -> Draft:
     """A package that has a model is no longer read, so the draft takes in all the calls into it.
 
-    Labels are shortened, and findings of a kind are few. So each round evaluates with what the
-    earlier ones found, and sees further.
+    Only a few findings of a kind are kept, so each round evaluates with what the earlier ones
+    found, and sees more.
     """
     report = _checked(workspace, files)
     blocking = {_package(f) for each in report.declarations for f in each.blockers if _is_call(f)}
@@ -36,7 +36,7 @@ def _gathered(workspace: Workspace, files: Sequence[str]) -> Draft:
         for _ in range(_MOST_ROUNDS if blocking else 0):
             with open(file, "w", encoding="utf-8") as stream:
                 stream.write(draft.as_placeholders())
-            found = [*_labels(_checked(workspace.unread([file]), files), blocking, workspace)]
+            found = [*_labels(_checked(workspace.drafting(file), files), blocking, workspace)]
             # What an entry does not settle only looks like a library's: `time.tick` on a variable.
             unsettled = labels.keys() & {label for label, _ in found}
             for label, place in found:

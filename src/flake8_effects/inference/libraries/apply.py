@@ -1,7 +1,7 @@
 """Applying the catalog's models to calls and attributes."""
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.catalog.model import Argument, Attribute
+from flake8_effects.catalog.model import Argument, Attribute, Origin
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -31,6 +31,7 @@ from flake8_effects.inference.objects import (
 )
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.project.questions import ModelEntry
 from flake8_effects.syntax import forms
 
 _BUILTIN_TYPES = frozenset(
@@ -63,12 +64,13 @@ def member_of_object(frame: Frame, owner: str, atom: Atom, name: str, at: int) -
     if attribute := catalog.attribute(owner, name):
         return _attribute_value(frame, attribute, f"{owner}.{name}", atom, at)
     hooked = call_model(frame, owner, "__getattr__", atom, Args((v.constant(name),)), at)
-    return hooked or unresolved.member(atom, name)
+    return hooked or unresolved.member(atom, name, unresolved.longest_chain(frame))
 
 
 def _attribute_value(
     frame: Frame, attribute: Attribute, label: str, owner: Atom | None, at: int
 ) -> Value:
+    _note_origin(frame, attribute.origin)
     for name in attribute.does:
         if name != "pure":
             frame.note(BEHAVIOURS[name], label, at)
@@ -125,8 +127,14 @@ def call_model(
     return join(result, v.ANYTHING)
 
 
+def _note_origin(frame: Frame, origin: Origin | None) -> None:
+    if origin:
+        frame.ask(ModelEntry(*origin))
+
+
 def _apply(call: Invocation) -> Value:
     entry = call.entry
+    _note_origin(call.frame, entry.origin)
     if entry.returns.name == "decorator":
         return decorators.transparent(call)
     if entry.does != ("pure",) and call.frame.solver.wants_effects:

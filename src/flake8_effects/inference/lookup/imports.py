@@ -12,7 +12,12 @@ from flake8_effects.inference.lookup.search import load_module
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.modes import Purpose
 from flake8_effects.inference.symbols.scopes import ModuleScope
-from flake8_effects.project.questions import InstalledPackage, Submodule, TopLevelModule
+from flake8_effects.project.questions import (
+    InstalledPackage,
+    IsInstalledNamespace,
+    Submodule,
+    TopLevelModule,
+)
 from flake8_effects.project.tree import VENDOR_FOLDERS
 from flake8_effects.syntax import forms
 
@@ -44,8 +49,11 @@ def _reads_installed(frame: Frame) -> bool:
 def installed_package(frame: Frame, dotted: str) -> tuple[k.Module | None, list[str]]:
     """The installed package that a name is in, unless it has a model, and the rest of the name."""
     top, catalog = dotted.partition(".")[0], frame.solver.catalog
-    is_known = top in sys.stdlib_module_names or top in _OWN_PACKAGES
-    found = frame.ask(InstalledPackage(dotted)) if _reads_installed(frame) and not is_known else []
+    if top in sys.stdlib_module_names or top in _OWN_PACKAGES or not _reads_installed(frame):
+        return None, []
+    if catalog.covers(top) and not frame.ask(IsInstalledNamespace(top)):
+        return None, []
+    found = frame.ask(InstalledPackage(dotted))
     if not found or catalog.covers(found[0]):
         return None, []
     return _module_at(found[1:]), dotted.split(".")[found[0].count(".") + 1 :]

@@ -85,7 +85,7 @@ def _of_routine(frame: Frame, atom: k.Routine, name: str, at: int) -> Value:
         return join_all([_past(frame, atom.past, owner, name, at) for owner in atom.receiver])
     if type(atom) is k.Descriptor and name in ("setter", "deleter", "getter"):
         return (k.Accessor(name, (atom,)),)
-    return unresolved.member(atom, name)
+    return unresolved.member(atom, name, unresolved.longest_chain(frame))
 
 
 @memoised

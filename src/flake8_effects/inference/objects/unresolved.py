@@ -15,12 +15,13 @@ from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, ModuleScope
 from flake8_effects.project.questions import UnitsMentioning
 from flake8_effects.results import Behaviour, Qualifier
-from flake8_effects.syntax.queries import describe
+from flake8_effects.syntax.queries import describe, last_name
 from flake8_effects.taxonomy import SideEffectClass
 
 _CALLBACKS = (k.Function, k.BoundMethod, k.Partial, k.Wrapped, k.LibraryMethod)
 _CHANGES_A_CONTAINER = frozenset({"append", "extend", "setdefault", "sort", "popitem", "discard"})
 _MAX_LOOKALIKES = 4
+_SHORT_CHAIN, _WHOLE_CHAIN = 4, 12
 
 
 def note(frame: Frame, label: str, at: int) -> None:
@@ -28,26 +29,33 @@ def note(frame: Frame, label: str, at: int) -> None:
 
 
 def note_broken(frame: Frame, atom: k.Broken, at: int) -> None:
+    if frame.solver.program.tree.package_of(atom.path):  # as with no source
+        note(frame, frame.solver.program.tree.module_name(atom.path), at or frame.scope.at)
+        return
     broken = Behaviour((), SideEffectClass.INDETERMINATE, Qualifier.LIMIT, True, atom.cause)
     frame.note(broken, atom.path, at or frame.scope.at)
 
 
-def _chain(head: str, name: str) -> str:
+def _chain(head: str, name: str, longest: int) -> str:
     """A chain of names, kept short so that it cannot grow in a loop."""
     parts = f"{head}.{name}".split(".")
-    return ".".join(parts if len(parts) <= 4 else [parts[0], "*", *parts[-2:]])
+    return ".".join(parts if len(parts) <= longest else [parts[0], "*", *parts[-2:]])
+
+
+def longest_chain(frame: Frame) -> int:
+    return _WHOLE_CHAIN if frame.solver.program.tree.settings.is_drafting else _SHORT_CHAIN
 
 
 @memoised
-def member(owner: Atom, name: str) -> Value:
+def member(owner: Atom, name: str, longest: int = _SHORT_CHAIN) -> Value:
     marks = owner.marks & (m.INHERITED | m.REMOTE | m.UNTYPED)
     match owner:
         case k.Data() if owner.marks & m.RECORD:
             return (owner,)
         case k.Foreign() if not owner.marks & m.UNTYPED:
-            return (k.Foreign(_chain(owner.chain, name), marks),)
+            return (k.Foreign(_chain(owner.chain, name, longest), marks),)
         case k.LibraryObject():
-            return (k.Foreign(_chain(owner.type_name, name), marks | m.REMOTE),)
+            return (k.Foreign(_chain(owner.type_name, name, longest), marks | m.REMOTE),)
     return (k.Foreign(name, marks | m.UNTYPED),)
 
 
@@ -77,6 +85,10 @@ def part(atom: Atom) -> Value:
 
 def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
     if type(atom) is k.Broken:
+        tree = frame.solver.program.tree
+        if args.form and tree.package_of(atom.path):  # as with no source
+            dotted = f"{tree.module_name(atom.path)}.{last_name(args.form.callee)}"
+            return call(frame, k.Foreign(dotted, m.REMOTE), args, at)
         note_broken(frame, atom, at)
         return (atom,)
     chain = (

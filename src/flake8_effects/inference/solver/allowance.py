@@ -11,7 +11,7 @@ from flake8_effects.project.questions import PackageDigest
 from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.taxonomy import SideEffectClass
 
-STEPS = 20_000
+STEPS = 4_000
 _TOO_LONG = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "too long to follow"
 )
