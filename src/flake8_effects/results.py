@@ -30,6 +30,7 @@ class Qualifier(IntFlag):
     OPTION = auto()  # the caller's word can be an option that writes or runs something
     ALTERS = auto()  # updates, stops or revokes what is there, and need not do the same twice
     FILE_CONTENTS = auto()  # reads what a file holds, and nothing else that varies
+    OPEN_HOST = auto()  # the caller gives a path or a port, in a place where a host would do too
 
 
 class Housekeeping(StrEnum):

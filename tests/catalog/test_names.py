@@ -1,5 +1,5 @@
 import pytest
-from classified import holed, kind
+from classified import holed
 
 from flake8_effects.catalog import names
 
@@ -8,7 +8,7 @@ SAYS = {
         find_one_and_delete drop_table delete_connection list/delete <text>/delete""",
     "mutates": """issue_add_comment batchUpdate set_page_label create create_pull_request
         update_status chat_postMessage put_object post close_issue status_update server/stop
-        light.turn_on apply_text_edits send_message bulk_put values.set""",
+        light.turn_on apply_text_edits send_message bulk_put values.set clear_history""",
     "reads": """get_sha todo/item/list get_update_status get_post is_deleted can_delete
         search/related backup/info commit_history listDeletedItems merge_requests""",
     None: """settings updated_at create_client create_connection create_async_engine add_argument
@@ -25,23 +25,18 @@ def test_name_says(says, name):
 
 def test_every_documented_verb_accuses():
     for verb in names.mutating_verbs():
-        assert names.name_says(f"{verb} invoice") in ("mutates", "destroys"), verb
+        assert names.method_says(f"{verb} invoice") in ("mutates", "destroys"), verb
 
 
 @pytest.mark.parametrize(
-    ("fields", "expected"),
+    ("name", "says"),
     [
-        ({"type": "label_registry/list"}, "quiet"),
-        ({"type": "zone/delete"}, "delete"),
-        ({"type": "manage_script", "action": "create"}, "write"),
-        ({"type": "update_script", "action": "get_sha"}, "quiet"),
-        ({"commandType": "delete_script", "action": holed("<text>")}, "delete"),
-        ({"type": "render_template", "name": "delete"}, "quiet"),
-        ('{"op": "update"}', "write"),
-        ("DEL key\r\n", "delete"),
-        ("", "quiet"),
-        (None, "quiet"),
+        ("unfollow_user", "mutates"),
+        ("send_notification", "mutates"),
+        ("create_error_report", "mutates"),
+        ("create_not_found_error", None),
+        ("send_resource_updated", None),
     ],
 )
-def test_message(fields, expected):
-    assert kind(names.classify_message(fields)) == expected
+def test_method_says(name, says):
+    assert names.method_says(name) == says

@@ -20,17 +20,20 @@ _CLASSIFIERS: dict[str, tuple[str, ...]] = {
     "cypher": ("statement",),
     "command": ("command", "program"),
     "message": ("body",),
+    "graphql": ("statement",),
+    "mailbox": ("body",),
     "by-name": (),
     "operations": ("operations",),
 }
 _ROLES = (
     *("target", "source", "url", "keeps", "mode", "flags", "hints"),
+    *("params", "headers"),
     *("verb", "body", "statement", "command", "shell", "table", "variable", "reads"),
     "environment",
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic", "dialect", "template", "operations")
 _SWITCHES = ("waits", "in-shell", "splits", "server")
-_TESTS = ("given", "passed", "truthy", "chosen", "option", "equals", "matches", "type")
+_TESTS = ("given", "passed", "truthy", "chosen", "option", "shared", "equals", "matches", "type")
 _CALL_KEYS = frozenset(
     ("on", "names", "does", "returns", "when", "changes", "stores", "calls", "passing", "marks")
 ).union(("text", "uses"), _ROLES, _TEXT_OPTIONS, _SWITCHES)

@@ -1,126 +1,203 @@
 """What an HTTP request does. The words are in data/http.toml."""
 
 import re
-from collections.abc import Mapping
-from itertools import dropwhile, takewhile
+from typing import NamedTuple
 
-from flake8_effects.catalog.bodies import fields_of
-from flake8_effects.catalog.graphql import Operation, operations
-from flake8_effects.catalog.holes import OPERAND, SPLAT, TEXT, has_holes
-from flake8_effects.catalog.names import REMOTE_BEHAVIOURS, name_says, named_operation
+from flake8_effects.catalog import endpoints
+from flake8_effects.catalog.bodies import NO_BODY, NO_FIELDS, Body, Fields, form_fields
+from flake8_effects.catalog.endpoints import Endpoint, endpoint_of
+from flake8_effects.catalog.graphql import classify_graphql, operations
+from flake8_effects.catalog.holes import CHOSEN, TEXT, has_holes
+from flake8_effects.catalog.operations import (
+    CALL_KEYS,
+    call_may_alter,
+    change_in_statement,
+    classify_call,
+    operations_named,
+)
+from flake8_effects.catalog.remote import runtime_request
 from flake8_effects.catalog.statements import behaviour
-from flake8_effects.catalog.words import split_words, with_pairs, word_list, word_table
-from flake8_effects.results import Behaviour
+from flake8_effects.catalog.urls import split_url
+from flake8_effects.catalog.words import split_words, word_list, word_table
+from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier, qualified
 from flake8_effects.taxonomy import Effect
 
-_URL = re.compile(r"(?:(?P<scheme>[^/?#]*)//(?P<host>[^/?#]*))?(?P<path>[^?#]*)\??(?P<query>[^#]*)")
-_RPC_KEYS = ("action", "operation", "op", "method", "command", "cmd")
-_GRAPHQL_KEYS = ("variables", "operationName")
-_JUDGED_SEGMENTS = 2
+_GET_KEYS = (*CALL_KEYS, "do", "function")
+_SQL_KEYS = ("sql", "statement", "stmt")
+_STATEMENT_KEYS = (*_SQL_KEYS, "query", "q")
+_GRAPHQL_KEYS = frozenset({"variables", "operationName", "extensions"})
+_GRAPHQL_PATH = re.compile(r"graphql|\bgql\b", re.IGNORECASE)
+_EXCUSES = {
+    Housekeeping.CREDENTIALS: "sign-in-endpoint",
+    Housekeeping.TELEMETRY: "telemetry-endpoint",
+    Housekeeping.LOGGING: "log-endpoint",
+}
 
 
-def classify_http(verb: str, url: str, body: Mapping[str, str] | str | None) -> Behaviour:
-    """`body` is the top-level string fields that are known, or the raw text."""
-    if has_holes(verb):
-        return _runtime("a run-time HTTP verb")
-    verb = verb.strip().upper()
-    if verb != "POST":
-        return behaviour(word_table("http", "verbs").get(verb, "send"), verb)
-    parts = _parts(url)
-    segments = _last_literal_segments(parts["path"])
-    fields = fields_of(body) if isinstance(body, str) else body or {}
-    by_path = _path_does(segments)
-    if by_path in (None, "probably-fetch") and (
-        graphql := _graphql("/".join(segments), body, fields)
-    ):
-        return graphql
-    if by_path:
-        return behaviour(by_path, f"POST {'/'.join(segments)}")
-    fields = {**fields_of(parts["query"]), **fields}
-    if "grant_type" in fields:
-        return behaviour("probably-fetch", "POST for a token")
-    if operation := named_operation(fields, _RPC_KEYS):
-        name, says = operation
-        return behaviour(REMOTE_BEHAVIOURS[says], f"POST {name}")
-    if "q" in fields or not word_list("http", "reading-area").isdisjoint(parts["path"].split("/")):
-        return behaviour("probably-fetch", "POST of a query")
-    return behaviour("send", "POST")
+class Request(NamedTuple):
+    verb: str
+    url: str  # only here do CHOSEN holes matter
+    body: Body = NO_BODY
+    params: Fields = NO_FIELDS  # the query's fields, where they are given apart from the URL
+    headers: Fields = NO_FIELDS
 
 
-def host_is_open(url: str) -> bool:
-    """Whether run-time text decides the host. After a whole host it is taken for a path."""
-    parts = _parts(url)
-    if parts["host"] is None:
-        return parts["path"].startswith(TEXT)
-    if parts["scheme"].startswith(TEXT) and parts["scheme"] != f"{TEXT}:":
+def _listed(key: str) -> frozenset[str]:
+    return word_list("http", key)
+
+
+def classify_http(request: Request) -> Behaviour:
+    if has_holes(request.verb):
+        return runtime_request("a run-time HTTP verb")
+    verb = request.verb.strip().upper()
+    query = form_fields(split_url(request.url).query.replace(CHOSEN, TEXT))
+    request = request._replace(verb=verb, params={**query, **request.params})
+    endpoint = endpoint_of(request.url.replace(CHOSEN, TEXT))
+    if verb == "POST":
+        return _overridden(_post(request, endpoint), _override(request))
+    does = _verb_does(verb)
+    if does == "fetch" and (order := _order_in_a_get(request, endpoint)):
+        return qualified(behaviour("probably-fetch", f"{verb} {order}"), Qualifier.ALTERS)
+    found = behaviour(does, verb)
+    # Unlike a PUT, the same PATCH may change its target again.
+    return qualified(found, Qualifier.ALTERS) if verb == "PATCH" else found
+
+
+def _verb_does(verb: str) -> str:
+    return word_table("http", "verbs").get(verb, "alter-remote")
+
+
+def _override(request: Request) -> str:
+    """The verb that a header or a field asks the server to go by."""
+    given = {**request.body.fields, **request.params, **request.headers}
+    overrides = (verb for key, verb in given.items() if key.lower() in _listed("overrides"))
+    return next(overrides, "").strip().upper()
+
+
+def _overridden(post: Behaviour, verb: str) -> Behaviour:
+    """A server may also ignore the override, so one that reads proves nothing."""
+    if verb in ("", "POST") or Effect.DESTRUCTIVE in post.effects:
+        return post
+    if _verb_does(verb) == "fetch":
+        return behaviour("probably-fetch", f"POST as {verb}")
+    if verb == "DELETE":
+        return behaviour("delete-remote", "POST as DELETE")
+    return behaviour("alter-remote", post.detail if post.side_effect_class in MUTATING else "POST")
+
+
+def _order_in_a_get(request: Request, endpoint: Endpoint) -> str:
+    """What in a request with a safe verb says that it mutates all the same."""
+    if (verb := _override(request)) and _verb_does(verb) != "fetch":
+        return f"as {verb}"
+    if endpoints.get_says_it_mutates(endpoint):
+        return endpoint.name
+    fields = {**request.body.fields, **request.params}
+    names = filter(endpoints.is_an_order, operations_named(fields, _GET_KEYS))
+    changes = map(change_in_statement, operations_named(fields, _STATEMENT_KEYS))
+    return next(names, "") or next((change.words for change in changes if change), "")
+
+
+def _post(request: Request, endpoint: Endpoint) -> Behaviour:
+    says, named = endpoints.post_says(endpoint), f"POST {endpoint.name}"
+    if says == "destroys":
+        return behaviour("delete-remote", named)
+    alters = endpoints.post_alters(endpoint)
+    if says != "mutates" and (found := _by_what_it_carries(request, endpoint)):
+        return _altering(found, alters)
+    if says == "reads" and endpoint.last not in _listed("logging-last"):
+        return _query(request, named)
+    fields = {**request.params, **request.body.all_fields}
+    if not says and (call := classify_call(fields, request.body.listed, endpoint.last)):
+        return _altering(call, alters)
+    if not alters and (kind := _housekeeping_kind(fields, endpoint)):
+        return _excused(kind, named)
+    if not alters and not says and _has_the_shape_of_a_query(fields, endpoint):
+        return _query(request, "POST of a query")
+    return _altering(behaviour("send", named if says else "POST"), alters or _may_alter(fields))
+
+
+def _by_what_it_carries(request: Request, endpoint: Endpoint) -> Behaviour | None:
+    """RFC 6749 gives every request for a token its shape, as GraphQL does for a query."""
+    grant = {**request.params, **request.body.fields}.get("grant_type", "")
+    is_steered = CHOSEN in request.url.partition("?")[0]
+    if _is_an_oauth_grant(grant) and not is_steered and not endpoints.post_alters(endpoint):
+        return behaviour("sign-in", "POST for a token")
+    return _graphql(endpoint, request.body)
+
+
+def _is_an_oauth_grant(grant: str) -> bool:
+    return grant in _listed("grants") or grant.startswith("urn")
+
+
+def _housekeeping_kind(fields: Fields, endpoint: Endpoint) -> Housekeeping | None:
+    grant = fields.get("grant_type", "")
+    if (has_holes(grant) or _is_an_oauth_grant(grant)) and not endpoints.post_says(endpoint):
+        return Housekeeping.CREDENTIALS
+    return endpoints.housekeeping_at(endpoint, fields)
+
+
+def _excused(kind: Housekeeping, detail: str) -> Behaviour:
+    return behaviour("send", detail)._replace(
+        qualifiers=Qualifier.HOUSEKEEPING | Qualifier.GUESSED,
+        housekeeping=kind,
+        rule=_EXCUSES[kind],
+    )
+
+
+def _altering(found: Behaviour, alters: bool) -> Behaviour:
+    is_change = found.side_effect_class in MUTATING and Effect.DESTRUCTIVE not in found.effects
+    return qualified(found, Qualifier.ALTERS) if alters and is_change else found
+
+
+def _may_alter(fields: Fields) -> bool:
+    return (
+        not _listed("replacing").isdisjoint(fields)
+        or any(map(call_may_alter, operations_named(fields, CALL_KEYS)))
+        or not all(map(_only_inserts, operations_named(fields, _SQL_KEYS)))
+    )
+
+
+def _only_inserts(statement: str) -> bool:
+    words = split_words(statement)
+    return words[:2] == ["insert", "into"] and not {"update", "delete", "drop"} & set(words)
+
+
+def _query(request: Request, detail: str) -> Behaviour:
+    """A POST that looks like a read, unless it carries a statement that is not."""
+    fields = {**request.params, **request.body.fields}
+    statements = operations_named(fields, _STATEMENT_KEYS) or [request.body.text]
+    for change in filter(None, map(change_in_statement, statements)):
+        return behaviour("delete-remote" if change.destroys else "alter-remote", change.words)
+    if any(text.lstrip().startswith(TEXT) for text in operations_named(fields, _SQL_KEYS)):
+        return runtime_request("run-time SQL")
+    return behaviour("probably-fetch", detail)
+
+
+def _has_the_shape_of_a_query(fields: Fields, endpoint: Endpoint) -> bool:
+    names = {"_".join(split_words(field)) for field in fields}
+    asking, paging = names & _listed("asking"), names & _listed("paging")
+    is_prompt = "model" in names and not _listed("prompts").isdisjoint(names)
+    if "q" in names or is_prompt or (asking and paging):
         return True
-    host = parts["host"].rpartition("@")[2].partition(":")[0]
-    literal = host.rstrip(TEXT)
-    is_whole = literal == "localhost" or ("." in literal and literal[-1].isalnum())
-    return TEXT in (literal if is_whole else host)
+    # With a path, `{"query": ...}` is as likely to be saved as to be run.
+    is_all_of_it = names == asking | paging
+    return is_all_of_it and (len(names) > 1 or (bool(names) and not endpoint.segments))
 
 
-def _parts(url: str) -> re.Match[str]:
-    parts = _URL.match(url.strip().replace(SPLAT, TEXT))
-    assert parts is not None  # every group may be empty
-    return parts
-
-
-def _runtime(detail: str) -> Behaviour:
-    return behaviour("runtime", detail)._replace(effects=(Effect.NETWORK,))
-
-
-def _last_literal_segments(path: str) -> list[str]:
-    """What follows an operand is what is asked for: `/list/{}/task` does not list."""
-    backwards = [segment for segment in reversed(path.split("/")) if segment]
-    literal = takewhile(_has_text, dropwhile(lambda each: not _has_text(each), backwards))
-    return list(literal)[:_JUDGED_SEGMENTS][::-1]
-
-
-def _has_text(segment: str) -> bool:
-    return bool(segment.strip(TEXT + OPERAND))
-
-
-def _path_does(segments: list[str]) -> str | None:
-    """A mutating word wins over a reading one."""
-    words = with_pairs([word for segment in segments for word in split_words(segment)])
-    said = {name_says(segment) for segment in segments[-1:]}
-    if "destroys" in said:
-        return "delete-remote"
-    if "mutates" in said or not words.isdisjoint(word_list("http", "mutating")):
-        return "send"
-    if not words.isdisjoint(word_list("http", "reading")):
-        return "probably-fetch"
-    last = "_".join(split_words("".join(segments[-1:])))
-    is_refresh = last == "refresh" and not words.isdisjoint(word_list("http", "before-refresh"))
-    is_look_up = len(segments) > 1 and last in word_list("http", "reading-collection")
-    is_named = "reads" in said and last.rpartition("_")[2] not in word_list("http", "collections")
-    if is_refresh or is_look_up or is_named or last in word_list("http", "reading-last"):
-        return "probably-fetch"
-    return None
-
-
-def _graphql(
-    path: str, body: Mapping[str, str] | str | None, fields: Mapping[str, str]
-) -> Behaviour | None:
+def _graphql(endpoint: Endpoint, body: Body) -> Behaviour | None:
     """None where the request is not GraphQL."""
-    raw = body if isinstance(body, str) else ""
-    document = fields.get("query", raw)
-    found = operations(document)
-    chosen = [each for each in found if each.name and each.name == fields.get("operationName")]
-    if found:
-        return _operations(chosen or found, is_constant=TEXT not in document + raw)
-    is_endpoint = re.search(r"graphql|\bgql\b", path, re.IGNORECASE) is not None
-    if is_endpoint or (has_holes(document) and any(key in fields for key in _GRAPHQL_KEYS)):
-        return _runtime("run-time GraphQL")
+    fields = body.fields
+    document = fields.get("query", body.text)
+    is_endpoint = _GRAPHQL_PATH.search(endpoint.name) is not None
+    has_more = not _GRAPHQL_KEYS.issuperset(fields.keys() - {"query"}) and "query" in fields
+    if found := operations(document):
+        if has_more and not is_endpoint and not endpoints.post_says(endpoint):
+            # Beside a name or a schedule, a query is being saved.
+            found = [each for each in found if each.kind == "mutation"]
+        named = [each for each in found if each.name and each.name == fields.get("operationName")]
+        is_constant = TEXT not in document + body.text and (is_endpoint or not has_more)
+        return classify_graphql(named or found, is_constant=is_constant) if found else None
+    has_variables = not _GRAPHQL_KEYS.isdisjoint(fields) and TEXT in fields.get("query", "")
+    if is_endpoint or has_variables:
+        return runtime_request("run-time GraphQL")
     return None
-
-
-def _operations(found: list[Operation], *, is_constant: bool) -> Behaviour:
-    mutations = [each.first_field for each in found if each.kind == "mutation"]
-    if mutations:
-        destroys = any(name_says(field) == "destroys" for field in mutations)
-        return behaviour("delete-remote" if destroys else "send", "GraphQL mutation")
-    if is_constant and all(each.kind == "query" for each in found):
-        return behaviour("fetch", "GraphQL query")
-    return behaviour("probably-fetch", f"GraphQL {found[0].kind}")

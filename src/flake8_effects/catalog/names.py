@@ -1,27 +1,15 @@
 """What a name suggests. It may accuse or keep quiet, but never verify. See data/names.toml."""
 
 import re
-from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import dropwhile
 from typing import Literal
 
-from flake8_effects.catalog.bodies import fields_of
-from flake8_effects.catalog.statements import behaviour
 from flake8_effects.catalog.words import split_words, word_list
-from flake8_effects.results import Behaviour
 
 Says = Literal["destroys", "mutates", "reads"]
 
-REMOTE_BEHAVIOURS: dict[Says, str] = {
-    "destroys": "delete-remote",
-    "mutates": "send",
-    "reads": "probably-fetch",
-}
-
-# The most specific first.
-OPERATION_KEYS = ("action", "operation", "op", "verb", "method", "command", "cmd")
-_MESSAGE_KEYS = (*OPERATION_KEYS, "command_type", "message_type", "msg_type", "type")
+CHANGES = ("destroys", "mutates")
 
 
 def _listed(key: str) -> frozenset[str]:
@@ -31,6 +19,7 @@ def _listed(key: str) -> frozenset[str]:
 def mutating_verbs() -> list[str]:
     """Every verb that can accuse, sorted, for the docs."""
     verbs = _listed("destroying") | _listed("mutating") | _listed("mutating-first")
+    verbs |= _listed("acting")
     return sorted(verb.replace("_", " ") for verb in verbs)
 
 
@@ -48,10 +37,48 @@ def name_says(name: str) -> Says | None:
 
 
 @lru_cache(maxsize=4096)
+def method_says(name: str) -> Says | None:
+    """A method's name starts with its verb, so more words count there than in a path."""
+    words = split_words(name.rpartition(".")[2])
+    if "_".join(words) in _listed("protocol-notices"):
+        return None
+    if words[:1] == ["create"] and words[-1] in _listed("built"):
+        return None
+    is_act = bool(words) and words[0] in _listed("acting")
+    return name_says(name) or ("mutates" if is_act else None)
+
+
+@lru_cache(maxsize=4096)
+def says_it_alters(name: str) -> bool:
+    """Whether a name that does not say that it reads speaks of changing what is already there."""
+    words = split_words(name)
+    if not _listed("altering").isdisjoint(words):
+        return True
+    return method_says(name) in CHANGES and _listed("adding").isdisjoint(words)
+
+
+@lru_cache(maxsize=4096)
 def is_dispatching(name: str) -> bool:
     """Whether a method does whatever its first argument names."""
     words = split_words(name)
     return bool(words) and _listed("dispatching").issuperset(words)
+
+
+@lru_cache(maxsize=4096)
+def carries_requests(name: str) -> bool:
+    """Whether a method is named for sending whatever HTTP request it is given."""
+    words = split_words(name)
+    return bool(words) and (_listed("dispatching") | _listed("carrying")).issuperset(words)
+
+
+def speaks_of_graphql(name: str) -> bool:
+    return not _listed("graphql").isdisjoint(split_words(name))
+
+
+def speaks_of_statements(name: str) -> bool:
+    words = split_words(name)
+    is_sql = any(word.endswith("sql") for word in words)
+    return is_sql or speaks_of_graphql(name) or not _listed("databases").isdisjoint(words)
 
 
 def operation_says(name: str) -> Says | None:
@@ -60,12 +87,18 @@ def operation_says(name: str) -> Says | None:
     is_transport = words[:1] == ["post"] or (
         words[:1] in (["start"], ["stop"]) and words_say(words[1:]) == "reads"
     )
-    return None if is_transport else name_says(name)
+    return None if is_transport else method_says(name)
+
+
+def names_an_answer(name: str) -> bool:
+    """Whether an operation with no verb is named for what it asks for: `version`, `tagNames`."""
+    words = split_words(name)
+    return bool(words) and words[-1] in _listed("answers") and not says_it_alters(name)
 
 
 def words_say(words: list[str]) -> Says | None:
     words = list(dropwhile(_listed("adverbs").__contains__, words))
-    if words and words[0][1:] in _listed("after-a-letter") and words[0][0] in "ajr":
+    if words and words[0][1:] in _listed("after-a-letter"):
         words[0] = words[0][1:]
     if not words or words[0] in _listed("neutral-first"):
         return None
@@ -99,6 +132,7 @@ def _is_mutating_verb(words: list[str], index: int) -> bool:
     if "_".join(words[index : index + 2]) in _listed("mutating"):
         return True
     is_noun = not is_last and words[-1] in _listed("reading-last")  # `commit_history`
+    is_noun = is_noun and not (word in _listed("emptying") and words[-1] in _listed("records"))
     return index == 0 and word in _listed("mutating-first") and not is_noun
 
 
@@ -110,22 +144,3 @@ def _mutation(verb: str, subject: list[str]) -> Says | None:
 
 def _is_local(subject: list[str]) -> bool:
     return subject[-1] in _listed("local-last") or _listed("local").issuperset(subject)
-
-
-def named_operation(fields: Mapping[str, str], keys: Sequence[str]) -> tuple[str, Says] | None:
-    """The value of the first of `keys` that says something, and what it says."""
-    by_key = {"_".join(split_words(key)): value for key, value in fields.items()}
-    for key in keys:
-        if key in by_key and (says := name_says(by_key[key])):
-            return by_key[key], says
-    return None
-
-
-def classify_message(fields: Mapping[str, str] | str | None) -> Behaviour:
-    """What data sent on a socket asks for. Text is JSON, or starts with its verb."""
-    if isinstance(fields, str):
-        fields = fields_of(fields) or {"command": "".join(fields.split(maxsplit=1)[:1])}
-    if operation := named_operation(fields or {}, _MESSAGE_KEYS):
-        name, says = operation
-        return behaviour(REMOTE_BEHAVIOURS[says], f"message {name}")
-    return behaviour("probably-fetch", "message")

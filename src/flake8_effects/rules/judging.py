@@ -107,13 +107,15 @@ def _not_destructive(behaviour: Behaviour) -> str:
         return _QUIET if _is_command(behaviour) else _doubt(behaviour, False, False)
     overwrites = Qualifier.OVERWRITES | Qualifier.CHOSEN_TARGET
     is_risky = behaviour.qualifiers & overwrites == overwrites and _tolerated(behaviour) is None
-    return "SFX904" if is_risky else _FITS
+    if is_risky:
+        return "SFX904"
+    return _QUIET if behaviour.qualifiers & Qualifier.ALTERS else _FITS
 
 
 def _closed_world(behaviour: Behaviour) -> str:
     if behaviour.qualifiers & Qualifier.CHOSEN_HOST:
         return "SFX113"
-    return _QUIET if behaviour.open_ended else _FITS
+    return _QUIET if behaviour.open_ended or behaviour.qualifiers & Qualifier.OPEN_HOST else _FITS
 
 
 def _idempotent(behaviour: Behaviour) -> str:
@@ -124,6 +126,8 @@ def _idempotent(behaviour: Behaviour) -> str:
     is_destructive = Effect.DESTRUCTIVE in behaviour.effects
     if behaviour.qualifiers & (Qualifier.APPENDS | Qualifier.RANDOM_TARGET) and not is_destructive:
         return "SFX114"
+    if behaviour.qualifiers & Qualifier.ALTERS:
+        return _QUIET
     return _FITS if is_destructive or behaviour.qualifiers & Qualifier.OVERWRITES else _QUIET
 
 

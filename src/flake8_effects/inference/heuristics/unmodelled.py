@@ -1,20 +1,22 @@
 """What the name and the arguments of a call that has no model suggest. Nothing here acquits."""
 
 import re
+from collections.abc import Iterable
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.catalog.holes import TEXT
-from flake8_effects.catalog.names import OPERATION_KEYS, is_dispatching, name_says
+from flake8_effects.catalog.names import CHANGES, method_says
+from flake8_effects.catalog.statements import behaviour
+from flake8_effects.catalog.urls import HOLES, is_absolute
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.domain.bodies import bodies
-from flake8_effects.inference.domain.strings import concatenate, plain, text, texts_in
+from flake8_effects.inference.domain.strings import Texts, concatenate, text
+from flake8_effects.inference.heuristics import unmodelled_arguments as arguments
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.modes import Precision
-from flake8_effects.results import MUTATING, Behaviour, Qualifier
+from flake8_effects.results import Behaviour, Qualifier, qualified
 
 UNKNOWN = BEHAVIOURS["unknown"]
 MAY_CHANGE_A_CONTAINER = frozenset(
@@ -31,11 +33,12 @@ _IN_MEMORY_VERB = re.compile(
     r"|replace|extend|create|drop|attach|register|enable|disable|edit|modify|resize|mark|link)",
     re.IGNORECASE,
 )
-_POST = re.compile("[ajr]?post")
+_CALLERS_STATEMENT = behaviour("runtime", "the caller's statement")
+_PATH = re.compile(rf"/?[\w-]+(/[\w{HOLES}-]+)+")
 
 
 def says_it_mutates(name: str) -> bool:
-    return name_says(name) in ("mutates", "destroys")
+    return method_says(name) in CHANGES
 
 
 def is_distinctive(name: str) -> bool:
@@ -43,13 +46,16 @@ def is_distinctive(name: str) -> bool:
     return "_" in name.strip("_")
 
 
-def suspicion(callee: Atom, name: str, label: str, args: Args) -> tuple[Behaviour, str]:
-    """What the call may do, and its label."""
-    if _is_suspect(callee, name, args):
-        return _accusing(callee, str(name_says(name))), label
-    if asked := _mutation_asked_for(name, args):
-        says = "destroys" if name_says(asked.removeprefix("mutation ")) == "destroys" else "mutates"
-        return _accusing(callee, says), f"{label} [{asked}]"
+def suspicion(
+    callee: Atom, name: str, label: str, args: Args, nearby: Iterable[Value] = ()
+) -> tuple[Behaviour, str]:
+    """What the call may do, and its label. `nearby` is what the calling function was given."""
+    if _is_suspect(callee, name, args) and not arguments.posts_a_read(name, args):
+        return _accusing(callee, method_says(name) == "destroys"), label
+    if change := arguments.change_asked_for(callee, name, args, nearby):
+        return _accusing(callee, change.destroys), f"{label} [{change.words}]"
+    if arguments.runs_the_callers_statement(name, label, args):
+        return _CALLERS_STATEMENT, label
     return UNKNOWN, label
 
 
@@ -66,16 +72,24 @@ def of_abstract_method(name: str) -> Behaviour:
 
 
 def result_of(callee: Atom, chain: str, args: Args) -> Value:
-    name, texts = chain.rpartition(".")[2], v.of_kind(args.get(0), k.Text)
-    if texts and name.endswith("_url"):  # how a path ends is what says whether a POST reads
-        return concatenate([v.any_text(), text("/"), texts])
-    is_remote = callee.marks & m.REMOTE or _CLIENT.search(" ".join([name, *args.keywords]))
-    is_data = name in ("get", "json", "dict") or name.startswith(("to_", "as_", "model_"))
-    return (k.Foreign(chain + "()", m.only_if(is_remote and not is_data, m.REMOTE)),)
+    owner, _, name = chain.rpartition(".")
+    texts = v.of_kind(args.get(0), k.Text)
+    is_named = _CLIENT.search(" ".join([name, *args.keywords]))
+    is_remote = callee.marks & m.REMOTE or is_named or any(is_absolute(each.text) for each in texts)
+    # `client.issues.get(key)` gives an issue, where `client.get(path)` and `get("key")` give data.
+    is_by_key = len(args.items) == 1 and all(not each.text.strip(HOLES) for each in texts)
+    is_data = name in ("json", "dict") or name.startswith(("to_", "as_", "model_"))
+    is_data = is_data or (name == "get" and (owner.endswith(")") or not is_by_key))
+    result = k.Foreign(chain + "()", m.only_if(is_remote and not is_data, m.REMOTE))
+    # It may make a URL of a path, and how that ends is what says whether a POST to it reads.
+    paths = tuple(each for each in texts if _PATH.fullmatch(each.text))
+    if paths and callee.marks & m.REMOTE and not method_says(name):
+        return (result, *concatenate([v.any_text(), text("/"), paths]))
+    return (result,)
 
 
 def _is_suspect(callee: Atom, name: str, args: Args) -> bool:
-    if not says_it_mutates(name) or _looks_like_a_read(name, args):
+    if not says_it_mutates(name):
         return False
     is_own = type(callee) is k.Foreign and not callee.marks & (m.OWNED | m.REMOTE)
     is_container = name in MAY_CHANGE_A_CONTAINER and (
@@ -86,35 +100,19 @@ def _is_suspect(callee: Atom, name: str, args: Args) -> bool:
     return not (type(callee) is k.LibraryName and name[:1].isupper())  # as in CreateRequest
 
 
-def _accusing(callee: Atom, says: str) -> Behaviour:
+def _accusing(callee: Atom, destroys: bool) -> Behaviour:
     doubt = Qualifier.UNRESOLVED if callee.marks & m.UNTYPED else Qualifier.NONE
-    return UNKNOWN._replace(qualifiers=Qualifier.MUTATING_NAME | doubt, detail=says)
+    detail = "destroys" if destroys else "mutates"
+    return UNKNOWN._replace(qualifiers=Qualifier.MUTATING_NAME | doubt, detail=detail)
 
 
-def _mutation_asked_for(name: str, args: Args) -> str:
-    """For `call("DeleteRule")` or `execute("DELETE FROM ...")`."""
-    if not is_dispatching(name):
-        return ""
-    from flake8_effects.catalog.operations import mutation_in
+def unless_lost(frame: Frame, found: Behaviour, url: k.Text, urls: Texts) -> Behaviour:
+    """A POST that says nothing is quiet where its URL is only the unknown side of a known one.
 
-    given = v.of_kind(args.get(0, "query", "sql", "statement", *OPERATION_KEYS), k.Text)
-    return next(filter(None, (mutation_in(plain(atom.text)) for atom in given)), "")
-
-
-def _looks_like_a_read(name: str, args: Args) -> bool:
-    """Whether `post(path, ...)`, on a client with no model, is a search or the like."""
-    if not _POST.fullmatch(name):
-        return False
-    from flake8_effects.catalog.http import classify_http
-
-    sent = bodies(args.get(1, "json", "data")) or [None]
-    urls = texts_in(args.get(0, "url", "path"))
-    found = [classify_http("POST", plain(url), body) for url in urls for body in sent]
-    return not any(each.side_effect_class in MUTATING for each in found)
-
-
-def may_be_a_query(frame: Frame, urls: list[str]) -> bool:
-    """With no URL, go by the function's name. Recursion forgets one that was judged on the way."""
-    if "".join(urls).strip(TEXT + "/"):
-        return False
-    return frame.solver.precision is Precision.VERBS or name_says(frame.scope.name) == "reads"
+    That is a setting with a default, or a URL that recursion forgot after it was judged.
+    """
+    if found.detail != "POST" or url.text.strip(HOLES + "/"):
+        return found
+    has_default = not url.marks & m.INPUT and any(each.text.strip(HOLES + "/") for each in urls)
+    is_lost = has_default or frame.solver.precision is Precision.VERBS
+    return qualified(BEHAVIOURS["probably-fetch"], Qualifier.ALTERS) if is_lost else found

@@ -46,6 +46,8 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
         return bool(atom.inner & m.INPUT) is operand
     if test == "option":
         return any(word.startswith(CHOSEN) for word in argv.words_of(v.given((atom,)))) is operand
+    if test == "shared":
+        return bool(atom.marks & m.OWNED) is operand
     if test == "truthy":
         answer = False if is_absent else truth(frame, atom)
         return None if answer is None else answer is operand

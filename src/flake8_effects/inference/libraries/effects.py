@@ -6,7 +6,9 @@ from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.inference.libraries import (
     commands,
     files,
+    hosts,
     http,
+    mailboxes,
     operations,
     reading,
     statements,
@@ -29,6 +31,8 @@ _CLASSIFIERS: dict[str, Callable[[Invocation], Found]] = {
     "message": http.message,
     "by-name": http.by_name,
     "operations": operations.run,
+    "graphql": http.graphql,
+    "mailbox": mailboxes.fetch,
 }
 
 
@@ -38,6 +42,7 @@ def note_behaviours(call: Invocation) -> None:
             behaviour, known = (found, None) if isinstance(found, Behaviour) else found
             behaviour = reading.narrowed(call, behaviour)
             behaviour = tables.touched(call, behaviour)
-            for each, change in files.on_target(call, http.on_host(call, behaviour)):
+            for each, change in files.on_target(call, behaviour):
                 if each.side_effect_class is not SideEffectClass.PURE:
-                    call.frame.note(each, call.label, call.at, known or change)
+                    for placed in hosts.on_host(call, each):
+                        call.frame.note(placed, call.label, call.at, known or change)

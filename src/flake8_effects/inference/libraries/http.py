@@ -1,98 +1,143 @@
 """What a request or a message does, by its verb, its URL and its body."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from flake8_effects.catalog import names
+from flake8_effects.catalog import urls
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.catalog.holes import CHOSEN, TEXT
+from flake8_effects.catalog.graphql import classify_graphql, operations
+from flake8_effects.catalog.holes import OPERAND, TEXT
+from flake8_effects.catalog.http import Request, classify_http
+from flake8_effects.catalog.operations import classify_by_name, classify_message
+from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
-from flake8_effects.inference.domain.bodies import bodies
-from flake8_effects.inference.domain.lattice import join
-from flake8_effects.inference.domain.strings import concatenate, plain, text, text_of, texts_in
+from flake8_effects.inference.domain.bodies import bodies, fields_in
+from flake8_effects.inference.domain.lattice import elements_of, join, join_all
+from flake8_effects.inference.domain.strings import any_of, plain, text_of, texts_in
 from flake8_effects.inference.heuristics import unmodelled
+from flake8_effects.inference.libraries import hosts
 from flake8_effects.inference.libraries.invocation import Invocation
-from flake8_effects.results import Behaviour, Qualifier, qualified
-from flake8_effects.taxonomy import Effect
+from flake8_effects.inference.memo import memoised
+from flake8_effects.results import Behaviour
+
+_SIGN_IN = BEHAVIOURS["sign-in"]
 
 
-def _base_url(call: Invocation) -> Value:
-    return call.receiver.kept if type(call.receiver) is k.LibraryObject else ()
+class _Parts(NamedTuple):
+    """Of a request, besides its URL. Each has ABSENT where it may not be given."""
+
+    verb: Value
+    body: Value
+    params: Value
+    headers: Value
 
 
-def _urls(call: Invocation) -> list[str]:
-    """Where a call goes: its URL, after any base URL that its client keeps."""
-    given, base = call.given("url"), _base_url(call)
-    if not base or given == (call.receiver,):
-        return texts_in(given)
-    urls = text_of(given) if given else text("")
-    relative = tuple(url for url in urls if "://" not in url.text)
-    whole = [url.text for url in urls if url not in relative]
-    return whole + (texts_in(concatenate([text_of(base), text("/"), relative])) if relative else [])
+def _parts(call: Invocation) -> _Parts:
+    """Nearly every client calls the query `params`, so a model names only the exceptions."""
+    params, headers = (
+        call.role(name) if name in call.entry.arguments else call.args.at(None, name)
+        for name in ("params", "headers")
+    )
+    return _Parts(call.role("verb"), call.role("body"), params, headers)
 
 
-def on_host(call: Invocation, behaviour: Behaviour) -> Behaviour:
-    given = call.given("url")
-    if not given or not v.marks_within(given + _base_url(call)) & m.INPUT:
-        return behaviour
-    from flake8_effects.catalog.http import host_is_open
-
-    if any(host_is_open(_only_chosen_holes(url)) for url in _urls(call)):
-        behaviour = qualified(behaviour, Qualifier.CHOSEN_HOST)
-    return qualified(behaviour, Qualifier.CHOSEN_TARGET)
-
-
-def _only_chosen_holes(url: str) -> str:
-    if url.startswith(TEXT):
-        url = "https://host/" + url[1:]
-    return url.replace(TEXT, "x").replace(CHOSEN, TEXT)
+def built_request(call: Invocation) -> Value:
+    """A request that is built now and sent later keeps all that it was given."""
+    name = call.frame.solver.catalog.canonical(call.entry.returns.name)
+    held = c.sequence("tuple", tuple(_parts(call)))
+    return (k.LibraryObject(name, held, hosts.urls_of(call), call.args.derived()),)
 
 
 def request(call: Invocation) -> Iterator[Behaviour]:
-    from flake8_effects.catalog.http import classify_http
-
-    verbs, sent = _verbs_and_body(call)
-    for verb in dict.fromkeys(each.upper() for each in verbs):
-        if verb == "GET":
-            yield classify_http(verb, "", None)
-            continue
-        urls = _urls(call)
-        if TEXT in urls and len(urls) > 1:  # a setting, whose default says what it is for
-            urls.remove(TEXT)
-            yield BEHAVIOURS["probably-fetch"]
-        if verb == "POST" and unmodelled.may_be_a_query(call.frame, urls):
-            urls = ["/query"]
-        for url in urls:
-            for each in bodies(sent) or [None]:
-                yield classify_http(plain(verb), plain(url), each)
+    parts, places = _with_built_requests(call), hosts.urls_of(call)
+    for verb in dict.fromkeys(plain(each).upper() for each in _verbs(call, parts)):
+        for url in places:
+            for found in _classified(verb, url, parts):
+                yield hosts.at_url(
+                    unmodelled.unless_lost(call.frame, found, url, places), url, verb
+                )
 
 
-def _verbs_and_body(call: Invocation) -> tuple[list[str], Value]:
-    verbs, body = call.role("verb"), call.role("body")
+def _with_built_requests(call: Invocation) -> _Parts:
+    parts = _parts(call)
     objects = v.of_kind(call.given("url"), k.LibraryObject)
-    for built in (each for atom in objects for each in v.of_kind(atom.held, k.Sequence)):
-        verbs, held = built.items[:2]
-        body = join(held, v.present(body))
-    named, sent = v.given(verbs), v.given(body)
+    built = [
+        _Parts(*each.items) if len(each.items) == len(parts) else _Parts(*[v.ANY_TEXT] * len(parts))
+        for atom in objects
+        for each in v.of_kind(atom.held, k.Sequence)
+    ]
+    if not built:
+        return parts
+    verb, body, params, headers = (join_all(values) for values in zip(*built, strict=True))
+    if len(objects) < len(call.given("url")):  # it may be given a plain URL too
+        verb, body = join(verb, parts.verb), join(body, parts.body)
+    return _Parts(verb, join(body, v.present(parts.body)), params, headers)
+
+
+def _verbs(call: Invocation, parts: _Parts) -> list[str]:
+    named, sent = v.given(parts.verb), v.given(parts.body)
     texts = texts_in(named) if named else []
-    if len(named) == len(verbs):
-        return texts, sent
-    if default := call.entry.options.get("method"):
-        return [*texts, str(default)], sent
-    if objects and not any(atom.held for atom in objects):  # a request that was built elsewhere
-        return [*texts, TEXT], sent
-    return texts + ["POST"] * bool(sent) + ["GET"] * (len(sent) < len(body) or not sent), sent
+    objects = v.of_kind(call.given("url"), k.LibraryObject)
+    default = call.entry.options.get("method")
+    if not default and "verb" not in call.entry.arguments and not all(a.held for a in objects):
+        return [*texts, TEXT]  # a request that was built elsewhere
+    if len(named) == len(parts.verb):
+        return texts
+    if default:
+        return [*texts, str(default)]
+    return texts + ["POST"] * bool(sent) + ["GET"] * (len(sent) < len(parts.body) or not sent)
+
+
+@memoised
+def _classified(verb: str, url: k.Text, parts: _Parts) -> tuple[Behaviour, ...]:
+    sent = bodies(v.given(parts.body))
+    params, headers = fields_in(parts.params + url.serialised), fields_in(parts.headers)
+    requests = (
+        Request(
+            verb, url.text, sent[n % len(sent)], params[n % len(params)], headers[n % len(headers)]
+        )
+        for n in range(max(len(sent), len(params), len(headers)))
+    )
+    return tuple(dict.fromkeys(map(classify_http, requests)))
+
+
+def signs_in(call: Invocation) -> bool:
+    """Whether the call is certainly an exchange for a token."""
+    if call.entry.does != ("http",) or call.entry.options.get("method", "POST") != "POST":
+        return call.entry.does == ("sign-in",)
+    return all(found.qualifiers & _SIGN_IN.qualifiers and not found.rule for found in request(call))
 
 
 def message(call: Invocation) -> list[Behaviour]:
-    return [names.classify_message(body) for body in bodies(call.given("body")) or [None]]
+    return list(map(classify_message, bodies(call.given("body"))))
 
 
-def by_name(call: Invocation) -> Iterator[Behaviour]:
-    for name in texts_in(call.given("verb")) if call.given("verb") else [call.name]:
-        if not v.is_exact_text(name):
-            yield BEHAVIOURS["runtime"]._replace(effects=(Effect.NETWORK,))
-        else:
-            yield BEHAVIOURS[names.REMOTE_BEHAVIOURS[names.name_says(name) or "reads"]]
+def by_name(call: Invocation) -> list[Behaviour]:
+    names = texts_in(call.given("verb")) if call.given("verb") else [call.name]
+    return [classify_by_name(plain(name)) for name in names]
+
+
+def graphql(call: Invocation) -> list[Behaviour]:
+    given = call.given("statement")
+    documents = join_all(elements_of(a.items) if type(a) is k.Sequence else (a,) for a in given)
+    return [
+        classify_graphql(operations(text), is_constant=TEXT not in text)
+        for text in map(plain, texts_in(documents))
+    ]
+
+
+def joined_url(call: Invocation) -> Value:
+    return any_of(
+        k.Text(whole, (base.marks | url.marks) & m.DERIVED, url.serialised)
+        for base in text_of(call.args.get(0, "base"))
+        for url in text_of(call.args.get(1, "url"))
+        for whole in urls.resolved(base.text, url.text)
+    )
+
+
+def encoded_form(call: Invocation) -> Value:
+    """Quoted text that remembers its fields, for when it is sent."""
+    return (k.Text(OPERAND, call.args.derived(), call.args.get(0, "query")),)

@@ -8,12 +8,13 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join_all
-from flake8_effects.inference.domain.strings import text_of
 from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.interpreter import definitions, exceptions
 from flake8_effects.inference.libraries import (
     decorators,
+    http,
     iteration,
+    mailboxes,
     reflection,
     rows,
     sql_expressions,
@@ -104,13 +105,6 @@ def _as_it_is_now(call: Invocation, atom: Atom) -> Atom:
     return k.Instance(atom.scope, atom.marks & ~m.OWNERSHIP, fields=fields)
 
 
-def _request(call: Invocation) -> Value:
-    """A request that is built now and sent later keeps its verb, its body and its URL."""
-    held = c.sequence("tuple", (call.role("verb"), call.role("body")))
-    name = call.frame.solver.catalog.canonical(call.entry.returns.name)
-    return (k.LibraryObject(name, held, text_of(call.given("url")), call.args.derived()),)
-
-
 def _wait(call: Invocation) -> None:
     if call.receiver:
         child_processes.wait(call.frame, call.receiver.sites)
@@ -150,12 +144,15 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "closing": _closing,
     "copy": lambda call: c.copied(call.args.get(0), call.site, deep=False),
     "deepcopy": lambda call: c.copied(call.args.get(0), call.site, deep=True),
+    "encode-form": http.encoded_form,
     "enter-context": _enter_context,
     "field": _field,
+    "join-url": http.joined_url,
     "partial": _partial,
     "property": _descriptor("property"),
     "replace-fields": _replace_fields,
-    "request": _request,
+    "request": http.built_request,
+    "select-mailbox": mailboxes.select,
     "single-dispatch": lambda call: definitions.with_overloads(call.frame, call.args.get(0)),
     "staticmethod": _descriptor("staticmethod"),
     "validate": _validate,

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.catalog.names import REMOTE_BEHAVIOURS, name_says
+from flake8_effects.catalog.names import name_says
+from flake8_effects.catalog.operations import classify_by_name
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -76,11 +77,10 @@ def _command(call: Invocation, text: str, following: Args) -> Iterator[Behaviour
         word = v.only_text((second,))
         if word and _apply(call, _as_name(f"{first} {word}"), following.rest(1)):
             continue
-        says = name_says(first)
-        if not word and second.marks & m.INPUT and says is None:
+        if not word and second.marks & m.INPUT and name_says(first) is None:
             yield _RUNTIME
         else:
-            yield BEHAVIOURS[REMOTE_BEHAVIOURS[says or "reads"]]
+            yield classify_by_name(first)
 
 
 def _as_name(words: str) -> str:

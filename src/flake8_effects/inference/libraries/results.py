@@ -11,7 +11,7 @@ from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.strings import Texts, text, text_of
 from flake8_effects.inference.interpreter.conversions import elements
-from flake8_effects.inference.libraries import rows
+from flake8_effects.inference.libraries import hosts, http, rows
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.libraries.kept_text import with_text
 from flake8_effects.inference.libraries.lifespans import lifespan_state
@@ -66,6 +66,7 @@ def of_call(call: Invocation) -> Value:
     if entry.text:
         value = with_text(call, value, entry.text, entry.marks)
     elif kept := call.given("keeps"):
+        kept = hosts.addresses(kept) if kept == call.given("url") else kept
         value = join_all(_keeping(atom, text_of(kept), entry) for atom in value)
     elif "quoted" in entry.marks:
         value = join_all(_keeping(atom, (), entry) for atom in value)
@@ -88,7 +89,7 @@ def _inherited(call: Invocation) -> Marks:
     marks = m.only_if(first, m.TEMPORARY | m.READ_ONLY | m.only_if(wraps_a_stream, m.SCRATCH))
     for atom in first:
         marks &= atom.marks
-    marks |= v.marks_within(first) & m.COMMON
+    marks |= v.marks_within(first) & m.COMMON | m.only_if(http.signs_in(call), m.CREDENTIAL)
     if entry.does == ("pure",) or entry.does[0] in _OPENERS or entry.returns.name == "self":
         marks |= call.args.derived() | (receiver.inner & m.DERIVED if receiver else m.NONE)
     if receiver:
@@ -96,6 +97,8 @@ def _inherited(call: Invocation) -> Marks:
         # What is fetched or read is the caller's own; a part of an object is its owner's.
         if entry.does == ("pure",) and _gives_a_part(entry.returns, receiver):
             marks |= receiver.marks & m.OWNERSHIP
+        if entry.does in (("pure",), ("read",)):
+            marks |= receiver.marks & m.CREDENTIAL
     if "view" in entry.marks:
         marks |= _owners_of(call.args.everything())
     return marks | m.only_if(entry.does[0] in _OPENERS, m.OPENED)

@@ -1,4 +1,4 @@
-"""The intrinsics that make text: conversions, paths, URLs and command lines."""
+"""The intrinsics that make text: conversions, paths and command lines."""
 
 from collections.abc import Callable
 
@@ -56,15 +56,9 @@ def _join_path(call: Invocation) -> Value:
     return strings.joined(text("/"), parts[absolute[-1] if absolute else 0 :])
 
 
-def _join_url(call: Invocation) -> Value:
-    base, url = call.args.get(0, "base"), call.args.get(1, "url")
-    return strings.concatenate([text_of(base), text("/"), text_of(url)])
-
-
 HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "join-command": _join_command,
     "join-path": _join_path,
-    "join-url": _join_url,
     "quote-segment": _quoted_segment,
     "quote-word": lambda call: argv.quoted(call.args.get(0, "s")),
     "repr": lambda call: generalise(as_text(call.frame, call.args.get(0), call.at)),

@@ -110,7 +110,7 @@ def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
     if not is_typed and (guessed := _call_lookalikes(frame, atom, name, args, at)):
         note(frame, label, at)
         return guessed
-    frame.note(*unmodelled.suspicion(atom, name, label, args), at)
+    frame.note(*unmodelled.suspicion(atom, name, label, args, frame.given.values()), at)
     call_callbacks(frame, args, at)
     if is_typed:
         return unmodelled.result_of(atom, chain, args)

@@ -1,0 +1,128 @@
+"""What the host and the path of a request say that it is for. The words are in data/http.toml."""
+
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
+
+from flake8_effects.catalog.names import CHANGES, Says, name_says, says_it_alters
+from flake8_effects.catalog.urls import HOLES, split_url
+from flake8_effects.catalog.words import split_words, with_pairs, word_list
+from flake8_effects.results import Housekeeping
+
+_JUDGED_SEGMENTS = 2
+_EXTENSION = re.compile(r"\.(?:action|aspx?|cgi|do|html?|json|jsp|php|xml)\Z")
+
+
+def _listed(key: str) -> frozenset[str]:
+    return word_list("http", key)
+
+
+class Endpoint(NamedTuple):
+    host: str
+    path: str
+    # The last literal ones. What follows an operand is what is asked for: `/list/{}/task`.
+    segments: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return "/".join(self.segments)
+
+    @property
+    def last(self) -> str:
+        """The last literal segment, in snake case."""
+        return "_".join(split_words(_EXTENSION.sub("", "".join(self.segments[-1:]))))
+
+    @property
+    def words(self) -> set[str]:
+        return with_pairs([word for segment in self.segments for word in split_words(segment)])
+
+    @property
+    def is_part_of_an_item(self) -> bool:
+        """As `/orders/{}/status` is. A hole at the very start is a base URL."""
+        inner = filter(None, self.path.lstrip(HOLES).split("/"))
+        return len(self.segments) == 1 and not all(map(_is_literal, inner))
+
+
+@lru_cache(maxsize=4096)
+def endpoint_of(url: str) -> Endpoint:
+    parts = split_url(url)
+    backwards = [segment for segment in reversed(parts.path.split("/")) if segment]
+    literal = takewhile(_is_literal, dropwhile(lambda each: not _is_literal(each), backwards))
+    return Endpoint(parts.host, parts.path, tuple(literal)[:_JUDGED_SEGMENTS][::-1])
+
+
+def _is_literal(segment: str) -> bool:
+    return bool(segment.strip(HOLES))
+
+
+def post_says(endpoint: Endpoint) -> Says | None:
+    """A mutating word wins over a reading one."""
+    said, last = name_says("".join(endpoint.segments[-1:])), endpoint.last
+    if said in CHANGES:
+        return said
+    if not _listed("mutating").isdisjoint(endpoint.words):
+        return "mutates"
+    if not _listed("reading").isdisjoint(endpoint.words):
+        return "reads"
+    if endpoint.is_part_of_an_item:
+        is_read = said == "reads" and last not in _listed("settable")
+    else:
+        is_read = said == "reads" or last in _listed("reading-collection")
+    is_read = is_read and last.rpartition("_")[2] not in _listed("collections")
+    return "reads" if is_read or last in _listed("reading-last") else None
+
+
+def post_alters(endpoint: Endpoint) -> bool:
+    """The segment before the last counts only as a whole verb: `/update/title`."""
+    *before, last = endpoint.segments or ("",)
+    return says_it_alters(last) or not word_list("names", "altering").isdisjoint(before)
+
+
+def get_says_it_mutates(endpoint: Endpoint) -> bool:
+    names = [_EXTENSION.sub("", segment) for segment in endpoint.segments]
+    if names and name_says(names[-1]) == "reads":
+        return False
+    return any(map(is_an_order, names))
+
+
+def is_an_order(name: str) -> bool:
+    """Whether a word of a GET says that it mutates. Many verbs also name what is fetched."""
+    words = split_words(name)
+    if "_".join(words) in _listed("orders"):
+        return True
+    # `chat.postMessage` and `mergeUsers` are calls, where `merge_base` is a thing.
+    is_call = not name.islower() and len(words) > 1
+    verbs = words if is_call else [word for word in words if word not in _listed("nouns")]
+    return name_says(name) in CHANGES and name_says("_".join(verbs)) in CHANGES
+
+
+def housekeeping_at(endpoint: Endpoint, fields: Collection[str]) -> Housekeeping | None:
+    """The kind of housekeeping that a POST of these fields is for, going by where it goes."""
+    if post_says(endpoint) != "mutates" and _signs_in(endpoint, fields):
+        return Housekeeping.CREDENTIALS
+    labels, last = endpoint.host.split("."), endpoint.last
+    if endpoint.is_part_of_an_item:
+        return None
+    if any(part.startswith("telemetry") for part in (*labels, *endpoint.path.split("/"))):
+        return Housekeeping.TELEMETRY
+    if last in _listed("logging-last") or labels[0] in _listed("logging-hosts"):
+        return Housekeeping.LOGGING
+    is_collector = not _listed("collectors").isdisjoint(labels)
+    if last in _listed("telemetry-last") or (is_collector and last in _listed("collecting-last")):
+        return Housekeeping.TELEMETRY
+    return None
+
+
+def _signs_in(endpoint: Endpoint, fields: Collection[str]) -> bool:
+    last = endpoint.last
+    is_near = not _listed("before-signing-in").isdisjoint(split_words(endpoint.path)[:-1])
+    if last in _listed("signing-in-last") or (is_near and last in _listed("signing-in-after")):
+        return True
+    names = {"_".join(split_words(field)) for field in fields}
+    if names & _listed("secrets") and names <= _listed("secrets") | _listed("beside-secrets"):
+        return not last or last in _listed("signing-in-with-secrets")
+    # Such a host also keeps collections, of users for one.
+    is_collection = last.endswith("s") or endpoint.is_part_of_an_item
+    return endpoint.host.partition(".")[0] in _listed("signing-in-hosts") and not is_collection

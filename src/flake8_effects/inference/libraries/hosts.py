@@ -1,0 +1,89 @@
+"""Where a modelled call goes, and how much say its caller has in that."""
+
+from flake8_effects.catalog import urls
+from flake8_effects.catalog.holes import TEXT
+from flake8_effects.catalog.remote import access_of, host_of_package
+from flake8_effects.catalog.urls import HostChoice
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.strings import Texts, any_of, text, text_of
+from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.results import Behaviour, Qualifier, qualified
+from flake8_effects.taxonomy import Effect
+
+_CHOICES = {
+    HostChoice.NONE: Qualifier.NONE,
+    HostChoice.BY_A_TRICK: Qualifier.OPEN_HOST,
+    HostChoice.OPEN: Qualifier.CHOSEN_HOST,
+}
+# A call with one of these says what it touches in its own way.
+_OTHER_PLACES = frozenset({"statement", "command", "table"})
+
+
+def addresses(given: Value) -> Texts:
+    """A socket's address is a tuple that starts with its host."""
+    hosts = [
+        atom.items[0] if type(atom) is k.Sequence and atom.items else (atom,) for atom in given
+    ]
+    found = text_of(tuple(atom for host in hosts for atom in host))
+    # A setting that was never filled in leads nowhere.
+    return tuple(each for each in found if not each.text.startswith("None/")) or found
+
+
+def urls_of(call: Invocation) -> Texts:
+    """A request's URL, after any base URL that its client keeps."""
+    given = call.given("url")
+    bases = _kept(call)
+    if not bases or given == (call.receiver,):
+        return addresses(given)
+    return any_of(
+        k.Text(whole, (base.marks | url.marks) & m.DERIVED, url.serialised)
+        for base in bases
+        for url in (addresses(given) if given else text(""))
+        for whole in urls.under_base(base.text, url.text)
+    )
+
+
+def _kept(call: Invocation) -> Texts:
+    receiver = call.receiver
+    return text_of(receiver.kept) if type(receiver) is k.LibraryObject and receiver.kept else ()
+
+
+def at_url(behaviour: Behaviour, url: k.Text, verb: str) -> Behaviour:
+    target = urls.host_target(url.text, access_of(behaviour), verb)
+    behaviour = behaviour._replace(targets=(*behaviour.targets, target))
+    if not url.marks & m.INPUT:
+        return behaviour
+    choice = urls.host_choice(url.text, quotes_input=True)
+    return qualified(behaviour, Qualifier.CHOSEN_TARGET | _CHOICES[choice])
+
+
+def on_host(call: Invocation, behaviour: Behaviour) -> list[Behaviour]:
+    """`behaviour` at each host that the call may reach, unless it has one already."""
+    is_remote = Effect.NETWORK in behaviour.effects
+    if any(target.kind == "host" for target in behaviour.targets):
+        return [behaviour]
+    if given := call.given("url"):
+        # Where a call also writes a file, that is no business of the host's.
+        is_beside = not is_remote and len(call.entry.does) > 1
+        named = () if is_beside else addresses(given)
+        return [at_url(behaviour, _as_url(each), "") for each in named] or [behaviour]
+    if not is_remote:
+        return [behaviour]
+    usual = host_of_package(call.label.partition(".")[0])
+    if not usual and (behaviour.targets or not _OTHER_PLACES.isdisjoint(call.entry.arguments)):
+        return [behaviour]
+    # A connection keeps its address, and was charged for the caller's choice when it was made.
+    keeps_its_host = usual == "{}" and "verb" not in call.entry.arguments
+    places = [each.text for each in _kept(call)] if keeps_its_host else []
+    operation = behaviour.detail or ("" if call.name.startswith("__") else call.name)
+    targets = [
+        urls.host_target(urls.as_url(place), access_of(behaviour), operation)
+        for place in places or [usual or TEXT]
+    ]
+    return [behaviour._replace(targets=(*behaviour.targets, *dict.fromkeys(targets)))]
+
+
+def _as_url(address: k.Text) -> k.Text:
+    return k.Text(urls.as_url(address.text), address.marks)
