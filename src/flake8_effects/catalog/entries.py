@@ -30,6 +30,7 @@ _ROLES = (
     *("params", "headers"),
     *("verb", "body", "statement", "command", "shell", "table", "variable", "reads"),
     "environment",
+    "timeout",
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic", "dialect", "template", "operations")
 _SWITCHES = ("waits", "in-shell", "splits", "server")

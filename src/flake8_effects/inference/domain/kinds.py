@@ -1,5 +1,6 @@
 """The kinds of atom. Calling a class gives the one atom of that content."""
 
+from enum import Enum, auto
 from typing import Literal, Self, final
 
 from flake8_effects.inference.domain import marks as m
@@ -351,18 +352,34 @@ class LibraryObject(_Holder):
         return self.with_parts((self.held, kept))
 
 
+class ProcessState(Enum):
+    RUNNING = auto()
+    SEVERAL = auto()  # more than one is running, behind what is one handle here
+    UNSURE = auto()  # signalled, or waited for in a way that is not followed
+    WAITED = auto()
+    WAITED_A_WHILE = auto()  # with a timeout
+    AWAITED = auto()  # in a coroutine, which a timeout around it can cancel
+    ENDED = auto()
+
+
 @final
 class ChildProcess(Atom):
-    """Stands for a process that has not been waited for. One of the caller's has no label."""
+    """Stands for a process that was started at `at`. One of the caller's has no label."""
 
-    __slots__ = ("at", "handle", "label")
-    tag: tuple[str, int, Sites]
+    __slots__ = ("at", "handle", "label", "since", "state")
+    tag: tuple[str, int, Sites, ProcessState, int | None]
+    since: int | None  # the call that put it in this state
 
-    def __new__(cls, label: str, at: int, handle: Sites) -> Self:
-        return intern(cls, (label, at, handle), (), m.NONE, NO_SITES)
+    def __new__(
+        cls, label: str, at: int, handle: Sites, state: ProcessState, since: int | None = None
+    ) -> Self:
+        return intern(cls, (label, at, handle, state, since), (), m.NONE, NO_SITES)
 
     def _name_fields(self) -> None:
-        self.label, self.at, self.handle = self.tag
+        self.label, self.at, self.handle, self.state, self.since = self.tag
+
+    def being(self, state: ProcessState, since: int | None = None) -> "ChildProcess":
+        return ChildProcess(self.label, self.at, self.handle, state, since)
 
 
 class Routine(_Holder):

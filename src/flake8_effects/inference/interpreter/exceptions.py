@@ -14,6 +14,7 @@ from flake8_effects.inference.interpreter.dispatch import evaluate, run, runs
 from flake8_effects.inference.lookup import annotations
 from flake8_effects.inference.objects import aliases, attributes, calls
 from flake8_effects.inference.objects.comparison import classes_in
+from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.child_processes import RUNNING
 from flake8_effects.inference.solver.frame import Env, Frame
@@ -25,14 +26,16 @@ _ANY_ERROR = join(v.NONE, v.ANYTHING)
 
 def _run_interruptibly(frame: Frame, block: Block) -> tuple[bool, Env]:
     """Run a block. Also gives what may hold if it stops at any point."""
-    anywhere = dict(frame.env)
+    anywhere, started = dict(frame.env), frame.env.get(RUNNING, ())
     outer, frame.log = frame.log, []
     alive = run(frame, block)
     for name, value in frame.log:
         anywhere[name] = join(anywhere.get(name, ()), value)
     frame.log = None if outer is None else outer + frame.log
     # An exception is no normal path, so it leaves no process unwaited.
-    anywhere[RUNNING] = frame.env.get(RUNNING, ())
+    anywhere[RUNNING] = child_processes.interrupted(
+        started, frame.env.get(RUNNING, ()), anywhere.get(RUNNING, ())
+    )
     return alive, anywhere
 
 
@@ -71,12 +74,17 @@ def _run_handled(frame: Frame, form: forms.Try) -> bool:
     before = frame.circumstances
     if lazy_init.is_optional(frame.scope, form):
         frame.circumstances = replace(before, is_optional=True)
+    started = frame.env.get(RUNNING, ())
     alive, anywhere = _run_interruptibly(frame, form.body)
     if frame.circumstances.is_optional:
         frame.circumstances = before
     ends = [frame.env] if alive and run(frame, form.orelse) else []
+    may_time_out = bool(anywhere[RUNNING])
     for handler in form.handlers:
         frame.env = dict(anywhere)
+        if may_time_out:
+            caught = classes_in(evaluate(frame, handler.caught)) if handler.caught else v.ANYTHING
+            may_time_out = not child_processes.enter_handler(frame, started, caught)
         if handler.id and handler.caught:
             caught = classes_in(evaluate(frame, handler.caught))
             frame.bind(handler.id, join_all(annotations.instance_of(frame, cls) for cls in caught))
@@ -132,9 +140,13 @@ def _with(frame: Frame, form: forms.With) -> bool:
     # A library's manager does the same whatever the block does, and a wait covers every way out.
     swallows = any([leave(frame, _from_libraries(frame.env[slot]), at) for slot in slots])
     if swallows or any(v.of_kind(frame.env[slot], k.Instance) for slot in slots):
+        started = frame.env.get(RUNNING, ())
         alive, anywhere = _run_interruptibly(frame, form.body)
         normal, frame.env = frame.env, anywhere
         swallows |= any([leave(frame, v.of_kind(anywhere[slot], k.Instance), at) for slot in slots])
+        if swallows:
+            child_processes.enter_handler(frame, started, v.ANYTHING)
+            frame.env[RUNNING] = join(frame.env[RUNNING], normal.get(RUNNING, ()))
         frame.env = frame.env if swallows else normal
     else:
         alive = run(frame, form.body)

@@ -14,7 +14,7 @@ from flake8_effects.inference.interpreter.binding import assign
 from flake8_effects.inference.interpreter.control_flow import continue_from
 from flake8_effects.inference.interpreter.dispatch import evaluate, run, runs
 from flake8_effects.inference.objects import aliases, pruning
-from flake8_effects.inference.solver.child_processes import RUNNING
+from flake8_effects.inference.solver.child_processes import RUNNING, after_round
 from flake8_effects.inference.solver.frame import Env, Frame, join_envs
 from flake8_effects.inference.symbols.loop_variables import Carried, Loop, carried_by, walked_slot
 from flake8_effects.inference.symbols.scopes import FunctionScope
@@ -46,8 +46,10 @@ def repeat_until_stable(frame: Frame, form: Loop, one_round: Callable[[], bool])
         changed: Env = {}
         for name, value in after.items():
             old = before.get(name)
-            if old is None or name == RUNNING:
-                changed[name] = before[name] = join(old or (), value)
+            if name == RUNNING:
+                before[name] = after_round(old or (), value)
+            elif old is None:
+                changed[name] = before[name] = value
             elif old is not value and (wide := widen(old, value)) != old:
                 if round_ >= _ROUNDS_BEFORE_GENERALISING:
                     wide = _given_up(wide) if round_ == _MAX_ROUNDS - 2 else generalise(wide)
@@ -57,7 +59,6 @@ def repeat_until_stable(frame: Frame, form: Loop, one_round: Callable[[], bool])
         if not again:
             break
     # A later round would do the same, but would leave the loop with what this one changed.
-    changed.pop(RUNNING, None)
     for env in frame.breaks[breaks:] + frame.exits[exits:]:
         join_envs([env, changed])
 

@@ -20,6 +20,7 @@ from flake8_effects.inference.libraries import (
     sql_expressions,
     text_functions,
     tool_sdks,
+    waiting,
 )
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import annotations
@@ -31,7 +32,6 @@ from flake8_effects.inference.objects import (
     validation,
     wrappers,
 )
-from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.syntax import forms
 
@@ -105,11 +105,6 @@ def _as_it_is_now(call: Invocation, atom: Atom) -> Atom:
     return k.Instance(atom.scope, atom.marks & ~m.OWNERSHIP, fields=fields)
 
 
-def _wait(call: Invocation) -> None:
-    if call.receiver:
-        child_processes.wait(call.frame, call.receiver.sites)
-
-
 def _cast(call: Invocation) -> Value:
     value, form = call.args.get(1, "val"), call.args.form
     if form and form.arguments and type(form.arguments[0]) is not forms.Const:
@@ -138,6 +133,7 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     **sql_expressions.HANDLERS,
     **text_functions.HANDLERS,
     **tool_sdks.HANDLERS,
+    **waiting.HANDLERS,
     "cached-property": _cached_property,
     "cast": _cast,
     "classmethod": _descriptor("classmethod"),
@@ -156,6 +152,5 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "single-dispatch": lambda call: definitions.with_overloads(call.frame, call.args.get(0)),
     "staticmethod": _descriptor("staticmethod"),
     "validate": _validate,
-    "wait": _wait,
     "wraps": lambda call: (k.Wraps(call.args.get(0)),),
 }

@@ -11,7 +11,7 @@ from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.strings import Texts, text, text_of
 from flake8_effects.inference.interpreter.conversions import elements
-from flake8_effects.inference.libraries import hosts, http, rows
+from flake8_effects.inference.libraries import hosts, http, rows, waiting
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.libraries.kept_text import with_text
 from flake8_effects.inference.libraries.lifespans import lifespan_state
@@ -70,7 +70,9 @@ def of_call(call: Invocation) -> Value:
         value = join_all(_keeping(atom, text_of(kept), entry) for atom in value)
     elif "quoted" in entry.marks:
         value = join_all(_keeping(atom, (), entry) for atom in value)
-    if entry.options.get("waits") is False:
+    if entry.options.get("waits") is False and entry.does != ("command",):
+        waiting.hand_off(call)
+    elif entry.options.get("waits") is False:
         child_processes.start(call.frame, call.label, call.at, call.site)
         value = tuple(atom.remade(atom.parts, atom.marks, call.site) for atom in value)
     return value

@@ -52,7 +52,7 @@ def call(frame: Frame, function: k.Function, args: Args, at: int) -> Value:
         if node.changes:
             aliases.take_over(frame, node, args)
         if node.processes:
-            child_processes.take_over(frame, node.processes, at)
+            return child_processes.take_over(frame, node.processes, node.value, at)
         return node.value
     # What a call that is too long, or inside a cycle, does to the lists it is given is not known.
     aliases.forget_contents(frame, given)

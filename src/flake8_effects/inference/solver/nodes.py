@@ -8,7 +8,7 @@ from msgspec import Struct
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.solver.facts import Circumstances, Fact, Registration
-from flake8_effects.inference.symbols.scopes import Scope, Sites
+from flake8_effects.inference.symbols.scopes import Scope
 
 if TYPE_CHECKING:
     from flake8_effects.inference.solver.graph import Solver
@@ -55,7 +55,7 @@ class Processes(NamedTuple):
     """What a call does about child processes, for its caller to take over."""
 
     started: tuple[k.ChildProcess, ...]
-    waited_for: tuple[Sites, ...]
+    handed: tuple[k.ChildProcess, ...]  # what becomes of the caller's own
 
 
 class Node:
