@@ -34,7 +34,10 @@ _ROLES = (
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic", "dialect", "template", "operations")
 _SWITCHES = ("waits", "in-shell", "splits", "server")
-_TESTS = ("given", "passed", "truthy", "chosen", "option", "shared", "equals", "matches", "type")
+_TESTS = (
+    *("given", "passed", "truthy", "chosen", "option", "shared"),
+    *("equals", "matches", "type", "sets"),
+)
 _CALL_KEYS = frozenset(
     ("on", "names", "does", "returns", "when", "changes", "stores", "calls", "passing", "marks")
 ).union(("text", "uses"), _ROLES, _TEXT_OPTIONS, _SWITCHES)
@@ -127,6 +130,8 @@ def _operand(table: Table, test: str) -> object:
     table.require(test)
     if test == "matches":
         return table.one(test, _regex)
+    if test == "sets":
+        return table.typed(test, str)
     if test == "type":
         return table.many(test, dotted_name)
     if test != "equals":

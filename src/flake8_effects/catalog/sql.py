@@ -1,5 +1,6 @@
 """What SQL text does. The words are in data/sql.toml."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from flake8_effects.catalog.holes import CHOSEN, SPLAT, TEXT, has_holes
@@ -31,6 +32,11 @@ _QUERIES = ("SELECT", "VALUES", "TABLE", "FROM")
 _UNKNOWN_STATEMENT = Finding("runtime", "SQL that is not known")
 _RUNTIME_STATEMENT = Finding("runtime", "run-time SQL")
 _ANY_CONNECTION = Connection()
+_READ_ONLY_MODE = re.compile(
+    r"\A\s*(begin|start|set|pragma)\s[^;]{0,200}?"
+    r"(\bread\s+only\b|(query_only|read_?only)\s*(=|to\b|\()\s*'?(on|true|1)\b)",
+    re.IGNORECASE,
+)
 
 
 def classify_sql(
@@ -48,6 +54,11 @@ def classify_sql(
         if not is_writing:
             findings.append(Finding("probably-read", f"{verb} with run-time text"))
     return behaviours(findings, server=server, read_only=read_only)
+
+
+def forbids_writes(text: str) -> bool:
+    """Whether it puts its connection or its transaction into read-only mode."""
+    return bool(_READ_ONLY_MODE.search(text))
 
 
 def _in_any_dialect(text: str, dialects: tuple[Dialect, Dialect], engine: str) -> list[Finding]:

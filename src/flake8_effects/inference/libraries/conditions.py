@@ -53,6 +53,8 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
         return None if answer is None else answer is operand
     if atom is v.ABSENT:
         return False
+    if test == "sets":
+        return _sets(frame, atom, str(operand))
     if isinstance(operand, tuple) and test == "type":
         return is_of_type(frame, atom, operand)
     if isinstance(operand, tuple):
@@ -61,6 +63,16 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
         answers = {_matches(str(operand), text) for text in texts_in((atom,))}
         return answers.pop() if len(answers) == 1 else None
     return True if True in answers else None if None in answers else False
+
+
+def _sets(frame: Frame, atom: Atom, key: str) -> bool | None:
+    """Whether a dict is seen to be given a true value there, though it may be replaced later."""
+    if type(atom) is not k.Mapping:
+        return None if isinstance(atom, k.Vague) else False
+    value = atom.entries().get(key, v.MISSING)
+    if not any(v.is_constant(each) and truth(frame, each) for each in value):
+        return False
+    return None if v.ABSENT in value else True
 
 
 def _matches(pattern: str, text: str) -> bool | None:

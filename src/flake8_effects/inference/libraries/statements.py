@@ -6,18 +6,25 @@ from flake8_effects.catalog.holes import TEXT
 from flake8_effects.catalog.statements import Connection, behaviour
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.lattice import elements_of, join_all
 from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.solver.facts import TemporaryChange
 from flake8_effects.results import MUTATING, Behaviour, Qualifier
+from flake8_effects.syntax import forms
 from flake8_effects.taxonomy import SideEffectClass
 
 
 def run(call: Invocation) -> Iterator[tuple[Behaviour, TemporaryChange | None]]:
+    from flake8_effects.catalog.sql import forbids_writes
+
     marks = call.receiver.marks if call.receiver else m.NONE
     is_temporary = marks & (m.TEMPORARY | m.OWNED) == m.TEMPORARY
-    for text in texts_of(call):
+    texts = texts_of(call)
+    if call.entry.does == ("sql",) and texts and all(map(forbids_writes, texts)):
+        make_read_only(call)
+    for text in texts:
         for each in _classified(call, text, marks):
             if "template" in call.entry.options and is_plain_read(each):
                 continue  # a piece of a query, or the end of a transaction, asks for nothing
@@ -26,6 +33,15 @@ def run(call: Invocation) -> Iterator[tuple[Behaviour, TemporaryChange | None]]:
                 yield behaviour("probably-read", "ATTACH"), None
             is_own = is_temporary and each.side_effect_class in MUTATING and _stays_inside(each)
             yield each, TemporaryChange(is_certain=True) if is_own else None
+
+
+def make_read_only(call: Invocation) -> None:
+    """From here on, run-time SQL through the same variable is quiet. That proves nothing."""
+    form, receiver = call.args.receiver_form(), call.receiver
+    if type(form) is not forms.Name or not receiver or receiver.marks & m.OWNED:
+        return
+    if call.frame.env.get(form.id) == (receiver,):
+        call.frame.bind(form.id, (receiver.with_marks(receiver.marks | m.READ_ONLY),))
 
 
 def texts_of(call: Invocation) -> list[str]:
@@ -48,6 +64,8 @@ def _classified(call: Invocation, text: str, marks: m.Marks) -> list[Behaviour]:
     options = call.entry.options
     server = bool(options.get("server"))
     read_only = "read-only" in call.entry.marks or bool(marks & m.READ_ONLY)
+    # An option that `**config` may or may not hold is no reason to report.
+    read_only = read_only or (bool(call.entry.when) and v.ABSENT in call.role("statement"))
     if call.entry.does == ("cypher",):
         from flake8_effects.catalog.cypher import classify_cypher
 
