@@ -95,6 +95,8 @@ def _set_attribute(call: Invocation) -> Value:
     if name and call.name != "__setattr__":
         assignment.assign(frame, owner, target, value or None)
         return v.NONE
+    for modelled in v.of_kind(owner, k.LibraryObject):
+        attributes.call_special(frame, modelled, "__setattr__", (v.ANY_TEXT, value), call.at)
     after = [mutation.store(frame, atom, target, value) for atom in owner]
     if not name:
         after = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from flake8_effects.catalog.names import name_says
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -10,6 +11,7 @@ from flake8_effects.inference.domain.lattice import join, join_all, normalise
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.objects import attributes, calls, implicit_calls, unresolved
+from flake8_effects.inference.objects.container_methods import ONLY_ON_TEXT
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 
@@ -37,7 +39,8 @@ def as_instances(frame: Frame, made: k.LibraryObject) -> Value:
     classes = v.of_kind(made.held, k.Class)
     own = [c for c in classes if made.type_name in hierarchy.library_bases(frame, c.scope)]
     others: Value = tuple(each for each in classes if each not in own)
-    is_manager = bool(frame.solver.catalog.calls(made.type_name, "__set_name__"))
+    told = frame.solver.catalog.calls(made.type_name, "__set_name__")
+    is_manager = any(each.options.get("intrinsic") == "set-owner" for each in told)
     fields = {OWNER: others} if others and is_manager else None
     found = [
         k.Instance(each.scope, made.marks | each.marks & m.INEXACT | m.UNTRACKED, fields=fields)
@@ -47,10 +50,20 @@ def as_instances(frame: Frame, made: k.LibraryObject) -> Value:
 
 
 def _set_owner(call: Invocation) -> Value:
+    """A manager learns its class. A query set that stands in a view's body has one already."""
     manager, owner = call.receiver, call.args.get(0)
-    if type(manager) is k.LibraryObject:
-        return (manager.holding(owner),)
-    return (manager.with_field(OWNER, owner),) if type(manager) is k.Instance else v.ANYTHING
+    if type(manager) is k.LibraryObject and not manager.held:
+        manager = manager.holding(owner)
+    elif type(manager) is k.Instance and OWNER not in manager.names:
+        manager = manager.with_field(OWNER, owner)
+    return v.marked((manager,), m.SHARED) if manager else v.ANYTHING
+
+
+def _field(call: Invocation) -> Value:
+    """Each row has its own value for a field. A row that the class's body built is no field."""
+    value = (call.receiver,) if call.receiver else v.ANYTHING
+    is_built = type(value[0]) is k.Instance and not value[0].marks & m.UNTRACKED
+    return v.marked(value, m.SHARED) if is_built else value
 
 
 def _member(call: Invocation) -> Value:
@@ -67,7 +80,15 @@ def _member(call: Invocation) -> Value:
     )
     bound = join_all(_bound(call, member, row) for member in members)
     is_whole = bound and len(classes) == len(row.held)
-    return bound if is_whole else join(bound, unresolved.member(row, name))
+    return bound if is_whole else join(bound, _part(row, name))
+
+
+def _part(row: k.LibraryObject, name: str) -> Value:
+    """A column's value or a related row, which is saved with this one, or else a method."""
+    method, part = unresolved.member(row, name), (row.holding(()),)
+    if name in ONLY_ON_TEXT:
+        return method
+    return join(part, method) if name_says(name) in ("mutates", "destroys") else part
 
 
 def _defines_a_method(frame: Frame, cls: k.Class, name: str) -> bool:
@@ -97,6 +118,7 @@ def _save(call: Invocation) -> None:
 
 
 HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
+    "row-field": _field,
     "row-member": _member,
     "saves": _save,
     "set-owner": _set_owner,

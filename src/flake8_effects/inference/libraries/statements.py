@@ -15,6 +15,23 @@ from flake8_effects.results import MUTATING, Behaviour, Qualifier
 from flake8_effects.syntax import forms
 from flake8_effects.taxonomy import SideEffectClass
 
+_CHANGE_TABLES = frozenset(
+    (
+        "CREATE",
+        "ALTER",
+        "DROP",
+        "TRUNCATE",
+        "INSERT",
+        "REPLACE",
+        "UPDATE",
+        "MERGE",
+        "DELETE",
+        "COPY",
+        "PRAGMA",
+        "ANALYZE",
+    )
+)
+
 
 def run(call: Invocation) -> Iterator[tuple[Behaviour, TemporaryChange | None]]:
     from flake8_effects.catalog.sql import forbids_writes
@@ -89,7 +106,7 @@ def _has_written(call: Invocation) -> bool:
 
 
 def _stays_inside(change: Behaviour) -> bool:
-    """A temporary database can still write a file, or a table of another that is attached."""
-    if change.detail in ("ATTACH", "VACUUM", "EXPORT"):
+    """A temporary database can still write a file, a secret, or a table of an attached one."""
+    if change.detail.partition(" ")[0] not in _CHANGE_TABLES or change.detail in ("CREATE", "DROP"):
         return False
     return all(target.kind == "table" and "." not in target.name for target in change.targets)

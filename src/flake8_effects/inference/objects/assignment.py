@@ -25,8 +25,9 @@ def _assign(
     name, at, operands = target.name, target.at, () if value is None else (value,)
     if type(atom) is k.Instance and _assign_by_hook(frame, atom, name, operands, at):
         return atom
-    if type(atom) is k.LibraryObject and operands:
-        modelled = call_special(frame, atom, "__setattr__", (v.constant(name), *operands), at)
+    if type(atom) is k.LibraryObject:
+        hook = "__setattr__" if operands else "__delattr__"
+        modelled = call_special(frame, atom, hook, (v.constant(name), *operands), at)
         if modelled is not None:
             return atom
     return mutation.store(frame, atom, target, value or v.MISSING, how)

@@ -189,8 +189,9 @@ def _class_level(frame: Frame, cls: ClassScope, member: Atom) -> Value:
         got = call_special(frame, member, "__get__", (v.unknown(m.SHARED),) * 2, 0)
         if got is not None:
             return got
-    value = _told_its_owner(frame, cls, member)
-    return value if records.is_record(frame, cls) else v.marked(value, m.SHARED)
+    if told := _told_its_owner(frame, cls, member):
+        return told
+    return (member,) if records.is_record(frame, cls) else v.marked((member,), m.SHARED)
 
 
 def _told_its_owner(frame: Frame, cls: ClassScope, member: Atom) -> Value:
@@ -200,7 +201,7 @@ def _told_its_owner(frame: Frame, cls: ClassScope, member: Atom) -> Value:
         owner = Args(((k.Class(cls),),))
         if told := frame.solver.libraries.call_model(frame, name, "__set_name__", member, owner, 0):
             return told
-    return (member,)
+    return ()
 
 
 def _unimplemented(frame: Frame, member: Atom, function: FunctionScope, at: int) -> Value:
