@@ -47,6 +47,8 @@ ARGV = {
         kubectl delete x --dry-run=none --dry-run=server ; curl https://a.invalid/<c>
         psql -At -d a -c 'SELECT 1' ; mysql -e 'SHOW TABLES' a
     """,
+    "network open_host": "curl https://a.invalid<c> ; aws ec2 describe-instances --filters <c>",
+    "network external probably_reads": "curl -d x https://a.invalid/jobs/1/cancel",
     "network chosen_host": """
         curl https://<c>/a ; ssh me@<c> uptime ; ping -c 1 <c> ; git ls-remote -- <c>
         wget -O - -- <c>
@@ -141,6 +143,7 @@ ARGV = {
     "network probably_reads": """
         kubectl <*> get pods ; kubectl exec p <*> -- ls ; terraform plan ; gcloud compute disks list
         curl -d x https://a.invalid/search ; aws iam get-user ; npx eslint .
+        curl https://a.invalid/item/1/delete
         kubectl cluster-info <*> ; curl -w <c> a ; curl -H 'X-HTTP-Method-Override: DELETE' a
     """,
 }

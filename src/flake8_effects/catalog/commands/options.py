@@ -10,7 +10,7 @@ from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.commands.arguments import Arguments, Flag, LooseWord
 from flake8_effects.catalog.commands.matching import ANY_VALUE, acts, deciding_rule, further_rules
 from flake8_effects.catalog.commands.outcomes import outcome
-from flake8_effects.results import MUTATING, Behaviour, Qualifier
+from flake8_effects.results import MUTATING, Behaviour, Qualifier, qualified
 
 _MOST_TRIED = 4  # words; with more than one the command is unproven anyway
 
@@ -37,6 +37,8 @@ def injected(arguments: Arguments, name: str, found: Sequence[Behaviour]) -> Ite
             yield mutations[0]._replace(open_ended=True)
     elif trials or can_combine or not entry.complete:
         yield outcome("probably-read", name)
+    elif any(selector.startswith("-") for selector in entry.host):
+        yield qualified(outcome("fetch", name), Qualifier.OPEN_HOST)
 
 
 def _writes_or_runs(does: str) -> bool:
@@ -64,9 +66,9 @@ def _trials(arguments: Arguments, word: LooseWord) -> Iterator[tuple[str, str, b
 
 def _candidates(arguments: Arguments) -> list[Flag]:
     """The most telling first: those that act alone, that run something, and have long names."""
-    rules = (*arguments.entry.also, *arguments.entry.instead)
+    also = sorted(arguments.entry.also, key=lambda rule: "runtime" not in rule.does)
     found: list[Flag] = []
-    for rule in sorted(rules, key=lambda rule: (bool(rule.of), "runtime" not in rule.does)):
+    for rule in sorted((*also, *arguments.entry.instead), key=lambda rule: bool(rule.of)):
         value = ANY_VALUE if rule.matches else None
         names = sorted(rule.flags, key=lambda name: len(name) == 2)
         found += [Flag(name, value) for name in names] + [Flag(name) for name in rule.unless]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.commands import targets
 from flake8_effects.catalog.commands.words import brief
-from flake8_effects.catalog.holes import CHOSEN
+from flake8_effects.catalog.holes import CHOSEN, TEXT
+from flake8_effects.catalog.urls import HostChoice, host_choice, host_target
 from flake8_effects.results import MUTATING, Access, Behaviour, Qualifier, Target
 from flake8_effects.taxonomy import PRECEDENCE, Effect, SideEffectClass
 
@@ -14,6 +15,12 @@ _NOT_FILES = frozenset(
     ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/tty", "/dev/fd/1", "/dev/fd/2", "NUL", "nul"]
 )
 _SHELL = "sh"
+_VERBS = {"fetch": "GET", "send": "POST"}
+_BY_CHOICE = {
+    HostChoice.NONE: Qualifier.NONE,
+    HostChoice.BY_A_TRICK: Qualifier.OPEN_HOST,
+    HostChoice.OPEN: Qualifier.CHOSEN_HOST,
+}
 
 
 class Touched(NamedTuple):
@@ -60,13 +67,25 @@ def outcomes(names: Iterable[str], command: str, touched: Touched) -> Iterator[B
         if found.side_effect_class in MUTATING and any(CHOSEN in word for word in changed):
             qualifiers |= Qualifier.CHOSEN_TARGET
         if Effect.NETWORK in found.effects:
-            others = [targets.host(address, access) for address in touched.hosts]
-            if any(each.chosen for each in others):
-                qualifiers |= Qualifier.CHOSEN_HOST
+            urls = [targets.url(address) for address in touched.hosts]
+            others = [host_target(url, access)._replace(detail="") for url in urls]
+            for url in urls:
+                qualifiers |= _BY_CHOICE[host_choice(url)]
+                yield from _by_its_path(name, url, command)
         elif touched.are_files and access != "read" and Effect.SPAWN not in found.effects:
             others = [targets.file(path, access) for path in changed]
         known = dict.fromkeys(each for each in others if each.name)
         yield found._replace(qualifiers=qualifiers, targets=(*found.targets, *known))
+
+
+def _by_its_path(does: str, url: str, command: str) -> Iterator[Behaviour]:
+    """A path can say that a GET changes something, or that a POST does more than add."""
+    if does in _VERBS and url.startswith(("http://", "https://", TEXT)):
+        from flake8_effects.catalog.http import Request, classify_http
+
+        found = classify_http(Request(_VERBS[does], url))
+        if found.qualifiers & Qualifier.ALTERS or Effect.DESTRUCTIVE in found.effects:
+            yield outcome("probably-read", command)
 
 
 def _access(behaviour: Behaviour) -> Access:

@@ -103,9 +103,7 @@ def _words_by_argument(call: Invocation) -> Items:
     if call.args.more:
         words.append(repeat(v.any_text(v.marks_within(call.args.more) & m.INPUT)))
     words += map(text, before_operands)
-    for item in given:
-        words += _operands(call, item)
-    return tuple(words)
+    return (*words, *_all_operands(call, given))
 
 
 def _options(keyword: str, atom: Atom) -> list[Items]:
@@ -121,11 +119,17 @@ def _options(keyword: str, atom: Atom) -> list[Items]:
     return [words] if isinstance(atom, k.Text | k.LibraryObject) else [words, ()]
 
 
+def _all_operands(call: Invocation, given: Items) -> Items:
+    return tuple(word for item in given for word in _operands(call, item))
+
+
 def _operands(call: Invocation, item: Value) -> Items:
     """A list gives its words, and None gives none."""
+    if several := v.only(item, k.Choice):
+        return choice(_all_operands(call, option) for option in several.options)
     if is_run(item):
         return (item,)
     lists = v.of_kind(item, k.Sequence)
     single = tuple(atom for atom in v.not_none(item) if atom not in lists)
-    options = [items(call.frame, (each,), call.at) for each in lists]
+    options = [_all_operands(call, items(call.frame, (each,), call.at)) for each in lists]
     return choice([*options, *[(single,)] * bool(single), *[()] * (v.not_none(item) != item)])
