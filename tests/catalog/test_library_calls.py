@@ -8,7 +8,7 @@ from support import command
 PRELUDE = """
 import asyncio, backoff, collections, contextlib, copy, csv, gzip, inspect, io, itertools, json
 import logging.handlers, operator, os, pickle, pprint, string, sys, tarfile, tempfile, time, typing
-import xml.etree.ElementTree as ET
+import ast, shutil, threading, xml.etree.ElementTree as ET, yaml
 import aiocache, aiocache.serializers, bs4, diskcache, filelock, humanize, jinja2, lxml.etree
 import markdownify, more_itertools, platformdirs, rich.console, six, tenacity, wrapt
 import numpy as np, pandas as pd
@@ -26,6 +26,9 @@ REPORT, CONSOLE = rich.console.Console(file=FILE), rich.console.Console(file=sys
 HANDLER = logging.handlers.RotatingFileHandler("a.log")
 NODE, TREE = ET.Element("a"), lxml.etree.fromstring("<a><b/></a>")
 UNKNOWN = pickle.loads(b"")
+STOP, BUFFER = threading.Event(), io.StringIO("a")
+DESCRIPTOR, STACK = os.open("a", os.O_RDWR), contextlib.ExitStack()
+SYNTAX, SOUP = ast.parse("1"), bs4.BeautifulSoup("")
 DISK = diskcache.Cache("cache")
 
 def act(*args, **options):
@@ -42,6 +45,14 @@ class Lazy:
 class Restored:
     def __setstate__(self, state):
         act()
+
+class Ordered:
+    def __lt__(self, other):
+        return act()
+
+class Dumper(yaml.SafeDumper):
+    def represent_data(self, data):
+        return act()
 
 class Closing:
     def close(self):
@@ -129,6 +140,22 @@ asked()
 (await kept()).append(1)
 more_itertools.first(ROWS).append(1)
 wrapped_act()
+os.write(DESCRIPTOR, b"a")
+np.einsum("i->i", ARRAY).fill(0)
+pd.DataFrame(ARRAY, copy=False).iloc[0] = 1
+for node in ast.walk(SYNTAX): node.lineno = 1
+yaml.dump(1, Dumper=Dumper)
+shutil.rmtree(os.path.dirname(tempfile.mkdtemp()))
+shutil.rmtree(Path(tempfile.mkdtemp()).parents[0])
+shutil.rmtree(Path(tempfile.mkdtemp()) / Path.home())
+shutil.rmtree(os.path.join(tempfile.mkdtemp(), Path.home()))
+os.remove(Path(tempfile.mktemp()).name)
+if str(Path.home()) != "~": act()
+if os.path.expanduser("~/a").startswith("/"): act()
+if os.path.abspath("a") != "a": act()
+if str(Path("./a/")) == "a": act()
+if os.path.join("", "a/", "b") == "a/b": act()
+if os.path.normpath("a/../b") == "b": act()
 """
 UNPROVEN = """
 bs4.BeautifulSoup(text).find("a", class_=act)
@@ -144,6 +171,15 @@ operator.attrgetter("size")(Lazy())
 inspect.getmembers(Lazy())
 copy.deepcopy([Restored()])
 pickle.dumps(Restored())
+STOP.set()
+FILE.close()
+STACK.close()
+bs4.BeautifulSoup(text).append(SOUP.find("a"))
+sorted([1, 2], key=lambda _: Ordered())
+yaml.load(text, Loader=yaml.Loader)
+sys.stdin.readline()
+json.load(BUFFER)
+BUFFER.readline()
 """
 VERIFIED = """
 np.median(ARRAY, overwrite_input=False)
@@ -161,6 +197,10 @@ gzip.GzipFile(fileobj=io.BytesIO()).read()
 with filelock.FileLock(f"{text}.lock"): pass
 data = bytearray(); data.extend(b"a"); data.decode()
 counts.most_common(1)
+yaml.load(text, Loader=yaml.SafeLoader)
+Path(tempfile.mkdtemp(), "a").with_name("b").with_suffix(".c").write_text(text)
+shutil.rmtree((Path(tempfile.mkdtemp()) / "a").parent)
+threading.Event().set(); STOP.is_set(); BUFFER.getvalue()
 inspect.signature(act); print(act); logging.info("%s", act); repr(Restored())
 json.dumps([Restored()], default=idle)
 retried(); old(); wrapped_idle()
@@ -180,6 +220,7 @@ OTHER_CLAIMS = [
     ("openWorldHint", "pd.read_csv(text)", "unproven"),
     ("openWorldHint", "lxml.etree.parse(text)", "unproven"),
     ("openWorldHint", "pd.read_json(f'https://{text}/a')", "violated"),
+    ("openWorldHint", "pd.read_csv('https://' + io.StringIO(text).read())", "violated"),
     ("openWorldHint", "pd.read_csv(f'https://example.com/{text}')", "verified"),
     ("openWorldHint", "pd.read_csv(f'data/{text}')", "verified"),
     ("openWorldHint", "pd.read_csv(Path(text))", "verified"),

@@ -16,6 +16,7 @@ def test_a_constant_part_is_what_python_gives():
     compared = 0
     for text in TEXTS:
         path = PurePosixPath(text)
+        assert paths.tidy(text) == str(path)
         if (name := paths.name(text)) is not None:
             assert name == path.name == posixpath.basename(text), text
             compared += 1

@@ -23,8 +23,8 @@ class Shape(NamedTuple):
 
 class Condition(NamedTuple):
     argument: Argument
-    test: str  # "given", "passed", "truthy", "chosen", "equals", "matches" or "type"
-    operand: object  # a bool for the first four; constants, a regex's text, or type names
+    test: str  # its key in the file, such as "given" or "matches"
+    operand: object  # a bool, constants, some text, or type names
 
 
 class Placeholder(NamedTuple):

@@ -2,12 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 
-from flake8_effects.catalog.holes import CHOSEN, CWD, FOLDERS, HOME, OPERAND, ROUGHLY, TEXT
+from flake8_effects.catalog.holes import CHOSEN, CWD, FOLDERS, HOME, OPERAND, ROUGHLY, TEMP, TEXT
 
 _ANY_TEXT = re.compile(f"[{TEXT}{CHOSEN}]")
 _ANY_HOLE = re.compile(f"[{TEXT}{CHOSEN}{OPERAND}{FOLDERS}]")
-_ROOTED = re.compile(f"[/{FOLDERS}]|[A-Za-z]:")
+_ROOTED = re.compile(rf"[/{HOME}{TEMP}{CWD}]|[A-Za-z]:[/\\]")
 
 
 def is_rooted(text: str) -> bool:
@@ -40,6 +41,25 @@ def root(text: str) -> str | None:
     head, extension = posixpath.splitext(text)
     # A hole may hold the last dot, and then stands for what is left of itself.
     return text if _ANY_TEXT.search(extension) else head
+
+
+def normal(text: str) -> str:
+    """As `os.path.normpath` gives it."""
+    return _tidied(text, posixpath.normpath)
+
+
+def tidy(text: str) -> str:
+    """As `pathlib` keeps it, which leaves `..` in."""
+    return _tidied(text, _without_dots)
+
+
+def _without_dots(text: str) -> str:
+    start = "//" if re.match("//(?!/)", text) else "/" * text.startswith("/")
+    return start + "/".join(part for part in text.split("/") if part not in ("", ".")) or "."
+
+
+def _tidied(text: str, change: Callable[[str], str]) -> str:
+    return text.removeprefix("./") if _ANY_HOLE.search(text) else change(text)
 
 
 def absolute(text: str) -> str:

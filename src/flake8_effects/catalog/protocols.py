@@ -20,16 +20,18 @@ _OWN_SYNTAX = (
 )
 _SPECIAL = rf"__(?!(?:{_OWN_SYNTAX}|{_CHANGING}|{_COPYING})__)\w+__"
 _STREAM = "read|readlines?|readinto|write|writelines|flush"
+_TIME_ZONE = "utcoffset|dst|tzname|fromutc"
 
 PROTOCOLS = {
     # For a call whose model does not say. It may also call any function that it is given.
-    "any": Protocol(f"{_SPECIAL}|keys|__call__|{_STREAM}"),
+    "any": Protocol(f"{_SPECIAL}|keys|__call__|{_STREAM}|{_TIME_ZONE}"),
     "special": Protocol(_SPECIAL),
     "iterate": Protocol("__(?:a?iter|a?next|getitem|len|length_hint|reversed)__", is_deep=False),
     "mapping": Protocol("keys|__(?:getitem|iter|next)__"),
     "show": Protocol("__(?:repr|str|format)__"),
     "hash": Protocol("__(?:hash|eq)__"),
-    "compare": Protocol("__(?:eq|ne|lt|le|gt|ge|hash|contains)__"),
+    "compare": Protocol("__(?:eq|ne|lt|le|gt|ge)__"),
+    "search": Protocol("__(?:contains|hash|eq)__"),
     "truth": Protocol("__(?:bool|len)__"),
     "number": Protocol("__(?:int|float|complex|index|abs|round|trunc|floor|ceil)__"),
     "arithmetic": Protocol(f"__r?(?:{_BINARY})__"),

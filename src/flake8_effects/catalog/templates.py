@@ -7,7 +7,7 @@ from flake8_effects.catalog.model import Placeholder, Template
 from flake8_effects.catalog.shapes import parse_argument
 from flake8_effects.catalog.tables import choice
 
-PARTS = ("joined", "folder", "name", "root", "absolute", "expanded")
+PARTS = ("joined", "folder", "name", "root", "normal", "absolute", "expanded")
 
 _FOLDERS = {"~": HOME, "$TMPDIR": TEMP, ".": CWD}
 _part = choice("part of a path", PARTS)

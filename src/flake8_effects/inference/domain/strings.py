@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from flake8_effects.catalog.holes import CHOSEN, OPERAND, TEXT
+from flake8_effects.catalog.paths import is_rooted
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -97,6 +98,23 @@ def joined(separator: Texts, items: Items, marks: Marks = m.NONE) -> Texts:
         may_be_empty = index > 0 and (type(run) is k.Repeat or () in options)
         pieces.append(any_of([*texts, *(text("") if may_be_empty or not texts else ())]))
     return concatenate(pieces)
+
+
+def joined_path(parts: Items) -> Texts:
+    """What `os.path.join(*parts)` may give: an absolute part replaces those before it."""
+    result = text("")
+    for part in parts:
+        options = joined(text("/"), (part,)) if is_run(part) else text_of(part)
+        rooted = [each for each in options if is_rooted(each.text)]
+        relative = tuple(each for each in options if each not in rooted)
+        starts = any_of(map(_with_a_slash, result))
+        skipped = result if is_run(part) else ()  # a `*` may spread out nothing
+        result = any_of([*rooted, *skipped, *(concatenate([starts, relative]) if relative else ())])
+    return result
+
+
+def _with_a_slash(folder: k.Text) -> k.Text:
+    return folder if folder.text[-1:] in ("", "/") else k.Text(folder.text + "/", folder.marks)
 
 
 def words(pieces: Iterable[str], marks: Marks) -> Items:

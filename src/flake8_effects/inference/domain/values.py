@@ -69,7 +69,9 @@ def _marked_atom(atom: Atom, marks: Marks) -> Atom:
         text = atom.text.replace(TEXT, CHOSEN) if marks & m.INPUT else atom.text
         return k.Text(text, atom.marks | marks & ~m.OWNERSHIP, atom.serialised)
     if type(atom) is k.Number:
-        return atom.with_marks(atom.marks | marks & ~m.OWNERSHIP)
+        # A descriptor that others hold was not opened by this call.
+        kept = atom.marks & ~m.only_if(marks & m.OWNED, m.OPENED)
+        return atom.with_marks(kept | marks & ~m.OWNERSHIP)
     if is_stateless(atom) or (type(atom) is k.Function and not atom.parts):
         return atom
     whole = atom.marks | marks

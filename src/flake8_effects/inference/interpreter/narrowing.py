@@ -106,7 +106,8 @@ def _comparison(frame: Frame, subject: Expression, operation: forms.Operation) -
     operator, variable = operation.operator, _variable(subject)
     left, right = evaluate_after(frame, evaluate(frame, subject) or v.ANYTHING, operation.operand)
     if not operator.startswith("is"):
-        implicit_calls.may_run(frame, left + right, 0, implicit_calls.COMPARING)
+        used = implicit_calls.SEARCHING if operator.endswith("in") else implicit_calls.COMPARING
+        implicit_calls.may_run(frame, left + right, 0, used)
     if built := built_by_comparing(frame, left, operator, right):
         return Outcome(dict(frame.env), frame.env, join(built, v.ANY_BOOL))
     yes, no = split_by_value(frame, left, _NEGATED.get(operator, operator), right or v.ANYTHING)

@@ -8,7 +8,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import elements_of, is_run, join_all, repeat
-from flake8_effects.inference.domain.strings import Texts, concatenate, text, text_of
+from flake8_effects.inference.domain.strings import Texts, concatenate, joined_path, text, text_of
 from flake8_effects.inference.interpreter.conversions import as_text, items
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after, evaluates
 from flake8_effects.inference.interpreter.subscripts import get_item
@@ -118,9 +118,9 @@ def _pair(frame: Frame, left: Atom, operator: str, right: Atom, at: int) -> Valu
 
 
 def _with_joined_path(result: Value, left: Atom, right: Atom) -> Value:
-    path = concatenate([text_of((left,)), text("/"), text_of((right,))])
-    if type(right) is k.Text and right.text.startswith("/"):
-        path, result = (right,), tuple(a.with_marks(a.marks & ~m.TEMPORARY) for a in result)
+    path = joined_path(((left,), (right,)))
+    if not all(each.marks & m.TEMPORARY for each in path):
+        result = tuple(a.with_marks(a.marks & ~m.TEMPORARY) for a in result)
     return tuple(a.keeping(path) if type(a) is k.LibraryObject else a for a in result)
 
 

@@ -147,7 +147,9 @@ def _apply(call: Invocation) -> Value:
     if intrinsic not in intrinsics.ONLY_HOLDING:
         callbacks.hand_over(call)
     result = intrinsics.run(str(intrinsic), call) if intrinsic else None
-    return results.of_call(call) if result is None else result
+    result = results.of_call(call) if result is None else result
+    callbacks.use_results(call, result)
+    return result
 
 
 def _change(call: Invocation, argument: Argument) -> None:

@@ -30,7 +30,8 @@ def call_back(call: Invocation, argument: Argument) -> None:
     package = call.label.partition(".")[0]
     for cls in hierarchy.project_classes(callee):
         if any(base.partition(".")[0] == package for base in hierarchy.library_bases(frame, cls)):
-            implicit_calls.run_overrides(frame, result, "[!_]*", call.at)
+            for pattern in ("[!_]*", "__call__"):
+                implicit_calls.run_overrides(frame, result, pattern, call.at)
     if any(_may_hide_a_function(frame, atom) for atom in callee):
         frame.note(BEHAVIOURS["probably-read"]._replace(effects=()), call.label, call.at)
     call.called = join(call.called, result)
@@ -74,6 +75,13 @@ def hand_over(call: Invocation) -> None:
         implicit_calls.may_run(frame, value, call.at, using(*uses))
     if "any" in uses and "intrinsic" not in entry.options:
         implicit_calls.may_call(frame, other_functions(call), call.at)
+
+
+def use_results(call: Invocation, result: Value) -> None:
+    """Keys, and what an iterable yields, are compared and hashed as the arguments are."""
+    uses = [each for each in call.entry.uses if each in ("compare", "hash")]
+    if uses:
+        implicit_calls.may_run(call.frame, call.called + result, call.at, using(*uses))
 
 
 def other_functions(call: Invocation) -> Value:

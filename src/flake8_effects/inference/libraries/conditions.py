@@ -57,6 +57,8 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
         return _sets(frame, atom, str(operand))
     if isinstance(operand, tuple) and test == "type":
         return is_of_type(frame, atom, operand)
+    if isinstance(operand, tuple) and type(atom) is k.LibraryName:
+        return frame.solver.catalog.canonical(atom.dotted) in operand or None
     if isinstance(operand, tuple):
         answers = {equals(atom, v.constant(option)[0]) for option in operand}
     else:

@@ -30,7 +30,7 @@ def _collection(kind: k.SequenceKind) -> Callable[[Invocation], Value]:
 def _reordered(call: Invocation) -> Value:
     found = items(call.frame, call.args.get(0), call.at)
     held = elements_of(found)
-    calls.call_if_given(
+    call.called = calls.call_if_given(
         call.frame, call.args.get(None, "key"), Args((held or v.ANYTHING,)), call.at
     )
     if call.frame.solver.purpose.runs_setup_code:  # each tool is registered in any order

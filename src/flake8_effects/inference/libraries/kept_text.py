@@ -10,7 +10,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import strings
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.domain.lattice import is_run, join_all
+from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.domain.strings import Texts, any_of, concatenate, text, text_of
 from flake8_effects.inference.libraries.invocation import Invocation
 
@@ -26,10 +26,10 @@ def with_text(call: Invocation, value: Value, template: Template, marks: tuple[s
 
 
 def _carrying(atom: Atom, texts: Texts, is_derived: bool) -> Value:
+    marks = atom.marks & ~m.TEMPORARY if is_derived else atom.marks
     if isinstance(atom, k.Sequence | k.Run):
         parts = [join_all(_carrying(a, texts, is_derived) for a in part) for part in atom.parts]
-        return (atom.with_parts(tuple(parts)),)
-    marks = atom.marks & ~m.TEMPORARY if is_derived else atom.marks
+        return (atom.remade(tuple(parts), marks, atom.sites),)
     if type(atom) is k.Text:
         return tuple(each.with_marks(each.marks | marks) for each in texts)
     if type(atom) is not k.LibraryObject:
@@ -44,12 +44,19 @@ def _filled(call: Invocation, template: Template) -> Texts:
         if isinstance(piece, str):
             result = concatenate([result, text(piece)])
         elif piece.argument is None:
-            result = concatenate([result, v.any_text()])
+            result = concatenate([result, v.any_text(_sources(call))])
         elif piece.part == "joined":
-            result = concatenate([result, _joined(call)])
+            result = concatenate([result, any_of(map(_TIDY, _joined(call)))])
         else:
             result = _followed_by(result, call.find(piece.argument), piece.part)
     return result
+
+
+def _sources(call: Invocation) -> m.Marks:
+    """What is computed comes from the object and the arguments. What is read does not."""
+    if call.entry.does not in ((), ("pure",)):
+        return m.NONE
+    return call.args.derived() | (call.receiver.inner & m.DERIVED if call.receiver else m.NONE)
 
 
 def _followed_by(start: Texts, argument: Value, part: str) -> Texts:
@@ -67,18 +74,7 @@ def _followed_by(start: Texts, argument: Value, part: str) -> Texts:
 def _joined(call: Invocation) -> Texts:
     """The object and all the arguments, as `os.path.join` puts them together."""
     parts = ((call.receiver,), *call.args.items) if call.receiver else call.args.items
-    if not parts:
-        return text(CWD)
-    if any(map(is_run, parts)):
-        return strings.joined(text("/"), parts)
-    result = text_of(parts[0])
-    for options in map(text_of, parts[1:]):
-        rooted = [each for each in options if paths.is_rooted(each.text)]
-        relative = tuple(each for each in options if each not in rooted)
-        result = any_of(
-            [*rooted, *(concatenate([result, text("/"), relative]) if relative else ())]
-        )
-    return result
+    return strings.joined_path(parts) if parts else text(CWD)
 
 
 def _folder(path: k.Text) -> k.Text:
@@ -101,10 +97,12 @@ def _changing(change: Callable[[str], str | None], lost: m.Marks) -> Callable[[k
     return changed
 
 
+_TIDY = _changing(paths.tidy, m.NONE)
 _PARTS: dict[str, Callable[[k.Text], k.Text]] = {
     "folder": _folder,
     "name": _changing(paths.name, _IN_TEMP),
     "root": _changing(paths.root, m.NONE),
+    "normal": _changing(paths.normal, m.NONE),
     "absolute": _changing(paths.absolute, m.NONE),
     "expanded": _changing(paths.expanded, m.NONE),
 }

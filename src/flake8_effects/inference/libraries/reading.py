@@ -17,6 +17,7 @@ _URL = re.compile(r"(?!file:)[\w+:]+://([^/?#]*)")
 # A scheme can still follow, as long as there is no slash.
 _OPEN_START = re.compile(f"[^/]*[{TEXT}{CHOSEN}]")
 _DEVICES = ("/dev/", "/proc/", "/sys/")
+_USING_UP = BEHAVIOURS["probably-read"]._replace(open_ended=False, detail="a shared stream")
 _FILE_OR_URL = BEHAVIOURS["read"]._replace(open_ended=True, detail="a file or a URL")
 
 
@@ -49,6 +50,8 @@ def narrowed(call: Invocation, behaviour: Behaviour) -> Behaviour:
     targets = call.given("target")
     if targets and all(_is_own_buffer(call, each) for each in targets):
         return BEHAVIOURS["pure"]
+    if any(_is_shared_stream(call, each) for each in targets):
+        return _USING_UP
     if all(_is_a_file(call, each) for each in targets):
         return behaviour
     return behaviour._replace(qualifiers=behaviour.qualifiers & ~Qualifier.FILE_CONTENTS)
@@ -57,6 +60,14 @@ def narrowed(call: Invocation, behaviour: Behaviour) -> Behaviour:
 def _is_own_buffer(call: Invocation, target: Atom) -> bool:
     is_own = type(target) is k.LibraryObject and not target.marks & m.OWNED
     return is_own and bool(is_of_type(call.frame, target, ("io.Buffer",)))
+
+
+def _is_shared_stream(call: Invocation, target: Atom) -> bool:
+    """An archive is read by name, and has no position that the next reader depends on."""
+    if type(target) is not k.LibraryObject or not target.marks & m.SHARED:
+        return False
+    is_archive = is_of_type(call.frame, target, ("zipfile.ZipFile", "tarfile.TarFile"))
+    return not is_archive and bool(is_of_type(call.frame, target, ("io.IOBase",)))
 
 
 def _is_a_file(call: Invocation, target: Atom) -> bool:

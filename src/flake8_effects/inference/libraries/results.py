@@ -94,6 +94,9 @@ def _inherited(call: Invocation) -> Marks:
     marks |= v.marks_within(first) & m.COMMON | m.only_if(http.signs_in(call), m.CREDENTIAL)
     if entry.does == ("pure",) or entry.does[0] in _OPENERS or entry.returns.name == "self":
         marks |= call.args.derived() | (receiver.inner & m.DERIVED if receiver else m.NONE)
+    for stream in v.of_kind(call.given("target"), k.LibraryObject):
+        if "io.Buffer" in call.frame.solver.catalog.ancestors(stream.type_name):
+            marks |= stream.inner & m.DERIVED  # it gives back what it was filled with
     if receiver:
         marks |= receiver.marks & m.READ_ONLY
         # What is fetched or read is the caller's own; a part of an object is its owner's.
@@ -102,7 +105,7 @@ def _inherited(call: Invocation) -> Marks:
         if entry.does in (("pure",), ("read",)):
             marks |= receiver.marks & m.CREDENTIAL
     if "view" in entry.marks:
-        marks |= _owners_of(call.args.everything())
+        marks |= _owners_of((*call.args.everything(), *filter(None, [receiver])))
     return marks | m.only_if(entry.does[0] in _OPENERS, m.OPENED)
 
 
@@ -159,7 +162,9 @@ def evaluate(call: Invocation, shape: Shape, marks: Marks = m.NONE) -> Value:
         return c.sequence("tuple", held)
     if name in annotations.CONTAINERS:
         (made,) = annotations.any_container(name, *held)
-        return (made.remade(made.parts, m.NONE, call.site),)
+        return (
+            made.remade(made.parts, m.only_if("view" in entry.marks, marks & m.OWNED), call.site),
+        )
     type_name = call.frame.solver.catalog.canonical(name)
     short = type_name.removeprefix("builtins.")
     if short in annotations.SCALARS or short in annotations.CONTAINERS:

@@ -48,17 +48,9 @@ def _join_command(call: Invocation) -> Value:
     return strings.joined(text(" "), tuple(map(argv.quoted, words)))
 
 
-def _join_path(call: Invocation) -> Value:
-    parts = call.args.items
-    absolute = [
-        n for n, part in enumerate(parts) if any(a.text[:1] == "/" for a in v.of_kind(part, k.Text))
-    ]
-    return strings.joined(text("/"), parts[absolute[-1] if absolute else 0 :])
-
-
 HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "join-command": _join_command,
-    "join-path": _join_path,
+    "join-path": lambda call: strings.joined_path(call.args.items),
     "quote-segment": _quoted_segment,
     "quote-word": lambda call: argv.quoted(call.args.get(0, "s")),
     "repr": lambda call: generalise(as_text(call.frame, call.args.get(0), call.at)),
