@@ -246,6 +246,7 @@ def test_run_time_sql_is_open_ended_and_quiet_only_when_read_only():
         ("COPY t TO 'out.csv'", "write file:out.csv, read t"),
         ("SELECT 1 INTO OUTFILE '/srv/<chosen>'", "write file:/srv/{}!"),
         ("VACUUM", "write {}"),
+        ("VACUUM main INTO 'copy.db'", "write file:copy.db"),
     ],
 )
 def test_targets(text, expected):

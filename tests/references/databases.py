@@ -25,7 +25,7 @@ CATALOG = Catalog()
 DRIVERS = (
     *("sqlite3", "aiosqlite", "asyncpg", "psycopg", "pgvector", "pymysql", "pymssql", "oracledb"),
     *("duckdb", "clickhouse_connect", "snowflake", "trino", "google", "elasticsearch", "neo4j"),
-    *("pymongo", "redis", "sqlalchemy", "sqlglot", "django"),
+    *("pymongo", "redis", "sqlalchemy", "sqlglot", "django", "qdrant_client"),
 )
 BUILTINS = Path(words.__file__).with_name("data") / "sql_builtins.toml"
 HEADER = "# Built-in functions that change nothing. Written by tests/references/databases.py.\n"

@@ -120,6 +120,9 @@ def _opening(tokens: Sequence[Token]) -> Finding | None:
         return None
     if does not in MUTATIONS:
         return Finding(does, detail)
+    if verb == "VACUUM" and "INTO" in tokens[:-1]:
+        path = tokens[-1].written if tokens[-1] == "'" else ""
+        return Finding("write", verb, (target(path, "write", "file"),))
     name = name_at(tokens, tokens.index("TABLE") + 1)[0] if "TABLE" in tokens else ""
     return Finding(does, detail, (target(name, "delete" if does == "delete" else "write"),))
 

@@ -83,7 +83,7 @@ class Changes:
                 yield self._change(_head(tokens[index : index + _HEAD]), statement)
                 if index == 0 and only_defines(tokens):
                     return
-            elif token == "INTO" and is_query and tokens[0] != "COPY":
+            elif token == "INTO" and is_query and tokens[0] not in ("COPY", "VACUUM"):
                 yield self._select_into(tokens[index : index + _HEAD])
             elif token == "FOR" and token_at(tokens, index + 1) in _ROW_LOCKS:
                 yield Finding("count", "SELECT with a row lock")

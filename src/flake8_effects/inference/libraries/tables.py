@@ -3,6 +3,7 @@
 from flake8_effects.catalog.holes import TEXT
 from flake8_effects.catalog.statements import target
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import elements_of
@@ -12,20 +13,26 @@ from flake8_effects.inference.libraries.rows import OWNER
 from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import ClassScope
-from flake8_effects.results import MUTATING, Access, Behaviour
+from flake8_effects.results import MUTATING, Access, Behaviour, Qualifier, qualified
 from flake8_effects.taxonomy import Effect
 
 
 def touched(call: Invocation, behaviour: Behaviour) -> Behaviour:
     given = call.given("table")
-    if not given:
-        return behaviour
-    is_remote = Effect.NETWORK in behaviour.effects
-    if "target" in call.entry.arguments and not is_remote:  # the part of it that writes a file
-        return behaviour
+    writes_a_file = "target" in call.entry.arguments and Effect.NETWORK not in behaviour.effects
+    if given and not writes_a_file:
+        behaviour = _on_tables(call.frame, given, behaviour)
+    is_row = any(each.kind == "table" for each in behaviour.targets)
+    if is_row and behaviour.qualifiers & Qualifier.OVERWRITES and call.args.derived() & m.RANDOM:
+        # Under a fresh key, it is another row each time.
+        return qualified(behaviour, Qualifier.ALTERS)
+    return behaviour
+
+
+def _on_tables(frame: Frame, given: Value, behaviour: Behaviour) -> Behaviour:
     access: Access = "write" if behaviour.side_effect_class in MUTATING else "read"
     access = "delete" if Effect.DESTRUCTIVE in behaviour.effects else access
-    names = _names(call.frame, given) or [TEXT]
+    names = _names(frame, given) or [TEXT]
     targets = dict.fromkeys([target(name, access) for name in names])
     return behaviour._replace(targets=(*behaviour.targets, *targets))
 
