@@ -64,6 +64,7 @@ STANDS_FOR = {
     "selectors.BaseSelector": "select.epoll",
     "shutil.IgnorePatterns": "types.FunctionType",
     "socket.Stream": "io.BufferedRWPair",
+    "sqlite3.Connection": "sqlite3.Cursor",
     "subprocess.Pipe": "io.BufferedWriter",
     "tempfile.TemporaryFileHandle": "tempfile._TemporaryFileWrapper tempfile.SpooledTemporaryFile",
     "threading.Lock": "_thread.LockType",
@@ -87,6 +88,7 @@ NEWER = """
     queue.Queue.shutdown queue.ShutDown random.*binomialvariate types.get_original_bases uuid.MAX
     uuid.NIL uuid.uuid[678] warnings.deprecated http.HTTPStatus.is_* builtins.bytearray.resize
     logging.Logger.getChildren pathlib.UnsupportedOperation platform.android_ver platform.ios_ver
+    sqlite3.Connection.?etconfig
 """
 # Only on some platforms, in some builds or in older Pythons.
 ELSEWHERE = """
@@ -94,7 +96,8 @@ ELSEWHERE = """
     os.chflags os.lchmod os.listdrives os.listmounts os.listvolumes os.path.isreserved os.startfile
     os.stat_result.st_birthtime pathlib.Path.link_to signal.pidfd_send_signal
     sqlite3.*load_extension subprocess.DETACHED_PROCESS subprocess.STARTUPINFO sys.getwindowsversion
-    winreg.* ctypes.windll.* importlib.abc.Loader.load_module pathlib.PurePath.is_reserved
+    sqlite_vec.* winreg.* ctypes.windll.* importlib.abc.Loader.load_module
+    pathlib.PurePath.is_reserved
 """
 EXCUSED = ELSEWHERE.split() + (NEWER.split() if sys.version_info < (3, 14) else [])
 
