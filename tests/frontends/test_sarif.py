@@ -67,3 +67,19 @@ def test_fingerprints_survive_moved_lines(tmp_path):
     assert before[0] != before[1]
     write(tmp_path, {"a.py": "import sys\n" + (tmp_path / "a.py").read_text()})
     assert fingerprints() == before
+
+
+# The expected values are what upload-sarif's own `hash` gives for these files.
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_line_hash_is_the_one_that_github_computes(tmp_path, line_end):
+    files = {
+        "a.py": "import os\n\n\ndef f():  # effects: read\n\tos.remove('é😀')\n",
+        "b.py": "import os\n" + "def f():  # effects: read\n    os.remove('x')\n" * 5,
+    }
+    write(tmp_path, {name: text.replace("\n", line_end).encode() for name, text in files.items()})
+    results = sarif(tmp_path)["runs"][0]["results"]
+    assert [each["partialFingerprints"]["primaryLocationLineHash"] for each in results] == [
+        "e27f9bed60845883:1",
+        *("9ebca452ba0f570a:1", "9ebca452ba0f570a:2", "9ebca452ba0f570a:3"),
+        *("3938a43b7afff2ef:1", "459c97fae9573119:1"),
+    ]

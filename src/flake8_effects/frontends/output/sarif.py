@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from flake8_effects.engine.workspace import Workspace
 from flake8_effects.frontends.output.documents import Json
+from flake8_effects.frontends.output.github import line_hashes
 from flake8_effects.frontends.output.source import line_at, span
 from flake8_effects.frontends.output.wording import behaviour_text, shown_chain
 from flake8_effects.project.store import digest
@@ -14,6 +15,7 @@ from flake8_effects.results import Diagnostic, Finding
 from flake8_effects.rules import pages
 from flake8_effects.rules.codes import TITLES
 from flake8_effects.rules.messages import one_line
+from flake8_effects.syntax.limits import FILE_SIZE
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LEVELS = {"2": "warning", "9": "note"}  # by a code's first digit
@@ -27,10 +29,11 @@ def sarif_document(diagnostics: list[Diagnostic], workspace: Workspace) -> Json:
         "rules": [_rule(code) for code in TITLES],
     }
     seen: Counter[str] = Counter()
+    hashes = {path: _line_hashes(path) for path in {each.path for each in diagnostics}}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(each, workspace, seen) for each in diagnostics],
+        "results": [_result(each, workspace, seen, hashes[each.path]) for each in diagnostics],
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
@@ -50,16 +53,32 @@ def _rule(code: str) -> Json:
     }
 
 
-def _result(diagnostic: Diagnostic, workspace: Workspace, seen: Counter[str]) -> Json:
+def _line_hashes(path: str) -> list[str]:
+    """From the file's own bytes, which are what GitHub hashes."""
+    if not os.path.isfile(path):
+        return []
+    try:
+        with open(path, "rb") as file:
+            return line_hashes(file.read(FILE_SIZE.value))
+    except OSError:  # That is the finding.
+        return []
+
+
+def _result(
+    diagnostic: Diagnostic, workspace: Workspace, seen: Counter[str], hashes: list[str]
+) -> Json:
     identity = _identity(diagnostic, workspace)
     seen[identity] += 1
+    fingerprints = {"claim/v1": f"{identity}:{seen[identity]}"}
+    if diagnostic.line <= len(hashes):
+        fingerprints["primaryLocationLineHash"] = hashes[diagnostic.line - 1]
     result = {
         "ruleId": diagnostic.code,
         "ruleIndex": list(TITLES).index(diagnostic.code),
         "level": _level(diagnostic.code),
         "message": _message(diagnostic.message),
         "locations": [_location(diagnostic.path, diagnostic.line, diagnostic.column, workspace)],
-        "partialFingerprints": {"claim/v1": f"{identity}:{seen[identity]}"},
+        "partialFingerprints": fingerprints,
     }
     if diagnostic.causes:
         result["codeFlows"] = [_flow(each, workspace) for each in diagnostic.causes[:_MOST_FLOWS]]
