@@ -15,6 +15,7 @@ from flake8_effects.engine.project import Project, read_models
 from flake8_effects.engine.records import FileResult
 from flake8_effects.engine.reporting import FileReport
 from flake8_effects.project.installed import Installed
+from flake8_effects.project.paths import is_within
 from flake8_effects.project.settings import (
     Python,
     Settings,
@@ -88,6 +89,7 @@ class Workspace:
         self.untrusted = untrusted
         self._python = python
         self._draft = ""
+        self._is_root = False
         self._jobs = jobs or _core_count()
         self._store = Store(default_folder() if use_cache else None)
         self._buffers: dict[str, str] = {}
@@ -101,15 +103,23 @@ class Workspace:
     def __reduce__(self) -> tuple[object, ...]:
         """A worker that is not forked gets the same view, with nothing evaluated."""
         view = {"_store": self._store, "_buffers": self._buffers, "_given": self._given}
+        view["_is_root"] = self._is_root
         return Workspace, (self.cwd, False, 1, self.untrusted, self._python), view
 
-    def at(self, cwd: str) -> "Workspace":
-        """One with the same options, for another working folder."""
-        return Workspace(cwd, bool(self._store.folder), self._jobs, self.untrusted, self._python)
+    def at(self, cwd: str, is_root: bool = False) -> "Workspace":
+        """One with the same options, for another working folder.
+
+        With `is_root`, that folder is no part of any project around it.
+        """
+        other = Workspace(cwd, bool(self._store.folder), self._jobs, self.untrusted, self._python)
+        other._is_root = is_root
+        return other
 
     def trusting(self) -> "Workspace":
         """One that takes the project's word, to show what that would hide."""
-        return Workspace(self.cwd, bool(self._store.folder), self._jobs, False, self._python)
+        other = self.at(self.cwd, self._is_root)
+        other.untrusted = False
+        return other
 
     def drafting(self, draft: str) -> "Workspace":
         """One that reads no dependency, and has this model file besides the project's."""
@@ -159,9 +169,13 @@ class Workspace:
         if path not in self._roots:
             is_folder = os.path.isdir(path)
             folder = path if is_folder else os.path.dirname(path)
-            self._roots[folder] = self._roots.get(folder) or find_root(folder, self.cwd)
+            self._roots[folder] = self._roots.get(folder) or self._find_root(folder)
             self._roots[path] = self._roots[folder]
         return self._roots[path]
+
+    def _find_root(self, folder: str) -> str:
+        root = find_root(folder, self.cwd)
+        return self.cwd if self._is_root and is_within(self.cwd, root) else root
 
     def _misconfigured(self, error: SettingsError | ModelError) -> ConfigurationError:
         if isinstance(error, SettingsError):
