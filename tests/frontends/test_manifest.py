@@ -31,6 +31,7 @@ def publish(url: str):  # effects: destructive
 """
 HELPER = "import logging, os, vague\ndef look(path):\n    {}\n    return os.listdir(path)\n"
 ODD = 'odd "name".é😀'
+SUPERVISED = {"require_confirmation": True, "permitted_postures": ["interactive"]}
 FORMATS = ["json", "spine-lite", "devboy"]
 
 
@@ -49,7 +50,10 @@ def manifest(tmp_path, monkeypatch, capsys):
 
 def test_version_1_is_still_written_and_read(manifest):
     sample = REPOSITORY / "fixtures/formats/manifest-1.json"
-    assert manifest() == (0, sample.read_text(), "")
+    written = json.loads(manifest()[1])
+    for entry in (*written["tools"].values(), *written["functions"].values()):
+        del entry["touches"]
+    assert json.dumps(written, indent=2) + "\n" == sample.read_text()
     assert manifest("--check", str(sample))[0] == 0
 
 
@@ -57,7 +61,7 @@ def test_spine_lite(manifest):
     assert json.loads(manifest("--format", "spine-lite")[1])["tools"] == {
         ODD: {"name": ODD, "effects": ["read"]},
         "publish": {"name": "publish", "effects": ["network", "read"]},
-        "run": {"name": "run", "effects": ["execute"], "require_confirmation": True},
+        "run": {"name": "run", "effects": ["execute"], **SUPERVISED},
         "show": {"name": "show", "effects": ["read"]},
     }
 
@@ -113,6 +117,19 @@ def test_housekeeping_counts_and_hides_no_real_write(manifest):
     status, out, _ = manifest("--check", "saved", saved=saved, helper_py=writes)
     assert status == 1
     assert "listed as readOnlyHint=True" in out
+
+
+def test_a_tool_whose_handler_is_not_found_fails_closed(manifest):
+    text = SERVER.partition("@")[0] + "import vague\nmcp.tool(name='lost')(vague.handler)\n"
+    entry = json.loads(manifest("--format", "spine-lite", server_py=text)[1])["tools"]["lost"]
+    assert SUPERVISED.items() < entry.items()
+
+
+def test_it_says_when_it_finds_no_tool(manifest):
+    declared = "def f():  # effects: pure\n    pass\n"
+    status, saved, err = manifest(server_py=declared)
+    assert (status, err) == (0, "No tool was found in 2 files, only declared functions.\n")
+    assert "No tool was found" in manifest("--check", "saved", saved=saved, server_py="")[2]
 
 
 def test_tools_that_share_a_name_make_one_entry_for_the_worst(manifest):
@@ -176,6 +193,23 @@ def test_a_malformed_manifest_exits_2_with_the_cause(manifest, content, cause):
     assert (status, out) == (2, "")
     assert "saved: " in err
     assert cause in err
+
+
+@pytest.mark.parametrize(
+    ("touches", "cause"),
+    [
+        (None, "touches` must be a list"),
+        (["a"], "touches[0]` must be a table"),
+        ([{"kind": "hots", "name": "a", "access": "read"}], "touches[0].kind` must be one of file"),
+        ([{"kind": "host", "access": "read"}], "touches[0].name` is missing"),
+        ([{"kind": "host", "name": "a", "acess": "read"}], "did you mean `access`?"),
+    ],
+)
+def test_malformed_touches_exit_2_with_the_cause(manifest, touches, cause):
+    saved = json.loads(manifest()[1])
+    saved["tools"]["show"]["touches"] = touches
+    status, _, err = manifest("--check", "saved", saved=json.dumps(saved))
+    assert status == 2 and cause in err
 
 
 def test_a_missing_manifest_or_another_format_exits_2(manifest):

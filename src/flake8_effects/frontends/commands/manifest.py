@@ -1,21 +1,21 @@
 """`manifest`: every tool's inferred effects, or the code held against them."""
 
 import argparse
-import os
 import sys
 from collections.abc import Iterator
 
 from flake8_effects.engine.workspace import Workspace
 from flake8_effects.frontends.errors import UsageError
 from flake8_effects.frontends.manifests import collecting, comparing, reading
+from flake8_effects.frontends.manifests.collecting import Found
 from flake8_effects.frontends.manifests.entries import Key, ManifestError, entry_of
 from flake8_effects.frontends.manifests.writing import WRITERS
-from flake8_effects.frontends.output.terminal import progress
-from flake8_effects.frontends.paths import absolute, absolute_paths
+from flake8_effects.frontends.output.terminal import counted
+from flake8_effects.frontends.paths import absolute
 from flake8_effects.results import Declaration
 from flake8_effects.rules.messages import chain_text, one_line
 
-Found = dict[Key, list[Declaration]]
+_VERBS = {"read": "reads", "write": "writes", "delete": "deletes", "run": "runs"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,10 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
     manifest = None if arguments.check is None else _read(arguments, workspace)
     form = manifest.format if manifest else arguments.format or "json"
-    files = _files(arguments.paths, workspace)
-    with progress("Checking") as update:
-        checked = workspace.check(files, progress=update).declarations
-    found = collecting.collect(workspace, checked, is_flat=form != "json")
+    files = collecting.files_of(arguments.paths, workspace)
+    found = collecting.collect(workspace, files, is_flat=form != "json")
+    if not any(each.tool for declarations in found.values() for each in declarations):
+        others = "only declared functions" if found else "and no declared function"
+        _note(f"No tool was found in {counted(len(files), 'file')}, {others}.")
     if manifest:
         failed = _check(workspace, found, manifest, arguments.check)
     else:
@@ -42,19 +43,6 @@ def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
         _note(f"{workspace.show_path(path)}:{line}: SFX001 its tools are not known: {cause}")
         failed = True
     return int(failed)
-
-
-def _files(paths: list[str], workspace: Workspace) -> list[str]:
-    """Tools that tests define are not the product's, unless tests are what is asked for."""
-    found: set[str] = set()
-    for path in paths or ["."]:
-        place = absolute(path, workspace)
-        inside = os.path.join(place, "") if os.path.isdir(place) else place
-        for file in absolute_paths([path], workspace):
-            tree = workspace.project(file).tree
-            if tree.standing(file) != "test" or tree.standing(inside) == "test":
-                found.add(file)
-    return sorted(found)
 
 
 def _note(text: str) -> None:
@@ -76,21 +64,13 @@ def _write(workspace: Workspace, found: Found, form: str) -> None:
             _note(f"`{name}` is defined more than once ({places}); its entry allows for each")
         if "{}" in name:
             _note(f"`{name}` ({places}) gets its name at run time, so no runtime will find it")
-    if not found:
-        _note("No tool and no declared function was found.")
     sys.stdout.flush()
     sys.stdout.buffer.write(text.encode())
 
 
 def _read(arguments: argparse.Namespace, workspace: Workspace) -> reading.Manifest:
     name = arguments.check
-    try:
-        with open(absolute(name, workspace), "rb") as file:
-            manifest = reading.read(file.read(), name)
-    except OSError as error:
-        raise UsageError(f"{name}: {error.strerror}") from None
-    except ManifestError as error:
-        raise UsageError(one_line(f"{name}: {error}")) from None
+    manifest = reading.load(absolute(name, workspace), name)
     if arguments.format not in (None, manifest.format):
         raise UsageError(f"{name}: its format is {manifest.format}, not {arguments.format}")
     for note in manifest.notes:
@@ -136,3 +116,8 @@ def _objections(
     for said, truth, cause in comparing.excesses(manifest.entries[key], inference):
         chain = chain_text(cause, workspace.show_path)
         yield f"`{name}` is listed as {said} but is {truth}: {chain}"
+    for touch, lack, cause in comparing.unlisted(manifest.entries[key], inference):
+        verb = "contacts" if touch.kind == "host" else _VERBS[touch.access]
+        access = f" to {touch.access}" if touch.kind == "host" else ""
+        chain = chain_text(cause, workspace.show_path)
+        yield f"`{name}` {verb} the {touch.kind} `{touch.name}`{access}, {lack}: {chain}"

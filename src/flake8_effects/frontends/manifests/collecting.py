@@ -5,7 +5,28 @@ from collections.abc import Iterator
 
 from flake8_effects.engine.workspace import Workspace
 from flake8_effects.frontends.manifests.entries import FUNCTIONS, TOOLS, Key
-from flake8_effects.results import Checked, Declaration
+from flake8_effects.frontends.output.terminal import progress
+from flake8_effects.frontends.paths import absolute, absolute_paths
+from flake8_effects.results import Declaration
+
+Found = dict[Key, list[Declaration]]
+
+
+def files_of(paths: list[str], workspace: Workspace) -> list[str]:
+    """Tools that tests define are not the product's, unless tests are what is asked for.
+
+    Untrusted code could hide a tool by giving its file a test's name.
+    """
+    found: set[str] = set()
+    for path in paths or ["."]:
+        place = absolute(path, workspace)
+        inside = os.path.join(place, "") if os.path.isdir(place) else place
+        for file in absolute_paths([path], workspace):
+            tree = workspace.project(file).tree
+            is_left_out = tree.standing(file) == "test" and tree.standing(inside) != "test"
+            if workspace.untrusted or not is_left_out:
+                found.add(file)
+    return sorted(found)
 
 
 def unusable(workspace: Workspace, files: list[str]) -> Iterator[tuple[str, int, str]]:
@@ -17,16 +38,16 @@ def unusable(workspace: Workspace, files: list[str]) -> Iterator[tuple[str, int,
         yield from ((p, line, cause) for p, line, cause in project.index["abandoned"] if p == path)
 
 
-def collect(
-    workspace: Workspace, checked: list[Checked], is_flat: bool
-) -> dict[Key, list[Declaration]]:
+def collect(workspace: Workspace, files: list[str], is_flat: bool) -> Found:
     """In a flat format a declared function is a tool too, under its own name."""
+    with progress("Checking") as update:
+        checked = workspace.check(files, progress=update).declarations
     declarations = [each.declaration for each in checked]
     handlers = {each.function for each in declarations if each.tool}
     ttls = {
         each.function: each.stated.get("freshness_ttl_s") for each in declarations if not each.tool
     }
-    found: dict[Key, list[Declaration]] = {}
+    found: Found = {}
     for each in declarations:
         if each.tool:
             stated = {"freshness_ttl_s": ttls.get(each.function)} | each.stated

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from flake8_effects.frontends.manifests.entries import Entry, is_unproven
-from flake8_effects.results import Finding, Inference
+from flake8_effects.frontends.manifests.entries import Entry, Touched, is_unproven
+from flake8_effects.results import Access, Finding, Inference
 from flake8_effects.rules.judging import HINT_CLAIMS, inferred_hints, judge
+from flake8_effects.rules.touches import Touch, touches
 from flake8_effects.taxonomy import PRECEDENCE, Effect, SideEffectClass
 
 # A listed effect also allows the milder ones of its own kind.
@@ -24,6 +25,12 @@ _BROKEN_BY = {
     SideEffectClass.READ_ONLY: (SideEffectClass.MUTATES_EXTERNAL, SideEffectClass.MUTATES_LOCAL),
     SideEffectClass.MUTATES_LOCAL: (SideEffectClass.MUTATES_EXTERNAL,),
 }
+# Likewise a listed access, to the same target.
+_ACCESS_ALLOWED_BY: dict[Access, tuple[Access, ...]] = {
+    "read": ("read", "write", "delete"),
+    "write": ("write", "delete"),
+}
+_LISTED_EVEN_IF_READ = ("host", "program", "variable")
 
 
 class Excess(NamedTuple):
@@ -75,3 +82,34 @@ def _of_hints(entry: Entry, inference: Inference) -> Iterator[Excess]:
                 yield Excess(
                     f"{hint}={value}", "unproven" if now is None else f"{hint}={now}", cause
                 )
+
+
+class Unlisted(NamedTuple):
+    touch: Touch
+    lack: str  # what its row fails to say, or that there is none
+    cause: Finding
+
+
+def unlisted(entry: Entry, inference: Inference) -> Iterator[Unlisted]:
+    """Names are compared as text: a listed `{}` must not stand for any host that comes later."""
+    if entry.touches is None:
+        return
+    listed: dict[tuple[str, str], list[Touched]] = {}
+    for row in entry.touches:
+        listed.setdefault((row.kind, row.name), []).append(row)
+    for touch in touches(inference):
+        if touch.access != "read" or touch.kind in _LISTED_EVEN_IF_READ:
+            allowing = _ACCESS_ALLOWED_BY.get(touch.access, (touch.access,))
+            rows = [each for each in listed.get(touch[:2], ()) if each.access in allowing]
+            yield from _lack(touch, rows)
+
+
+def _lack(touch: Touch, rows: list[Touched]) -> Iterator[Unlisted]:
+    if not rows:
+        yield Unlisted(touch, "which is not listed", touch.findings[0])
+    elif touch.chosen and not any(each.chosen for each in rows):
+        picked = (f for f in touch.findings if any(each.chosen for each in f.behaviour.targets))
+        yield Unlisted(touch, "which its caller now picks", next(picked))
+    elif not touch.housekeeping and all(each.housekeeping for each in rows):
+        work = (each for each in touch.findings if not each.behaviour.housekeeping)
+        yield Unlisted(touch, "which is listed only as housekeeping", next(work, touch.findings[0]))

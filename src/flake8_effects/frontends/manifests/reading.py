@@ -4,13 +4,26 @@ import json
 import tomllib
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, get_args
 
-from flake8_effects.frontends.manifests.entries import FUNCTIONS, TOOLS, Entry, Key, ManifestError
+from flake8_effects.frontends.errors import UsageError
+from flake8_effects.frontends.manifests.entries import (
+    FUNCTIONS,
+    TOOLS,
+    Entry,
+    Key,
+    ManifestError,
+    Touched,
+)
 from flake8_effects.frontends.manifests.writing import VERSION
+from flake8_effects.results import Access, TargetKind
+from flake8_effects.rules.messages import one_line
 from flake8_effects.taxonomy import PRECEDENCE, Effect, SideEffectClass
 
-_OWN_KEYS = ("effects", "side_effect_class", "speculatable", "proven", "hints", "freshness_ttl_s")
+_OWN_KEYS = (
+    *("effects", "side_effect_class", "speculatable", "proven"),
+    *("hints", "freshness_ttl_s", "touches"),
+)
 _HINTS = ("readOnlyHint", "destructiveHint", "openWorldHint")
 _SPINE_LITE_KEYS = (
     *("name", "effects", "description"),
@@ -18,6 +31,7 @@ _SPINE_LITE_KEYS = (
 )
 _KINDS = {dict: "a table of keys", list: "a list", str: "a string", bool: "true or false"}
 _REQUIRED = object()
+_Word = TypeVar("_Word", bound=str)
 
 
 class Manifest(NamedTuple):
@@ -58,6 +72,16 @@ class _Table:
         outer = self.table(key)
         return ((name, outer.table(name)) for name in outer.content)
 
+    def rows(self, key: str) -> Iterator["_Table"]:
+        numbered = {f"{key}[{at}]": row for at, row in enumerate(self.get(key, list))}
+        return map(_Table(numbered, self._place, self._notes).table, numbered)
+
+    def word(self, key: str, words: tuple[_Word, ...]) -> _Word:
+        given = self.get(key, str)
+        if given not in words:
+            raise self.fault(key, f"must be one of {', '.join(words)}, not {given!r:.40}")
+        return words[words.index(given)]
+
     def allow(self, keys: tuple[str, ...]) -> None:
         for key in self.content:
             if key not in keys:
@@ -87,7 +111,18 @@ class _Table:
         return value
 
 
-def read(data: bytes, name: str) -> Manifest:
+def load(path: str, shown: str) -> Manifest:
+    """Raises UsageError."""
+    try:
+        with open(path, "rb") as file:
+            return _read(file.read(), shown)
+    except OSError as error:
+        raise UsageError(f"{shown}: {error.strerror}") from None
+    except ManifestError as error:
+        raise UsageError(one_line(f"{shown}: {error}")) from None
+
+
+def _read(data: bytes, name: str) -> Manifest:
     """Tells the format from the content. Raises ManifestError."""
     try:
         text = data.decode("utf-8-sig")
@@ -147,6 +182,18 @@ def _own_entry(table: _Table) -> Entry:
         table.get("proven", bool),
         {hint: hints.get(hint, bool, None) for hint in _HINTS},
         table.seconds((int, float)),
+        tuple(map(_touched, table.rows("touches"))) if "touches" in table.content else None,
+    )
+
+
+def _touched(row: _Table) -> Touched:
+    row.allow(Touched._fields)
+    return Touched(
+        row.word("kind", get_args(TargetKind)),
+        row.get("name", str),
+        row.word("access", get_args(Access)),
+        row.get("chosen", bool, False),
+        row.get("housekeeping", str, None),
     )
 
 

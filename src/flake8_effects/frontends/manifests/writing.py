@@ -10,6 +10,8 @@ from flake8_effects.taxonomy import Effect, SideEffectClass
 VERSION = 1
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 _LONGEST_TTL = 2**32 - 1  # devboy holds it as a u32
+# spine-lite lets `read` through under `locked` and `dry_run` before it asks for confirmation.
+_SUPERVISED = {"require_confirmation": True, "permitted_postures": ["interactive"]}
 
 
 def _own(entries: dict[Key, Entry]) -> str:
@@ -23,6 +25,7 @@ def _own(entries: dict[Key, Entry]) -> str:
             "proven": entry.proven,
             "hints": entry.hints,
             **({} if ttl is None else {"freshness_ttl_s": _seconds(ttl)}),
+            "touches": [each._asdict() for each in entry.touches or ()],
         }
     return json.dumps({"version": VERSION, **sections}, indent=2) + "\n"
 
@@ -38,7 +41,7 @@ def _spine_lite(entries: dict[Key, Entry]) -> str:
         name: {
             "name": name,
             "effects": entry.effects or [Effect.READ],
-            **({} if entry.proven else {"require_confirmation": True}),
+            **({} if entry.proven else _SUPERVISED),
         }
         for (_, name), entry in entries.items()
     }
