@@ -19,10 +19,11 @@ _COMMANDS = {
     "fix": "correct declarations, or add missing ones",
     "manifest": "write every tool's effects, or hold the code against them",
     "model": "draft a model file for the library calls that keep claims unproven",
+    "report": "show what every tool does and touches, or what a new version changes",
     "server": "run the language server on stdio",
 }
 # The others ask many small questions, which one process answers from its memo.
-_PARALLEL = ("check", "infer", "manifest")
+_PARALLEL = ("check", "infer", "manifest", "report")
 _FAILED = 2
 _INTERRUPTED = 130
 
