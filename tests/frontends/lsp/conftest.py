@@ -1,5 +1,6 @@
 """An editor for tests: pytest-lsp's client, talking to the real server over stdio."""
 
+import ast
 import asyncio
 import os
 from contextlib import asynccontextmanager
@@ -28,6 +29,7 @@ class Editor:
         self.versions = {}
         self.history = []  # every publishDiagnostics, in order
         self.registrations = []
+        self.shown = []  # the documents that the server asks to show
         self.hint_refreshes = []
 
     def uri(self, name):
@@ -94,6 +96,12 @@ class Editor:
         params = types.CodeActionParams(self.identifier(name), _rows(row, row), context)
         return list(await self.client.text_document_code_action_async(params))
 
+    async def execute(self, action):
+        # lsprotocol takes an action that has a command for a command, and gives it as its `repr`.
+        command = ast.literal_eval(action.command)
+        params = types.ExecuteCommandParams(command["command"], command["arguments"])
+        await self.client.workspace_execute_command_async(params)
+
 
 def _rows(first, last):
     return types.Range(types.Position(first, 0), types.Position(last, 0))
@@ -107,6 +115,11 @@ def _listen(editor):
     @editor.client.feature(types.WINDOW_SHOW_MESSAGE)
     def show(params):
         editor.client.messages.append(params)
+
+    @editor.client.feature(types.WINDOW_SHOW_DOCUMENT)
+    def show_document(params):
+        editor.shown.append(params.uri)
+        return types.ShowDocumentResult(True)
 
     @editor.client.feature(types.CLIENT_REGISTER_CAPABILITY)
     def register(params):

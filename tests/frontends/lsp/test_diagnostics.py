@@ -1,3 +1,4 @@
+import json
 import sys
 
 import pytest
@@ -256,4 +257,11 @@ def test_without_pygls_the_command_says_what_to_install(tmp_path):
 
 
 def test_the_server_ends_when_the_editor_goes_away(tmp_path):
-    assert command(tmp_path, "server", "--stdio") == (1, "", "")
+    params = {"processId": None, "capabilities": {}}
+    message = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": params})
+    done = command(tmp_path, "server", stdin=f"Content-Length: {len(message)}\r\n\r\n{message}")
+    assert (done.status, done.err) == (1, "")
+
+
+def test_with_no_input_the_server_only_shows_that_it_starts(tmp_path):
+    assert command(tmp_path, "server", "--stdio") == (0, "", "")

@@ -13,9 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
-    if find_spec("pygls") is None:
+    if not all(map(find_spec, ("pygls", "tomlkit"))):
         raise UsageError(
-            "the language server needs pygls: install the extra `lsp`, "
+            "the language server needs pygls and tomlkit: install the extra `lsp`, "
             "as in `pip install 'flake8-effects[lsp]'`"
         )
     from flake8_effects.frontends.lsp.features import serve

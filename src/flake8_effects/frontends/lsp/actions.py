@@ -1,12 +1,16 @@
-"""Quick fixes that correct a declaration, or add one."""
+"""Quick fixes: first those that correct or add a declaration, then the remedies for a doubt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from lsprotocol import types
 
 from flake8_effects.frontends import fixing
+from flake8_effects.frontends.lsp import remedies
 from flake8_effects.frontends.lsp.diagnostics import SOURCE
 from flake8_effects.frontends.lsp.session import Session
+from flake8_effects.frontends.lsp.uris import uri_of
+
+_QUICK_FIX = types.CodeActionKind.QuickFix
 
 
 def quick_fixes(
@@ -22,10 +26,22 @@ def quick_fixes(
     is_reported = any(each.source == SOURCE for each in params.context.diagnostics)
     if is_passing and not is_reported and not buffer.positions.looks_like_def(first):
         return []
-    return [
-        _action(session, path, fix, params.context.diagnostics, versioned)
-        for fix in _fixes(session, path, range(first, min(last, len(buffer.positions.lines)) + 1))
-    ]
+    lines = range(first, min(last, len(buffer.positions.lines)) + 1)
+    shown = [each for each in params.context.diagnostics if each.source == SOURCE]
+    actions = []
+    for fix in _fixes(session, path, lines):
+        settled = [each for each in shown if each.range.start.line + 1 == fix.line]
+        change = _change(session, path, fix, versioned)
+        actions.append(types.CodeAction(fix.title, _QUICK_FIX, settled or None, edit=change))
+    if session.workspace.untrusted:  # It would ignore what the remedies write.
+        return actions
+    doubts = remedies.doubts_on(session, path, lines)
+    for file, fix in remedies.vouches(session, doubts):
+        change = _change(session, file, fix, versioned)
+        actions.append(types.CodeAction(fix.title, _QUICK_FIX, edit=change))
+    for command in remedies.settings_commands(session, path, doubts):
+        actions.append(types.CodeAction(command.title, _QUICK_FIX, command=command))
+    return actions
 
 
 def _fixes(session: Session, path: str, lines: range) -> Iterator[fixing.Fix]:
@@ -50,11 +66,13 @@ def _touches(fix: fixing.Fix, lines: range) -> bool:
     )
 
 
-def _action(
-    session: Session, path: str, fix: fixing.Fix, shown: Sequence[types.Diagnostic], versioned: bool
-) -> types.CodeAction:
-    document, positions = session.buffers[path].document, session.positions(path)
-    line_end = "\r\n" if "\r\n" in document.text else "\r" if "\r" in document.text else "\n"
+def _change(session: Session, path: str, fix: fixing.Fix, versioned: bool) -> types.WorkspaceEdit:
+    buffer, positions = session.buffers.get(path), session.positions(path)
+    uri, version = (
+        (buffer.document.uri, buffer.document.version) if buffer else (uri_of(path), None)
+    )
+    text = buffer.document.text if buffer else ""
+    line_end = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
     edits = [
         types.TextEdit(
             types.Range(
@@ -65,10 +83,7 @@ def _action(
         )
         for edit in fix.edits
     ]
-    if versioned:
-        target = types.OptionalVersionedTextDocumentIdentifier(document.uri, document.version)
-        change = types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(target, edits)])
-    else:
-        change = types.WorkspaceEdit(changes={document.uri: edits})
-    settled = [d for d in shown if d.source == SOURCE and d.range.start.line + 1 == fix.line]
-    return types.CodeAction(fix.title, types.CodeActionKind.QuickFix, settled or None, edit=change)
+    if not versioned:
+        return types.WorkspaceEdit(changes={uri: edits})
+    target = types.OptionalVersionedTextDocumentIdentifier(uri, version)
+    return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(target, edits)])

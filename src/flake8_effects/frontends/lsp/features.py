@@ -8,7 +8,7 @@ from functools import partial
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified
 
-from flake8_effects.frontends.lsp import actions, hover, inlays
+from flake8_effects.frontends.lsp import actions, commands, hover, inlays
 from flake8_effects.frontends.lsp.server import NewWorkspace, Server
 
 # Code, settings, models, and the baseline under its usual kind of name.
@@ -17,7 +17,10 @@ _QUICK_FIX = types.CodeActionKind.QuickFix
 
 
 def serve(new_workspace: NewWorkspace) -> int:
-    """Serve on stdio. The protocol asks for exit status 1 where no `shutdown` came."""
+    """Serve on stdio. The protocol asks for exit status 1 where a session got no `shutdown`.
+
+    With no session at all the status is 0, which is how an editor can tell that the server works.
+    """
     logging.getLogger("pygls").setLevel(logging.ERROR)  # It warns of every late cancellation.
     server = Server(new_workspace)
     server.feature(types.INITIALIZE)(_initialize)
@@ -33,10 +36,12 @@ def serve(new_workspace: NewWorkspace) -> int:
     server.feature(types.TEXT_DOCUMENT_INLAY_HINT)(_inlay_hints)
     options = types.CodeActionOptions([_QUICK_FIX])
     server.feature(types.TEXT_DOCUMENT_CODE_ACTION, options)(_code_actions)
+    server.command(commands.TOLERATE)(_tolerate)
+    server.command(commands.DRAFT_MODEL)(_draft_model)
     # A stream of its own, since pygls closes it, and a stray `print` would corrupt it.
     with open(sys.stdout.fileno(), "wb", closefd=False) as output, redirect_stdout(sys.stderr):
         server.start_io(stdout=output)
-    return 0 if server.was_shut_down else 1
+    return int(server.is_in_session)
 
 
 # pygls passes the server to a handler whose first parameter is called `ls`.
@@ -102,3 +107,11 @@ async def _code_actions(ls: Server, params: types.CodeActionParams) -> list[type
     versioned = bool(editing and editing.document_changes)
     job = partial(actions.quick_fixes, params=params, versioned=versioned)
     return await ls.ask(params.text_document.uri, job) or []
+
+
+async def _tolerate(ls: Server, uri: str, entry: str) -> None:
+    await ls.change_settings(uri, partial(commands.tolerate, entry=entry))
+
+
+async def _draft_model(ls: Server, uri: str) -> None:
+    await ls.change_settings(uri, commands.draft_model)

@@ -1,4 +1,4 @@
-"""A function's two classes, and the chains that are the reason for them."""
+"""A function's two classes, what it touches, and the chains that are the reason."""
 
 import re
 from collections.abc import Iterator
@@ -6,15 +6,20 @@ from collections.abc import Iterator
 from lsprotocol import types
 
 from flake8_effects.frontends.lsp.session import Session
+from flake8_effects.frontends.output.markdown import code
+from flake8_effects.frontends.output.wording import housekeeping_text
 from flake8_effects.results import Finding, Inference, Inferred, Qualifier, Step
 from flake8_effects.rules.judging import inferred_hints
-from flake8_effects.rules.messages import call_text, one_line
+from flake8_effects.rules.messages import call_text
+from flake8_effects.rules.touches import Touch, touches
 from flake8_effects.taxonomy import SideEffectClass
 
 _MOST_REASONS = 6
 _MOST_STEPS = 8
+_MOST_TOUCHES = 8
+_CHORE = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 _NOTES = {
-    Qualifier.HOUSEKEEPING: "housekeeping",
+    Qualifier.OPTION: "the caller can pass options",
     Qualifier.RUNTIME: "known only at run time",
     Qualifier.UNRESOLVED: "cannot be resolved",
     Qualifier.OPTION: "the caller's word can be this option",
@@ -30,6 +35,15 @@ def classes_text(inference: Inference) -> str:
         return f"{effect.name}, {kind.name}"
     is_untold = kind is SideEffectClass.INDETERMINATE
     return f"{'no proven effect' if is_untold else 'no effect'}, {kind.name}"
+
+
+def work_text(inference: Inference) -> str:
+    """The classes with housekeeping apart, so that a reader that logs does not look a writer."""
+    work = Inference(tuple(each for each in inference.findings if not each.has(_CHORE)))
+    if classes_text(work) == classes_text(inference):
+        return classes_text(inference)
+    is_excused = any(each.has(Qualifier.GUESSED) for each in inference.findings)
+    return f"{classes_text(work)} + {housekeeping_text(None, is_excused)}"
 
 
 def hover(session: Session, path: str, position: types.Position) -> types.Hover | None:
@@ -48,8 +62,9 @@ def hover(session: Session, path: str, position: types.Position) -> types.Hover 
             if place.start <= position < place.end:
                 through = [each for each in inference.findings if each.chain[0][:3] == step[:3]]
                 title = f"Through this call, {code(function.name)} reaches:"
-                reasons = _reasons(session, Inference(tuple(through)))
-                return _hover("\n".join([title, "", *reasons]), place)
+                reached = Inference(tuple(through))
+                parts = [title, "\n".join(_reasons(session, reached)), *_targets(reached)]
+                return _hover("\n\n".join(parts), place)
     return None
 
 
@@ -61,13 +76,34 @@ def _describe(session: Session, inferred: Inferred) -> str:
     inference = inferred.inference
     may_run_early = inference.side_effect_class.is_speculatable()
     hint = _READ_ONLY_HINT[inferred_hints(inference)["readOnlyHint"]]
+    work, whole = work_text(inference), classes_text(inference)
+    counted = "" if work == whole else f" (the taxonomies count that, and give {whole})"
     paragraphs = [
-        f"{code(inferred.function.name)}: **{classes_text(inference)}**",
+        f"{code(inferred.function.name)}: **{work}**{counted}",
         "\n".join(_reasons(session, inference))
         or "Every call is resolved, and none has an effect.",
+        *_targets(inference),
         f"{'Speculatable' if may_run_early else 'Not speculatable'}. `readOnlyHint=True` {hint}.",
     ]
     return "\n\n".join(paragraphs)
+
+
+def _targets(inference: Inference) -> list[str]:
+    """What it changes comes first, and its housekeeping last."""
+    found = sorted(touches(inference), key=lambda t: (bool(t.housekeeping), t.access == "read"))
+    rows = [f"- {_touch(each)}" for each in found[:_MOST_TOUCHES]]
+    if len(found) > _MOST_TOUCHES:
+        rows.append(f"- and {len(found) - _MOST_TOUCHES} more")
+    return ["Touches:", "\n".join(rows)] if rows else []
+
+
+def _touch(touch: Touch) -> str:
+    words = [f"{touch.access}s {touch.kind} {code(touch.name)}"]
+    if touch.chosen:
+        words.append("picked by the caller")
+    if touch.housekeeping:
+        words.append(f"*{housekeeping_text(touch.housekeeping, touch.is_excused)}*")
+    return ", ".join(words)
 
 
 def _reasons(session: Session, inference: Inference) -> Iterator[str]:
@@ -76,10 +112,11 @@ def _reasons(session: Session, inference: Inference) -> Iterator[str]:
     for finding in inference.findings:
         shortest.setdefault(_kind(finding), finding)
     effect, kind = inference.effect, inference.side_effect_class
-    findings = sorted(shortest.values(), key=lambda each: each.has(Qualifier.HOUSEKEEPING))
+    findings = sorted(shortest.values(), key=lambda each: each.has(_CHORE))
     for_effect = [each for each in findings if effect in each.behaviour.effects]
     for_class = [each for each in findings if each.behaviour.side_effect_class is kind]
-    ordered = list(dict.fromkeys([*for_effect[:1], *for_class[:1], *findings]))
+    deciding = [each for each in (*for_effect[:1], *for_class[:1]) if not each.has(_CHORE)]
+    ordered = list(dict.fromkeys([*deciding, *findings]))
     for finding in ordered[:_MOST_REASONS]:
         yield f"- {_kind(finding)}: {_chain(session, finding)}"
     if len(ordered) > _MOST_REASONS:
@@ -87,9 +124,13 @@ def _reasons(session: Session, inference: Inference) -> Iterator[str]:
 
 
 def _kind(finding: Finding) -> str:
-    notes = ", ".join(note for qualifier, note in _NOTES.items() if finding.has(qualifier))
+    notes = [note for qualifier, note in _NOTES.items() if finding.has(qualifier)]
+    if finding.has(Qualifier.GUESSED):
+        notes.append(f"excused by {code(finding.behaviour.rule)}")
+    elif finding.has(Qualifier.HOUSEKEEPING):
+        notes.append("housekeeping")
     classes = classes_text(Inference((finding,)))
-    return f"{classes} ({notes})" if notes else classes
+    return f"{classes} ({', '.join(notes)})" if notes else classes
 
 
 def _chain(session: Session, finding: Finding) -> str:
@@ -106,11 +147,3 @@ def _link(session: Session, step: Step) -> str:
     line = location.range.start.line + 1
     target = re.sub(r"[\s()<>\\]", lambda match: f"%{ord(match[0]):02X}", location.uri)
     return f"([{code(f'{session.workspace.show_path(step.path)}:{line}')}]({target}#L{line}))"
-
-
-def code(text: str) -> str:
-    """A code span that nothing in `text` can end."""
-    text = one_line(text)
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " if "`" in text or not text else ""
-    return f"{fence}{padding}{text}{padding}{fence}"

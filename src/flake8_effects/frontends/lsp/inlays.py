@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from flake8_effects.frontends.lsp.hover import classes_text
+from flake8_effects.frontends.lsp.hover import work_text
 from flake8_effects.frontends.lsp.session import Session
 
 
@@ -21,7 +21,7 @@ def candidate_lines(session: Session, path: str, visible: types.Range) -> list[i
 def hints_on(session: Session, path: str, line: int) -> list[types.InlayHint]:
     position = session.positions(path).end_of(line)
     return [
-        types.InlayHint(position, f"⇒ {classes_text(inference)}", padding_left=True)
+        types.InlayHint(position, f"⇒ {work_text(inference)}", padding_left=True)
         for function, inference in session.functions(path, line)
         if function.line == line
     ][:1]  # The first is the `def`'s own; any other is a lambda in its signature.

@@ -14,6 +14,7 @@ from pygls.lsp.server import LanguageServer
 
 from flake8_effects.engine.workspace import ConfigurationError, Workspace
 from flake8_effects.frontends.lsp import diagnostics, uris
+from flake8_effects.frontends.lsp.commands import Declined
 from flake8_effects.frontends.lsp.documents import Document, is_own_source
 from flake8_effects.frontends.lsp.session import Session, Snapshot
 from flake8_effects.frontends.lsp.worker import Result, Worker
@@ -38,9 +39,10 @@ class Server(LanguageServer):
         self._shown_failures: set[str] = set()
         self._has_news = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
-        self.was_shut_down = False
+        self.is_in_session = False
 
     def begin(self, params: types.InitializeParams) -> None:
+        self.is_in_session = True
         folders = [params.root_uri, *(each.uri for each in params.workspace_folders or ())]
         self._folder = next(filter(None, map(uris.path_of, filter(None, folders))), None)
         cwd = self._folder or os.getcwd()
@@ -52,7 +54,7 @@ class Server(LanguageServer):
         ]
 
     def end(self) -> None:
-        self.was_shut_down = True
+        self.is_in_session = False
         for task in self._tasks:
             task.cancel()
 
@@ -107,6 +109,28 @@ class Server(LanguageServer):
         except Exception as error:
             self._show_failure(error)
             raise JsonRpcInternalError(diagnostics.failure_text(error)) from None
+
+    async def change_settings(self, uri: str, job: Callable[[Session, str], str]) -> None:
+        """Run a job that writes files, and show the one that it names."""
+
+        def attempt(session: Session, path: str) -> str | Exception:
+            try:
+                return job(session, path)
+            except (Declined, OSError) as error:
+                return error
+
+        outcome = await self.ask(uri, attempt)
+        self.disk_changed()
+        window = self.client_capabilities.window
+        if isinstance(outcome, Exception):
+            self._show(types.MessageType.Warning, f"nothing was set: {outcome}")
+        elif outcome and window and window.show_document and window.show_document.support:
+            self.window_show_document(types.ShowDocumentParams(uris.uri_of(outcome)))
+        elif outcome:
+            self._show(types.MessageType.Info, f"wrote {outcome}")
+
+    def _show(self, kind: types.MessageType, text: str) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, f"{diagnostics.SOURCE}: {text}"))
 
     async def _keep_checking(self) -> None:
         """An edit is checked at once. Those that arrive meanwhile are checked together."""

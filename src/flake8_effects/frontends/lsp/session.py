@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lsprotocol import types
 
-from flake8_effects.engine.workspace import ConfigurationError, Workspace
+from flake8_effects.engine.workspace import ConfigurationError, Report, Workspace
 from flake8_effects.frontends import fixing
 from flake8_effects.frontends.lsp.documents import Buffer, Document, buffer_for
 from flake8_effects.frontends.lsp.positions import Positions
@@ -31,6 +31,7 @@ class Session:
         self._closed_positions: dict[str, tuple[list[str], Positions]] = {}
         self._functions: dict[tuple[str, int], list[Inferred]] = {}
         self._fixes: dict[tuple[str, bool], list[fixing.Fix]] = {}
+        self._reports: dict[str, Report] = {}
         self.workspace = new_workspace()
         self.buffers: dict[str, Buffer] = {}
         self.excluded: set[str] = set()
@@ -61,6 +62,7 @@ class Session:
     def _refresh(self) -> None:
         self._functions.clear()
         self._fixes.clear()
+        self._reports.clear()
         self.workspace.refresh()  # so that `exclude` is read anew
         self.excluded = set(filter(self._is_excluded, self.buffers))
         self.workspace.refresh(
@@ -105,6 +107,11 @@ class Session:
         if (path, add) not in self._fixes:
             self._fixes[path, add], _ = fixing.plan(self.workspace, path, add)
         return self._fixes[path, add]
+
+    def report(self, path: str) -> Report:
+        if path not in self._reports:
+            self._reports[path] = self.workspace.check([path], thorough=False)
+        return self._reports[path]
 
     def positions(self, path: str) -> Positions:
         if self.is_analysed(path):
