@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tarfile
 import zipfile
 
 import pytest
@@ -27,7 +28,8 @@ def succeed(words, cwd):
 def source(tmp_path_factory):
     """The files of the checkout that make the distribution, as they are now."""
     root = tmp_path_factory.mktemp("source")
-    shutil.copytree(REPOSITORY / "src", root / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    left_out = shutil.ignore_patterns("__pycache__", "node_modules")
+    shutil.copytree(REPOSITORY / "src", root / "src", ignore=left_out)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(REPOSITORY / name, root)
     return root
@@ -50,12 +52,19 @@ def git_url(source):
 
 
 def test_the_wheel_holds_every_file(source, wheel):
-    files = (path for path in (source / "src").rglob("*") if path.is_file())
+    files = (path for path in (source / "src" / "flake8_effects").rglob("*") if path.is_file())
     wanted = {path.relative_to(source / "src").as_posix() for path in files}
     with zipfile.ZipFile(wheel) as archive:
         shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert shipped == wanted
     assert {"flake8_effects/py.typed", "flake8_effects/catalog/data/sql.toml"} <= shipped
+
+
+def test_the_source_distribution_leaves_the_extension_out(source, wheel):
+    with tarfile.open(next(wheel.parent.glob("*.tar.gz"))) as archive:
+        folders = {name.split("/")[2] for name in archive.getnames() if "/src/" in name}
+    assert folders == {"flake8_effects"}
+    assert (source / "src" / "vscode-extension" / "package.json").exists()
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git_url"])
@@ -75,4 +84,6 @@ def test_it_checks_the_demo(origin, request, tmp_path):
         "add_note": {"destructiveHint": "verified"},
     }
     assert run([scripts / "flake8", "--select=SFX", "server.py"], demo, env=env) == (1, FINDING, "")
+    page = run([scripts / "flake8-effects", "report", "--format=html"], demo, env=env)
+    assert page.status == 1 and ">search_notes</button>" in page.out
     assert "SFX111" in succeed([scripts / "flake8-effects", "explain", "SFX111"], demo)
