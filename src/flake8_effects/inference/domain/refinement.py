@@ -71,7 +71,11 @@ def _is_made_by(atom: k.Foreign, kind: Atom) -> bool:
 def _passed_on(vague: Atom, kind: Atom) -> Marks:
     """A request's context is handed over by the SDK, and is no input of the caller's."""
     is_context = type(kind) is k.LibraryObject and kind.type_name.endswith("Context")
-    return m.SHARED if is_context and vague.marks & m.INPUT else vague.marks & m.INHERITED
+    return (
+        m.SHARED
+        if is_context and vague.marks & m.INPUT
+        else vague.marks & (m.INHERITED | m.NO_DASH)
+    )
 
 
 def _refined_item(item: Value, kinds: Value) -> Value:

@@ -24,7 +24,7 @@ MAX_LENGTH = 50_000
 _MAX_COMBINATIONS = 32
 _MAX_JOINED = 80
 _HOLE_RUN = re.compile(f"([{TEXT}{OPERAND}{CHOSEN}])\\1+")
-_KEPT_MARKS = m.DERIVED | m.TEMPORARY
+_KEPT_MARKS = m.DERIVED | m.TEMPORARY | m.NO_DASH
 
 
 def text(content: str, marks: Marks = m.NONE) -> Texts:
@@ -53,7 +53,7 @@ def _texts(atom: Atom) -> Texts:
         return tuple(each.with_marks(each.marks | marks) for each in text_of(atom.kept))
     if type(atom) is k.Instance and "_value_" in atom.names:
         return text_of(atom.field("_value_"))
-    return v.any_text(marks)
+    return text(v.any_text(marks)[0].text, marks)
 
 
 def bounded_text(content: str, marks: Marks, serialised: Value = ()) -> k.Text:
@@ -79,6 +79,8 @@ def concatenate(pieces: Sequence[Texts]) -> Texts:
 def _pair(left: k.Text, right: k.Text) -> k.Text:
     # Only how a path starts decides whether it is temporary.
     marks = (left if left.text else right).marks | (left.marks | right.marks) & m.MAY
+    if left.text in (TEXT, CHOSEN) and right.text.startswith(CHOSEN):  # the left may be empty
+        marks &= right.marks | ~m.NO_DASH
     return bounded_text(left.text + right.text, marks, left.serialised or right.serialised)
 
 
@@ -122,7 +124,7 @@ def words(pieces: Iterable[str], marks: Marks) -> Items:
     found: list[Value] = []
     for piece in pieces:
         if piece not in (TEXT, CHOSEN):
-            found.append(text(piece, marks))
+            found.append(text(piece, marks & ~m.NO_DASH))
         if TEXT in piece or CHOSEN in piece:
             found.append(repeat(v.any_text(marks)))
     return tuple(found)

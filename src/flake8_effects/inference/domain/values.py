@@ -37,7 +37,7 @@ def constant(literal: Constant) -> Value:
 
 @memoised
 def any_text(marks: Marks = m.NONE) -> tuple[k.Text]:
-    return (k.Text(CHOSEN if marks & m.INPUT else TEXT, marks & ~m.OWNERSHIP),)
+    return (k.Text(CHOSEN if marks & m.INPUT else TEXT, marks & ~(m.OWNERSHIP | m.NO_DASH)),)
 
 
 @memoised

@@ -112,7 +112,7 @@ def _generalised(atom: Atom, depth: int) -> Atom:
     marks = atom.marks
     match atom:
         case k.Text():
-            return v.any_text(marks)[0]
+            return v.marked(v.any_text(marks), marks & m.NO_DASH)[0]
         case k.Bool() | k.Number():
             return type(atom)(None, marks)
         case k.Instance():

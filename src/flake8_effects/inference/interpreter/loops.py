@@ -9,7 +9,7 @@ from flake8_effects.inference.domain.atom import Items, Value
 from flake8_effects.inference.domain.containers import is_fixed
 from flake8_effects.inference.domain.lattice import elements_of, is_run, join
 from flake8_effects.inference.domain.widening import generalise, widen
-from flake8_effects.inference.interpreter import conversions, narrowing
+from flake8_effects.inference.interpreter import conversions, dash_checks, narrowing
 from flake8_effects.inference.interpreter.binding import assign
 from flake8_effects.inference.interpreter.control_flow import continue_from
 from flake8_effects.inference.interpreter.dispatch import evaluate, run, runs
@@ -150,6 +150,7 @@ def _for(frame: Frame, form: forms.For) -> bool:
             break
     if alive and aliases.has_changed_a_list(frame, seen, source):
         _walk_a_growing_list(frame, form, aliases.caught_up(frame, seen, source))
+    dash_checks.after_statement(frame, form)
     return _finish(frame, alive, form.orelse, outer)
 
 

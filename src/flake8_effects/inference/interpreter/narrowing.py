@@ -5,6 +5,7 @@ from typing import NamedTuple
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.interpreter import dash_checks
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after
 from flake8_effects.inference.objects import implicit_calls
 from flake8_effects.inference.objects.comparison import (
@@ -37,7 +38,9 @@ def test(frame: Frame, form: Expression) -> Outcome:
     if type(form) is forms.Boolean:
         return all_or_any(frame, form.operator == "and", form.operands)
     if type(form) is forms.Compare and len(form.rest) == 1:
-        return _comparison(frame, form.first, form.rest[0])
+        outcome = _comparison(frame, form.first, form.rest[0])
+        dash_checks.after_test(frame, form, outcome.holds, outcome.fails)
+        return outcome
     if type(form) is forms.Call and _is_type_test(form):
         subject, kinds = (evaluate(frame, each) for each in form.arguments)
         return _split(frame, _variable(form.arguments[0]), *split_by_type(frame, subject, kinds))
@@ -51,6 +54,7 @@ def test(frame: Frame, form: Expression) -> Outcome:
         if answer is not True:
             no += (atom,)
     holds, fails, _ = _split(frame, _variable(form), yes, no)
+    dash_checks.after_test(frame, form, holds, fails)
     return Outcome(holds, fails, value)
 
 

@@ -7,7 +7,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.lattice import join
 from flake8_effects.inference.heuristics import lazy_init
-from flake8_effects.inference.interpreter import narrowing, operators, subscripts
+from flake8_effects.inference.interpreter import dash_checks, narrowing, operators, subscripts
 from flake8_effects.inference.interpreter.binding import assign, bind_name
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after, run, runs
 from flake8_effects.inference.lookup import annotations, imports
@@ -72,7 +72,9 @@ def _expression(frame: Frame, form: forms.Expr) -> bool:
     if frame.solver.precision.is_look_up and pruning.can_skip(frame, form.value):
         return True
     # A call with no value at all does not return.
-    return bool(evaluate(frame, form.value)) or frame.statement is not None or frame.missed
+    returns = bool(evaluate(frame, form.value))
+    dash_checks.after_statement(frame, form)
+    return returns or frame.statement is not None or frame.missed
 
 
 @runs(forms.Return)

@@ -100,7 +100,7 @@ def _changing(change: Callable[[str], str | None], lost: m.Marks) -> Callable[[k
 _TIDY = _changing(paths.tidy, m.NONE)
 _PARTS: dict[str, Callable[[k.Text], k.Text]] = {
     "folder": _folder,
-    "name": _changing(paths.name, _IN_TEMP),
+    "name": _changing(paths.name, _IN_TEMP | m.NO_DASH),
     "root": _changing(paths.root, m.NONE),
     "normal": _changing(paths.normal, m.NONE),
     "absolute": _changing(paths.absolute, m.NONE),

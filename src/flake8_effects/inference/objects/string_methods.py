@@ -21,6 +21,7 @@ _PIECEWISE = frozenset(
         *("strip", "lstrip", "rstrip", "removeprefix", "removesuffix"),
     }
 )
+_KEEPING_THE_START = frozenset({"lower", "upper", "casefold", "rstrip", "removesuffix"})
 _SPLITTING = frozenset({"split", "rsplit", "splitlines", "partition", "rpartition"})
 _SEARCHING = frozenset({"find", "rfind", "index", "rindex", "count"})
 _FIELD_HEAD = re.compile(r"[^.\[]*")
@@ -28,7 +29,7 @@ _FIELD_ATTRIBUTE = re.compile(r"\.(\w+)")
 
 
 def call(frame: Frame, atom: k.Text, name: str, args: Args, at: int) -> Value:
-    marks = atom.marks | args.derived()
+    marks = atom.marks & ~m.only_if(name not in _KEEPING_THE_START, m.NO_DASH) | args.derived()
     if name in ("encode", "decode"):
         return (atom.with_marks(atom.marks & ~m.BYTES | m.only_if(name == "encode", m.BYTES)),)
     if name == "join":
@@ -44,7 +45,7 @@ def call(frame: Frame, atom: k.Text, name: str, args: Args, at: int) -> Value:
         return _split(frame, atom, name, operands, at)
     if name == "replace" and operands is None and (old := v.only_text(args.get(0))):
         pieces = tuple(map(v.constant, atom.text.split(old)))
-        return strings.joined(strings.text_of(args.get(1)), pieces, atom.marks)
+        return strings.joined(strings.text_of(args.get(1)), pieces, marks)
     if name in _PIECEWISE and operands is not None:
         growth = len(atom.text) * sum(len(str(each)) for each in operands)
         result = _fold(atom.text, name, operands) if growth < strings.MAX_LENGTH * 20 else None
