@@ -12,7 +12,7 @@ from flake8_effects.project.mentions import mentioned
         ("writes", "HOOKS[key].append(hook)", "HOOKS"),
         ("writes", "TABLE[keys[0]] = 1", "TABLE"),
         ("writes", "del seen, TABLE[key]", "TABLE"),
-        ("pokes", "config.debug = True", "debug"),
+        ("writes-from-outside", "config.debug = True", "debug"),
         ("extends", "class Disk(\n    base.Store,  # note: kept\n):", "Store"),
         ("renames", "from base import Store as Base", "Store"),
         ("globals", "global first, second", "second"),
@@ -23,8 +23,8 @@ def test_a_name_is_found(way, text, name):
     assert name in mentioned(way, text + "\n")
 
 
-def test_an_assignment_through_self_is_no_poke():
-    assert "mode" not in mentioned("pokes", "self.mode = 'w'\n")
+def test_an_assignment_through_self_is_not_from_outside():
+    assert "mode" not in mentioned("writes-from-outside", "self.mode = 'w'\n")
 
 
 @pytest.mark.parametrize("piece", ["a.b, ", "a.b: ", "a[0].pop(), ", "class A(B, ", "] = ["])
