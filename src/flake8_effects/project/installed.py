@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from flake8_effects.project.environments import Environment, read_small
 from flake8_effects.project.modules import ModuleFinder, dotted_name
-from flake8_effects.project.packages import Package
+from flake8_effects.project.packages import MOST_BYTES, Package
 from flake8_effects.project.paths import holds, is_within
 from flake8_effects.project.settings import Settings
 from flake8_effects.project.store import Store
@@ -66,7 +66,11 @@ class Installed:
     def top_level(self, name: str) -> list[str]:
         """A module's file, or the folders of a namespace package."""
         folders = [home.folder for home in self._homes if home.only in ("", name)]
-        return self._found(folders, name)
+        return [path for path in self._found(folders, name) if self.is_readable(path)]
+
+    def is_readable(self, path: str) -> bool:
+        package = self.package_of(path) if path.endswith(".py") else ""
+        return not package or not self.package(package).is_too_large
 
     def _found(self, folders: list[str], name: str) -> list[str]:
         found = [path for folder in folders if (path := self._finder.inside(folder, name))]
@@ -83,7 +87,7 @@ class Installed:
         found = self.top_level(parts[0])
         for length in range(1, len(parts) + 1):
             if found and found[0].endswith(".py"):
-                return [".".join(parts[:length]), found[0]]
+                return [".".join(parts[:length]), found[0]] * self.is_readable(found[0])
             found = self._found(found, parts[length]) if length < len(parts) else []
         return []
 
@@ -142,6 +146,8 @@ class Installed:
 
     def lack_of_source(self, name: str) -> str:
         """Why a top-level import leads to no source, in a few words."""
+        if self._found([home.folder for home in self._homes if home.only in ("", name)], name):
+            return f"too long to read (over {MOST_BYTES // 1_000_000} MB of source)"
         names: list[str] = []
         for home in self._homes:
             listed = self._finder.listing(home.folder)

@@ -1,12 +1,14 @@
 """Project-wide questions, asked of one installed package."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from flake8_effects.project.mentions import Way, mentioned, normalised
 from flake8_effects.project.store import Store, digest
 
+MOST_BYTES = 2_000_000
 _SKIPPED = ("__pycache__", "tests")
 
 
@@ -22,13 +24,25 @@ class Package:
 
     @cached_property
     def files(self) -> list[str]:
+        return sorted(filter(os.path.isfile, self._walk()))
+
+    def _walk(self) -> Iterator[str]:
         if self._path.endswith(".py"):
-            return [self._path]
-        found = []
+            yield self._path
         for folder, folders, names in os.walk(self._path):
             folders[:] = (each for each in folders if each not in _SKIPPED)
-            found += [os.path.join(folder, name) for name in names if name.endswith(".py")]
-        return sorted(filter(os.path.isfile, found))
+            yield from (os.path.join(folder, name) for name in names if name.endswith(".py"))
+
+    @cached_property
+    def is_too_large(self) -> bool:
+        """Every look-up in it would take in hundreds of files."""
+        size = 0
+        for path in self._walk():
+            with suppress(OSError):
+                size += os.path.getsize(path)
+            if size > MOST_BYTES:
+                return True
+        return False
 
     @cached_property
     def digest(self) -> str:

@@ -125,7 +125,9 @@ class Submodule(Question[str], frozen=True):
     name: str
 
     def answer(self, tree: "Tree") -> str:
-        return tree.finder.inside(self.folder, self.name)
+        path = tree.finder.inside(self.folder, self.name)
+        is_apart = self.name and tree.package_of(path) and not tree.installed.is_readable(path)
+        return "" if is_apart else path
 
 
 class ModelEntry(Question[bool], frozen=True):

@@ -16,6 +16,8 @@ from flake8_effects.project.questions import (
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax.source import SourceError
 
+_STEPS_PER_FILE = 20
+
 
 def load_module(frame: Frame, path: str) -> ModuleScope | k.Broken:
     frame.ask(UnitDigest(path, OUTLINE))
@@ -43,7 +45,11 @@ def files_that(frame: Frame, way: Way, name: str, home: Scope) -> list[str]:
 def files_mentioning(frame: Frame, way: Way, name: str, home: Scope) -> list[str]:
     """In the project, and in the dependency that `home` is part of."""
     paths, package = frame.ask(FilesMentioning(way, name)), home.module.package
-    return paths + frame.ask(PackageFilesMentioning(package, way, name)) if package else paths
+    if not package:
+        return paths
+    installed = frame.ask(PackageFilesMentioning(package, way, name))
+    frame.spend(_STEPS_PER_FILE * len(installed))  # before any of them is parsed
+    return paths + installed
 
 
 def among(frame: Frame, way: Way, name: str, paths: list[str]) -> list[str]:
