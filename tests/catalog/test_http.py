@@ -85,7 +85,8 @@ def test_post_by_path(expected, url):
         ("/graphql", {"query": "<text>"}, "runtime"),
         ("/graphql", {"query": "<text> { a }"}, "runtime"),
         ("/graphql", None, "runtime"),
-        ("<text>", {"query": "<text>", "variables": "<text>"}, "runtime"),
+        ("<text>", {"query": "<text>", "variables": "<text>"}, "quiet"),
+        ("/api", {"query": "<text>", "variables": {}}, "runtime"),
         ("/search", {"query": "<text>"}, "quiet"),
         ("/search", {"query": "mutation testing"}, "quiet"),
         ("/alerts", {"query": "query planning"}, "write"),
@@ -158,7 +159,7 @@ def test_post_by_body(url, body, expected):
         / <text> /items/<text> /repos/<text>/commit/<text> /merge_requests /merge_base /post/<text>
         /deploy_keys /archive.zip /updates /deleted /issue/createmeta /update/list /settings
         /api.php?action=query /search?q=delete /events?action=<text> /graphql?query={a}
-        https://delete.invalid/""",
+        https://delete.invalid/ /main/install/<text>""",
     }
 )
 def test_get(expected, url):

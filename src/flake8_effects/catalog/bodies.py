@@ -22,6 +22,7 @@ class Body(NamedTuple):
     listed: tuple[Fields, ...] = ()  # the objects in its lists, such as the calls of a batch
     text: str = ""  # where it was given as text
     is_partial: bool = False  # whether it may have more fields at the top
+    chosen: frozenset[str] = frozenset()  # the fields at the top that the caller's text starts
 
     @property
     def all_fields(self) -> Fields:

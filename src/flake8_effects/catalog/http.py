@@ -189,15 +189,18 @@ def _graphql(endpoint: Endpoint, body: Body) -> Behaviour | None:
     fields = body.fields
     document = fields.get("query", body.text)
     is_endpoint = _GRAPHQL_PATH.search(endpoint.name) is not None
-    has_more = not _GRAPHQL_KEYS.issuperset(fields.keys() - {"query"}) and "query" in fields
+    has_more = "query" in fields and not _GRAPHQL_KEYS.issuperset(fields.keys() - {"query"})
     if found := operations(document):
-        if has_more and not is_endpoint and not endpoints.post_says(endpoint):
+        if has_more and endpoint.segments and not is_endpoint and not endpoints.post_says(endpoint):
             # Beside a name or a schedule, a query is being saved.
             found = [each for each in found if each.kind == "mutation"]
         named = [each for each in found if each.name and each.name == fields.get("operationName")]
-        is_constant = TEXT not in document + body.text and (is_endpoint or not has_more)
+        is_whole = is_endpoint or not (has_more or body.is_partial)
+        is_constant = is_whole and TEXT not in document + body.text
         return classify_graphql(named or found, is_constant=is_constant) if found else None
     has_variables = not _GRAPHQL_KEYS.isdisjoint(fields) and TEXT in fields.get("query", "")
-    if is_endpoint or has_variables:
+    if is_endpoint or (has_variables and "query" in body.chosen):
         return runtime_request("run-time GraphQL")
-    return None
+    if has_variables and not endpoint.segments:  # such as a document from the project's own files
+        return behaviour("probably-fetch", "run-time GraphQL")._replace(open_ended=True)
+    return runtime_request("run-time GraphQL") if has_variables else None

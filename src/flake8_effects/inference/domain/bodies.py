@@ -11,7 +11,7 @@ from flake8_effects.catalog.bodies import (
     Fields,
     read_bodies,
 )
-from flake8_effects.catalog.holes import OPERAND, TEXT
+from flake8_effects.catalog.holes import CHOSEN, OPERAND, TEXT
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
@@ -60,15 +60,24 @@ def _of_mapping(atom: k.Mapping) -> Iterator[Body]:
     top, nested = _options(atom), _Options()
     for inner in (each for value in atom.values for each in v.of_kind(value, k.Mapping)):
         nested = {**_options(inner), **nested}
-    listed = tuple(_listed(atom, MAX_DEPTH))
+    common = Body(
+        listed=tuple(_listed(atom, MAX_DEPTH)),
+        is_partial=bool(atom.other_keys),
+        chosen=frozenset(str(key) for key, value in atom.entries().items() if _is_chosen(value)),
+    )
     for turn in range(_turns(top, nested)):
-        body = Body(_in_turn(top, turn), _in_turn(nested, turn), listed, "", bool(atom.other_keys))
+        body = common._replace(fields=_in_turn(top, turn), nested=_in_turn(nested, turn))
         yield body
     # A field that can prove a request harmless proves nothing where it may be left out.
     for key, value in atom.entries().items():
         is_document = key == "query" and any("{" in text for text in top[key])
         if v.given(value) != value and (key == "grant_type" or is_document):
             yield body._replace(fields={n: text for n, text in body.fields.items() if n != key})
+
+
+def _is_chosen(value: Value) -> bool:
+    texts = tuple(atom for atom in value if isinstance(atom, k.Text | k.Vague))
+    return bool(texts) and any(text.lstrip().startswith(CHOSEN) for text in texts_in(texts))
 
 
 def _listed(atom: Atom, depth: int) -> Iterator[Fields]:

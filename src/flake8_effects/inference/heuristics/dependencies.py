@@ -10,8 +10,9 @@ from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.heuristics import unmodelled
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.facts import Circumstances, Crossing, Fact, MemoryChange
+from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import CallKey, Node, callees, nodes_under
-from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Scope
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope
 from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax.queries import last_name
 from flake8_effects.taxonomy import Effect, SideEffectClass
@@ -61,7 +62,7 @@ def _lent_atom(atom: Atom) -> Atom:
     return atom.with_parts(tuple(map(_lent, atom.parts)))
 
 
-def crossing(caller: Scope, function: FunctionScope, given: Items, args: Args) -> Crossing:
+def crossing(caller: Frame, function: FunctionScope, given: Items, args: Args) -> Crossing:
     """The project's call, and what it would be taken for with no source."""
     owner = function.parent.name if isinstance(function.parent, ClassScope) else ""
     is_special = function.name.startswith("__")
@@ -69,12 +70,13 @@ def crossing(caller: Scope, function: FunctionScope, given: Items, args: Args) -
     name = (args.form and not is_special and not owner and last_name(args.form.callee)) or ""
     name = name or function.name
     receiver = given[0] if function.receiver and given else ()
-    callee = unmodelled.stand_in(owner, name, receiver)
+    place = f"{function.module.package}.{owner}"
+    callee = unmodelled.stand_in(place, name, receiver)
     own_args = args.rest(1) if function.receiver else args
-    suspicion = unmodelled.suspicion(callee, name, "", own_args)[0]
+    suspicion = unmodelled.suspicion(callee, name, place, own_args, caller.given.values())[0]
     changes = unmodelled.says_it_mutates(name) or bool(_CHANGES_ITS_OBJECT.fullmatch(name))
     return Crossing(
-        caller,
+        caller.scope,
         f"{owner}.{name}".lstrip(".").removesuffix(".__init__"),
         unmodelled.UNKNOWN if is_special else suspicion,
         says_it_changes=changes or "setter" in function.decorator_names,

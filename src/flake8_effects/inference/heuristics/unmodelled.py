@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.catalog.names import CHANGES, method_says
+from flake8_effects.catalog.holes import CHOSEN
+from flake8_effects.catalog.names import CHANGES, method_says, speaks_of_statements
 from flake8_effects.catalog.statements import behaviour
 from flake8_effects.catalog.urls import HOLES, is_absolute
 from flake8_effects.inference.domain import kinds as k
@@ -60,10 +61,14 @@ def suspicion(
 
 
 def stand_in(owner: str, name: str, receiver: Value) -> Atom:
-    """What a dependency's function or method would be if its source were not read."""
+    """What a dependency's function or method would be if its source were not read.
+
+    `owner` is its class, after its package.
+    """
     if not receiver:
         return k.LibraryName(name)
-    return k.Foreign(name, receiver[0].marks & m.OWNED | m.only_if(_CLIENT.search(owner), m.REMOTE))
+    is_remote = _CLIENT.search(owner.rpartition(".")[2]) or speaks_of_statements(owner)
+    return k.Foreign(name, receiver[0].marks & m.OWNED | m.only_if(is_remote, m.REMOTE))
 
 
 def of_abstract_method(name: str) -> Behaviour:
@@ -83,7 +88,7 @@ def result_of(callee: Atom, chain: str, args: Args) -> Value:
     result = k.Foreign(chain + "()", m.only_if(is_remote and not is_data, m.REMOTE))
     # It may make a URL of a path, and how that ends is what says whether a POST to it reads.
     paths = tuple(each for each in texts if _PATH.fullmatch(each.text))
-    if paths and callee.marks & m.REMOTE and not method_says(name):
+    if paths and type(callee) is k.Foreign and not method_says(name):
         return (result, *concatenate([v.any_text(), text("/"), paths]))
     return (result,)
 
@@ -113,6 +118,6 @@ def unless_lost(frame: Frame, found: Behaviour, url: k.Text, urls: Texts) -> Beh
     """
     if found.detail != "POST" or url.text.strip(HOLES + "/"):
         return found
-    has_default = not url.marks & m.INPUT and any(each.text.strip(HOLES + "/") for each in urls)
+    has_default = CHOSEN not in url.text and any(each.text.strip(HOLES + "/") for each in urls)
     is_lost = has_default or frame.solver.precision is Precision.VERBS
     return qualified(BEHAVIOURS["probably-fetch"], Qualifier.ALTERS) if is_lost else found

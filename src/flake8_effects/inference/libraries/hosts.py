@@ -1,5 +1,7 @@
 """Where a modelled call goes, and how much say its caller has in that."""
 
+import re
+
 from flake8_effects.catalog import urls
 from flake8_effects.catalog.holes import TEXT
 from flake8_effects.catalog.remote import access_of, host_of_package
@@ -17,6 +19,7 @@ _CHOICES = {
     HostChoice.BY_A_TRICK: Qualifier.OPEN_HOST,
     HostChoice.OPEN: Qualifier.CHOSEN_HOST,
 }
+_UNSET_HOST = re.compile(r"(\w+://([^/]*\.)?)?None([./:]|\Z)")
 # A call with one of these says what it touches in its own way.
 _OTHER_PLACES = frozenset({"statement", "command", "table"})
 
@@ -28,7 +31,7 @@ def addresses(given: Value) -> Texts:
     ]
     found = text_of(tuple(atom for host in hosts for atom in host))
     # A setting that was never filled in leads nowhere.
-    return tuple(each for each in found if not each.text.startswith("None/")) or found
+    return tuple(each for each in found if not _UNSET_HOST.match(each.text)) or found
 
 
 def urls_of(call: Invocation) -> Texts:

@@ -26,8 +26,9 @@ def _text(call: Invocation) -> Value:
 
 def _serialised(call: Invocation) -> Value:
     """JSON text that remembers what it holds, for when it is sent."""
-    given, (made,) = call.args.get(0, "obj"), v.any_text(call.args.derived())
-    is_message = any(atom.size < _LARGEST_MESSAGE for atom in v.of_kind(given, k.Mapping))
+    marks = call.args.derived() | m.only_if(call.entry.returns.name == "bytes", m.BYTES)
+    given, (made,) = call.args.get(0, "obj"), v.any_text(marks)
+    is_message = any(atom.size < _LARGEST_MESSAGE for atom in v.of_kind(given, k.Container))
     return (k.Text(made.text, made.marks, given) if is_message else made,)
 
 

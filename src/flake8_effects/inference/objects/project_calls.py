@@ -42,7 +42,7 @@ def call(frame: Frame, function: k.Function, args: Args, at: int) -> Value:
     circumstances, is_crossing = frame.circumstances, _is_crossing(frame, scope)
     if is_crossing:
         given = dependencies.lent(scope, given)
-        crossing = dependencies.crossing(frame.scope, scope, given, args)
+        crossing = dependencies.crossing(frame, scope, given, args)
         circumstances = replace(circumstances, crossing=crossing)
     node = _evaluate(frame, function, given)
     frame.node.edges[Edge(node, at, circumstances)] = None
