@@ -88,7 +88,7 @@ def result_of(callee: Atom, chain: str, args: Args) -> Value:
     result = k.Foreign(chain + "()", m.only_if(is_remote and not is_data, m.REMOTE))
     # It may make a URL of a path, and how that ends is what says whether a POST to it reads.
     paths = tuple(each for each in texts if _PATH.fullmatch(each.text))
-    if paths and type(callee) is k.Foreign and not method_says(name):
+    if paths and type(callee) is k.Foreign and name != "get":
         return (result, *concatenate([v.any_text(), text("/"), paths]))
     return (result,)
 

@@ -62,6 +62,12 @@ def at_url(behaviour: Behaviour, url: k.Text, verb: str) -> Behaviour:
     return qualified(behaviour, Qualifier.CHOSEN_TARGET | _CHOICES[choice])
 
 
+def through_a_proxy(call: Invocation, behaviour: Behaviour) -> Behaviour:
+    proxies = (atom for name in ("proxy", "proxies") for atom in call.args.keywords.get(name, ()))
+    is_chosen = any(atom.inner & m.INPUT for atom in proxies)
+    return qualified(behaviour, Qualifier.CHOSEN_HOST) if is_chosen else behaviour
+
+
 def on_host(call: Invocation, behaviour: Behaviour) -> list[Behaviour]:
     """`behaviour` at each host that the call may reach, unless it has one already."""
     is_remote = Effect.NETWORK in behaviour.effects

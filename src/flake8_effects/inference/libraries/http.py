@@ -16,9 +16,9 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.bodies import bodies, fields_in
 from flake8_effects.inference.domain.lattice import elements_of, join, join_all
-from flake8_effects.inference.domain.strings import any_of, plain, text_of, texts_in
+from flake8_effects.inference.domain.strings import any_of, plain, text, text_of, texts_in
 from flake8_effects.inference.heuristics import unmodelled
-from flake8_effects.inference.libraries import hosts
+from flake8_effects.inference.libraries import hosts, http_hooks
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.memo import memoised
 from flake8_effects.results import Behaviour
@@ -41,6 +41,8 @@ def _parts(call: Invocation) -> _Parts:
         call.role(name) if name in call.entry.arguments else call.args.at(None, name)
         for name in ("params", "headers")
     )
+    params += http_hooks.option(call, "params")
+    headers += http_hooks.option(call, "headers")
     return _Parts(call.role("verb"), call.role("body"), params, headers)
 
 
@@ -52,6 +54,22 @@ def built_request(call: Invocation) -> Value:
 
 
 def request(call: Invocation) -> Iterator[Behaviour]:
+    if type(call.receiver) is k.Instance or _may_have_hooks(call):
+        parts = _with_built_requests(call)
+        verb = join_all(map(text, _verbs(call, parts)))
+        held = c.sequence("tuple", tuple(parts._replace(verb=verb)))
+        is_httpx = call.entry.returns.name.startswith("httpx.")
+        name = "httpx.Request" if is_httpx else "requests.PreparedRequest"
+        http_hooks.run(call, verb, k.LibraryObject(name, held, hosts.urls_of(call)))
+    return (hosts.through_a_proxy(call, found) for found in _behaviours(call))
+
+
+def _may_have_hooks(call: Invocation) -> bool:
+    held = call.receiver.held if type(call.receiver) is k.LibraryObject else ()
+    return bool(v.marks_within(held + call.args.get(None, "auth")) & m.HOLDS_OBJECTS)
+
+
+def _behaviours(call: Invocation) -> Iterator[Behaviour]:
     parts, places = _with_built_requests(call), hosts.urls_of(call)
     for verb in dict.fromkeys(plain(each).upper() for each in _verbs(call, parts)):
         for url in places:
@@ -108,7 +126,9 @@ def signs_in(call: Invocation) -> bool:
     """Whether the call is certainly an exchange for a token."""
     if call.entry.does != ("http",) or call.entry.options.get("method", "POST") != "POST":
         return call.entry.does == ("sign-in",)
-    return all(found.qualifiers & _SIGN_IN.qualifiers and not found.rule for found in request(call))
+    return all(
+        found.qualifiers & _SIGN_IN.qualifiers and not found.rule for found in _behaviours(call)
+    )
 
 
 def message(call: Invocation) -> list[Behaviour]:

@@ -100,6 +100,8 @@ def store(frame: Frame, atom: Atom, target: forms.Attribute, value: Value, how: 
         frame.node.changes_unseen = True
     elif type(atom) is k.LibraryObject and name in _REQUEST_SLOTS:
         return atom.holding(tuple(_with_part(a, _REQUEST_SLOTS[name], value) for a in atom.held))
+    elif type(atom) is k.LibraryObject and name == "auth":  # see `http_hooks`
+        return atom.holding((*atom.held, *v.of_kind(value, k.Instance)))
     elif type(atom) is k.Mapping and atom.marks & m.RECORD:
         return c.with_entry(atom, c.record_key(atom, name) or v.constant(name), value)
     return atom

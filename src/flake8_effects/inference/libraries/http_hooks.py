@@ -1,0 +1,92 @@
+"""The project's code that an HTTP client runs for each request: its auth, transport and hooks.
+
+A client holds what it was made with, so that this counts wherever and whenever it was made.
+"""
+
+from flake8_effects.catalog.words import word_list
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.lattice import join_all
+from flake8_effects.inference.interpreter.conversions import elements
+from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.objects import attributes, calls
+from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
+
+_HELPERS = ("auth", "transport", "mounts")
+_CALLBACKS = ("event_hooks", "middlewares")
+# A request passes through these in turn, and a subclass may override any.
+_STAGES = ("request", "send", "handle_request", "handle_async_request")
+_FLOWS = ("auth_flow", "sync_auth_flow", "async_auth_flow")
+
+
+def with_options(call: Invocation, client: Value) -> Value:
+    """A new client, holding those of its options that bear on what a request does."""
+    given = call.args.keywords
+    kept = {name: given[name] for name in given if _matters(name, given[name])}
+    held = (c.of_keywords(kept, ()),) if kept else ()
+    return tuple(a.holding(held) if type(a) is k.LibraryObject else a for a in client)
+
+
+def _matters(name: str, value: Value) -> bool:
+    """Holding less lets more calls share one evaluation."""
+    if name in _HELPERS or name in _CALLBACKS:
+        return bool(v.marks_within(value) & m.HOLDS_OBJECTS)
+    keys = [str(key).lower() for atom in v.of_kind(value, k.Mapping) for key in atom.keys]
+    is_override = name == "headers" and not word_list("http", "overrides").isdisjoint(keys)
+    return is_override or (name == "params" and bool(keys))
+
+
+def option(call: Invocation, name: str) -> Value:
+    held = call.receiver.held if type(call.receiver) is k.LibraryObject else ()
+    return join_all(each.entries().get(name, ()) for each in v.of_kind(held, k.Mapping))
+
+
+def run(call: Invocation, verb: Value, request: k.LibraryObject) -> None:
+    frame, receiver = call.frame, call.receiver
+    for name in _CALLBACKS:
+        for callbacks in option(call, name):
+            _call_back(call, callbacks, request)
+    held = receiver.held if type(receiver) is k.LibraryObject else ()
+    given = join_all([held, call.args.get(None, "auth"), *(option(call, n) for n in _HELPERS)])
+    mounted = join_all(each for atom in v.of_kind(given, k.Mapping) for each in atom.values)
+    for helper in v.of_kind(join_all([given, mounted]), k.Instance):
+        for name in (*_STAGES[1:], "__call__"):
+            _run_method(call, helper, name, Args(((request,),)))
+        for name in _FLOWS:
+            yielded = _run_method(call, helper, name, Args(((request,),)))
+            _send_others(call, elements(frame, yielded, call.at) if yielded else (), request)
+    if type(receiver) is k.Instance:
+        later = _STAGES[_STAGES.index(call.name) + 1 :] if call.name in _STAGES else _STAGES
+        for name in later:
+            by_parts = Args((verb, call.given("url")), call.args.keywords)
+            _run_method(
+                call, receiver, name, by_parts if name == "request" else Args(((request,),))
+            )
+
+
+def _run_method(call: Invocation, instance: k.Instance, name: str, args: Args) -> Value:
+    method = attributes.special_method(call.frame, instance, name, call.at)
+    own = v.of_kind(method, k.BoundMethod)
+    return calls.call(call.frame, own, args, call.at) if own else ()
+
+
+def _call_back(call: Invocation, callbacks: Atom, request: k.LibraryObject) -> None:
+    if type(callbacks) is not k.Mapping:
+        calls.call_if_given(call.frame, (callbacks,), ANY_ARGUMENTS, call.at)
+        return
+    for event, functions in callbacks.entries().items():
+        subject = request if event == "request" else k.LibraryObject(call.entry.returns.name)
+        calls.call_if_given(call.frame, functions, Args(((subject,),)), call.at)
+
+
+def _send_others(call: Invocation, yielded: Value, request: k.LibraryObject) -> None:
+    """The client sends whatever an auth flow yields, such as a request for a token."""
+    own = (request.held, request.kept)
+    others = tuple(a for a in v.of_kind(yielded, k.LibraryObject) if (a.held, a.kept) != own)
+    if others:
+        client = k.LibraryObject("httpx.Client")
+        libraries = call.frame.solver.libraries
+        libraries.call_model(call.frame, client.type_name, "send", client, Args((others,)), call.at)
