@@ -50,11 +50,18 @@ def _effect_test(ceiling: Effect) -> Test:
             return _unless_housekeeping(behaviour, "SFX101")
         is_read = ceiling is Effect.READ
         may_write = is_read and _is_untold(behaviour) and behaviour.qualifiers & Qualifier.RUNTIME
-        if ceiling is Effect.DESTRUCTIVE or not (behaviour.open_ended or may_write):
+        most = Effect.NETWORK if _may_download(behaviour) else Effect.DESTRUCTIVE
+        if ceiling >= most or not (behaviour.open_ended or may_write):
             return _FITS
         return _QUIET if _is_command(behaviour) else _doubt(behaviour, is_read, is_read)
 
     return test
+
+
+def _may_download(behaviour: Behaviour) -> bool:
+    """Whether it reads what may be a file and may be a URL."""
+    is_read_only = behaviour.side_effect_class is SideEffectClass.READ_ONLY
+    return behaviour.open_ended and is_read_only and behaviour.effects == (Effect.READ,)
 
 
 def _is_command(behaviour: Behaviour) -> bool:
