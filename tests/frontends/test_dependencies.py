@@ -190,8 +190,8 @@ def test_what_covered_a_call_by_its_name_covers_it_still(tmp_path, comment):
 def test_a_package_that_is_too_long_is_judged_as_with_no_source(tmp_path, name, expected):
     install(tmp_path, "import shelf.long; shelf.long.step_0(key)", name)
     body = "".join(f"    key = len(str(key)) + {number}\n" for number in range(100))
-    steps = [f"def step_{n}(key):\n{body}    step_{n + 1}(key)\n" for n in range(60)]
-    write(tmp_path, {f"{SITE}/shelf/long.py": "".join(steps) + "def step_60(key): ...\n"})
+    steps = [f"def step_{n}(key):\n{body}    step_{n + 1}(key)\n" for n in range(100)]
+    write(tmp_path, {f"{SITE}/shelf/long.py": "".join(steps) + "def step_100(key): ...\n"})
     assert outcome(tmp_path) == outcome(tmp_path) == expected
     shutil.rmtree(tmp_path / SITE / "shelf")
     assert outcome(tmp_path) == expected

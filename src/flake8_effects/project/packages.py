@@ -8,7 +8,7 @@ from functools import cached_property
 from flake8_effects.project.mentions import Way, mentioned, normalised
 from flake8_effects.project.store import Store, digest
 
-MOST_BYTES = 2_000_000
+MOST_BYTES = 5_000_000
 _SKIPPED = ("__pycache__", "tests")
 
 

@@ -1,9 +1,7 @@
 """A call into a dependency has steps of its own, so that a costly one spoils nothing around it."""
 
-from collections.abc import Iterator
-
 from flake8_effects.inference.domain.atom import Value
-from flake8_effects.inference.solver.budget import OverAllowance
+from flake8_effects.inference.solver.budget import OverAllowance, inside
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.graph import Solver
 from flake8_effects.inference.solver.nodes import CallKey, Key, Node, nodes_under
@@ -11,7 +9,7 @@ from flake8_effects.project.questions import PackageDigest
 from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.taxonomy import SideEffectClass
 
-STEPS = 4_000
+STEPS = 8_000
 _TOO_LONG = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "too long to follow"
 )
@@ -31,32 +29,33 @@ class TooLong(Key, frozen=True):
 
 def solve(frame: Frame, solver: Solver, key: CallKey, active: int, own: int) -> Node:
     """The node of the call, or else a `TooLong`, whether or not earlier work was reused."""
-    caller, scope, refusal = frame.node, key.function.scope, TooLong(key)
-    if refusal not in solver.memo:
-        accounts = solver.budget.accounts
-        left, depths, low = [each.left for each in accounts], solver.depths(), caller.low
-        solver.budget.dependencies.left = STEPS
-        try:
-            node = solver.solve(caller, key, scope, active, own)
-            if _weight(node) <= STEPS:
-                solver.budget.dependencies.left = left[-1]
-                return node
-            caller.uses.pop(node, None)
-        except (OverAllowance, RecursionError):
-            solver.abandon(depths)
-            caller.low = low
-        for account, before in zip(accounts, left, strict=True):
-            account.left = before
-    frame.ask(PackageDigest(scope.module.package))  # so that an upgrade has it tried again
-    return solver.solve(caller, refusal, scope)
+    scope, refusal = key.function.scope, TooLong(key)
+    node = None if refusal in solver.memo else _attempt(frame.node, solver, key, active, own)
+    if node is None:
+        frame.ask(PackageDigest(scope.module.package))  # so that an upgrade has it tried again
+    return node or solver.solve(frame.node, refusal, scope)
+
+
+def _attempt(caller: Node, solver: Solver, key: CallKey, active: int, own: int) -> Node | None:
+    budget, depths, low = solver.budget, solver.depths(), caller.low
+    left, charged = {each: each.left for each in budget.accounts}, budget.charged
+    budget.dependencies.left, budget.charged = STEPS, None if key in solver.memo else set()
+    try:
+        node = solver.solve(caller, key, key.function.scope, active, own)
+        if _weight(node) <= STEPS:
+            return node
+        caller.uses.pop(node, None)
+    except (OverAllowance, RecursionError):
+        solver.abandon(depths)
+        caller.low = low
+    finally:
+        budget.dependencies.left, budget.charged = left[budget.dependencies], charged
+    for account, before in left.items():
+        account.left = before
+    return None
 
 
 def _weight(node: Node) -> int:
-    """The steps under a node, as far as the project's own code."""
-
-    def below(each: Node) -> Iterator[Node]:
-        return (used for used in each.uses if used.scope.module.package)
-
-    weight = node.weight or sum(each.cost for each in nodes_under(node, below))
+    weight = node.weight or sum(each.cost for each in nodes_under(node, inside))
     node.weight = weight * node.done
     return weight

@@ -25,6 +25,11 @@ class Account:
         self.counted = 0
 
 
+def inside(node: Node) -> Iterable[Node]:
+    """What a dependency's node used, as far as the project's own code."""
+    return (each for each in node.uses if each.scope.module.package)
+
+
 class Budget:
     """Look-ups have an account of their own, since less precision would not make them cheaper."""
 
@@ -33,11 +38,20 @@ class Budget:
         self.looking_up = Account()
         self.dependencies = Account(OverAllowance)  # see `allowance`
         self.accounts = (self.running, self.looking_up, self.dependencies)
+        self.charged: set[Node] | None = None  # to the allowance of the call that is under way
         self._counted: set[Node] = set()
 
     def start(self, limit: int) -> None:
         self.running.limit = self.running.left = limit
         self.looking_up.left = self.dependencies.left = STEP_LIMIT
+
+    def charge(self, node: Node) -> None:
+        """A dependency's node that is reused costs the same, or each call would get further."""
+        charged = self.charged
+        if charged is not None and node not in charged:
+            for each in nodes_under(node, lambda n: filterfalse(charged.__contains__, inside(n))):
+                charged.add(each)
+                self.dependencies.left -= each.cost
 
     def covers(self, root: Node) -> bool:
         """Roots share most of their nodes, so they are counted together while that is enough."""

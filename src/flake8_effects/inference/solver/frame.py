@@ -97,7 +97,7 @@ class Frame:
     def look_up(self, key: Key, scope: Scope) -> Value:
         solver = self.solver.look_ups
         node = solver.memo.get(key)
-        if node is None or not node.done:
+        if node is None or not node.done or scope.module.package:
             return self.value_of(solver.solve(self.node, key, scope))
         self.node.uses[node] = None
         return node.value

@@ -113,6 +113,8 @@ class Solver:
             node = self.memo.get(slot)
         if node is None:
             node = self._evaluate(slot, Node(self, key, scope, active, own))
+        elif node.done and scope.module.package:
+            self.budget.charge(node)
         if node is caller:
             node.recursive = True
             return node
@@ -129,6 +131,8 @@ class Solver:
         dependencies, allowed = self.budget.dependencies, self.budget.dependencies.left
         if node.account is not dependencies:  # what the project calls is not a dependency's cost
             dependencies.left = STEP_LIMIT
+        elif self.budget.charged is not None:
+            self.budget.charged.add(node)
         earlier = self.dirty.get(node.key) if self.dirty else None
         if earlier is None or not revalidate(node, earlier):
             node.asked.update(self.program.questions_of(node.scope))
