@@ -154,3 +154,17 @@ def test_a_malformed_one_stops_everything(root, content, cause):
         assert NAME in done.err and cause in done.err
     assert flake8(root, "tools.py").out.startswith(f"tools.py:1:1: SFX002 {NAME}: ")
     assert (root / NAME).read_bytes() == content
+
+
+def test_one_entry_stands_for_a_call_whatever_it_touches(tmp_path):
+    code = """
+        import sqlite3
+        def run(statement):
+            sqlite3.connect("shop.db").execute(statement)
+        def look():  # effects: read_only
+            run("DELETE FROM orders")
+            run("DELETE FROM users")
+    """
+    write(tmp_path, {"a.py": code})
+    assert "Wrote 1 entry" in command(tmp_path, "check", "--write-baseline").out
+    assert command(tmp_path, "check").status == 0

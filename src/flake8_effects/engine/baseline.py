@@ -7,13 +7,13 @@ covers nothing else that the same function comes to do.
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from flake8_effects.project.atomic import write_atomically
 from flake8_effects.project.settings import Settings, SettingsError
-from flake8_effects.results import Declaration, Diagnostic, Finding, Inference, Qualifier
+from flake8_effects.results import Declaration, Diagnostic, Finding, Inference, Qualifier, Step
 from flake8_effects.rules.checking import claims_of
 from flake8_effects.rules.judging import judge
 
@@ -61,15 +61,21 @@ def location(settings: Settings) -> str:
     return settings.baseline or os.path.join(settings.root, DEFAULT_NAME)
 
 
-def entries_of_claims(declaration: Declaration) -> Iterator[tuple[Entry, Finding]]:
-    """Each finding that would be reported if it stood alone, masked by a surer one or not."""
+def entries_of_claims(declaration: Declaration) -> list[tuple[Entry, list[Finding]]]:
+    """Each call that would be reported if it stood alone, masked by a surer one or not.
+
+    An entry does not name a target, so it stands for all that one call does to any of them.
+    """
     name = declaration.tool or declaration.name
+    calls: dict[tuple[Entry, Step], list[Finding]] = {}
     for claim, value in claims_of(declaration).items():
         for finding in declaration.inference.findings:
             alone = judge(claim, value, Inference((finding,)))
             if alone.causes:
                 code = alone.code or ("SFX001" if finding.has(Qualifier.LIMIT) else "SFX901")
-                yield Entry(declaration.path, code, name, claim, *_cause(finding)), finding
+                entry = Entry(declaration.path, code, name, claim, *_cause(finding))
+                calls.setdefault((entry, finding.chain[-1]), []).append(finding)
+    return [(entry, findings) for (entry, _), findings in calls.items()]
 
 
 def _cause(finding: Finding) -> tuple[str, str, str, str]:

@@ -57,9 +57,13 @@ class FileReport:
             declaration = checked.declaration
             excused: set[tuple[str, Finding]] = set()
             taken: list[Entry] = []
-            for entry, finding in baseline.entries_of_claims(declaration):
-                if _take(accepted, entry) or _take_by_name(accepted, entry, finding, taken):
-                    excused.add((entry.claim, finding))
+            calls = baseline.entries_of_claims(declaration)
+            for entry, findings in calls:
+                if _take(accepted, entry) or _take_by_name(accepted, entry, findings[0], taken):
+                    excused.update((entry.claim, finding) for finding in findings)
+            for entry, findings in calls:  # release 0.1.0 wrote one for each
+                for _ in findings[1:]:
+                    _take(accepted, entry)
             for each in checking.check(declaration, self._show_path, excused)[1]:
                 if each.causes or not _take(
                     accepted, baseline.entry_without_cause(each, declaration)
@@ -82,8 +86,8 @@ class FileReport:
         for checked, found in self._judged:
             declaration = checked.declaration
             place = (declaration.path, declaration.line, declaration.column, declaration.function)
-            for entry, finding in baseline.entries_of_claims(declaration):
-                yield entry, Diagnostic(entry.code, "", *place, None, (finding,), declaration.tool)
+            for entry, causes in baseline.entries_of_claims(declaration):
+                yield entry, Diagnostic(entry.code, "", *place, None, (*causes,), declaration.tool)
             for each in found:
                 if not each.causes:
                     yield baseline.entry_without_cause(each, declaration), each

@@ -30,6 +30,7 @@ class Draft:
     def __init__(self) -> None:
         self.calls: dict[str, DraftedCall] = {}
         self._attributes: set[str] = set()
+        self.iterated: set[str] = set()  # the calls whose results' elements are used
 
     def add(self, label: str, place: str) -> bool:
         """Takes in each call on the way. Gives whether any was new."""
@@ -89,7 +90,7 @@ class Draft:
         first, *others = call.places
         remark = f"# {first}{f', and {len(others)} more' * bool(others)}\n"
         yield remark + _table("calls", name, **values)
-        if values.get("returns") == name and not is_class(name):
+        if values.get("returns") == name and name in self.iterated:
             yield _elements(name)
 
 

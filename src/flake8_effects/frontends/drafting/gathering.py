@@ -1,6 +1,7 @@
 """Finds the calls that a model must cover."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from tempfile import TemporaryDirectory
 
@@ -10,8 +11,11 @@ from flake8_effects.frontends.drafting.probing import fill_in
 from flake8_effects.frontends.output.wording import place_text
 from flake8_effects.results import Finding, Qualifier
 from flake8_effects.rules.checking import claims_of
+from flake8_effects.taxonomy import SideEffectClass
 
 _MOST_ROUNDS = 12
+_ITERATED = re.compile(r"\(([\w.]+): __iter__")  # in the words that name a model's entry
+_NOT_RESOLVED = Qualifier.UNRESOLVED | Qualifier.MUTATING_NAME
 
 
 def drafted_model(workspace: Workspace, files: Sequence[str]) -> str:
@@ -29,14 +33,15 @@ def _gathered(workspace: Workspace, files: Sequence[str]) -> Draft:
     found, and sees more.
     """
     report = _checked(workspace, files)
-    blocking = {_package(f) for each in report.declarations for f in each.blockers if _is_call(f)}
+    blocking = set(map(_package, _unresolved(report)))
     draft, labels = Draft(), dict[str, list[str]]()
     with TemporaryDirectory() as folder:
         file = os.path.join(folder, "draft.toml")
         for _ in range(_MOST_ROUNDS if blocking else 0):
             with open(file, "w", encoding="utf-8") as stream:
                 stream.write(draft.as_placeholders())
-            found = [*_labels(_checked(workspace.drafting(file), files), blocking, workspace)]
+            report = _checked(workspace.drafting(file), files)
+            found = [*_labels(report, blocking, workspace)]
             # What an entry does not settle only looks like a library's: `time.tick` on a variable.
             unsettled = labels.keys() & {label for label, _ in found}
             for label, place in found:
@@ -45,6 +50,8 @@ def _gathered(workspace: Workspace, files: Sequence[str]) -> Draft:
                 labels = {label: at for label, at in labels.items() if label not in unsettled}
                 break
     settled = Draft()
+    used = {g.detail for each in report.declarations for g in each.declaration.inference.grounds}
+    settled.iterated = {owner for entry in used for owner in _ITERATED.findall(entry)}
     for label, places in labels.items():
         for place in places:
             settled.add(label, place)
@@ -55,8 +62,12 @@ def _checked(workspace: Workspace, files: Sequence[str]) -> Report:
     return workspace.check(files, use_baseline=False, thorough=False)
 
 
-def _is_call(finding: Finding) -> bool:
-    return finding.is_in_dependency or finding.has(Qualifier.UNRESOLVED | Qualifier.MUTATING_NAME)
+def _unresolved(report: Report) -> Iterator[Finding]:
+    for declaration in (each.declaration for each in report.declarations):
+        for finding in declaration.inference.findings if claims_of(declaration) else ():
+            is_untold = finding.behaviour.side_effect_class is SideEffectClass.INDETERMINATE
+            if finding.has(_NOT_RESOLVED) or (finding.is_in_dependency and is_untold):
+                yield finding
 
 
 def _package(finding: Finding) -> str:
@@ -64,10 +75,8 @@ def _package(finding: Finding) -> str:
 
 
 def _labels(report: Report, packages: set[str], workspace: Workspace) -> Iterator[tuple[str, str]]:
-    for checked in report.declarations:
-        declaration = checked.declaration
-        for finding in declaration.inference.findings if claims_of(declaration) else ():
-            last = finding.chain[-1]
-            if _is_call(finding) and "." in last.call and _package(finding) in packages:
-                label = last.call.partition(" [")[0]
-                yield label, place_text(last.path, last.line, workspace.show_path)
+    for finding in _unresolved(report):
+        last = finding.chain[-1]
+        if "." in last.call and _package(finding) in packages:
+            label = last.call.partition(" [")[0]
+            yield label, place_text(last.path, last.line, workspace.show_path)

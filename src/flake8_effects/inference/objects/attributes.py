@@ -59,7 +59,7 @@ def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
         if special := _special(atom, name):
             return special
     if type(atom) in _SELF_CONTAINED:
-        return _of_data(atom, name)
+        return _of_data(atom, name, unresolved.longest_chain(frame))
     if type(atom) is k.Instance or type(atom) is k.Class:
         return _of_project(frame, atom, name, at)
     if type(atom) is k.LibraryName:
@@ -89,12 +89,12 @@ def _of_routine(frame: Frame, atom: k.Routine, name: str, at: int) -> Value:
 
 
 @memoised
-def _of_data(atom: Atom, name: str) -> Value:
+def _of_data(atom: Atom, name: str, longest: int) -> Value:
     if type(atom) is k.Mapping and atom.marks & m.RECORD and (key := c.record_key(atom, name)):
         return v.present(c.look_up(atom, key))
     if container_methods.has_method(atom, name):
         return (k.LibraryMethod("", name, (atom,)),)
-    return unresolved.member(atom, name)
+    return unresolved.member(atom, name, longest)
 
 
 def _special(atom: Atom, name: str) -> Value:
