@@ -46,7 +46,7 @@ _CONSTANTS = (str, bool, int, float)
 
 _behaviour = choice("behaviour", BEHAVIOURS)
 _behaviour_or_classifier = choice("behaviour", (*BEHAVIOURS, *_CLASSIFIERS))
-_MARKS = "random temporary common quoted read-only shared scratch fresh opened view absolute"
+_MARKS = "random temporary common quoted read-only shared scratch fresh opened view no-dash"
 _mark = choice("mark", _MARKS.split())
 _protocol = choice("protocol", PROTOCOLS)
 

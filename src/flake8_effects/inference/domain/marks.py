@@ -31,6 +31,7 @@ INEXACT: Final = next(_bits)  # an instance or a class, or one of its subclasses
 UNTRACKED: Final = next(_bits)  # an instance whose construction was not seen
 REMOTE: Final = next(_bits)  # an unmodelled object that looks like a client
 BYTES: Final = next(_bits)
+CHECKED: Final = next(_bits)  # was checked in a way that is not followed, perhaps for a dash
 UNTYPED: Final = next(_bits)  # a member of an unknown value, not of a library
 COMMON: Final = next(_bits)  # in the temporary folder that all programs share
 SWALLOWS: Final = next(_bits)  # a generator that, as a context manager, may swallow an exception
@@ -57,7 +58,7 @@ HOLDS_RECORDS: Final = next(_bits)  # what no command line has: dicts, instances
 MAY: Final = ~(MUST | HOLDS_UNKNOWN | HOLDS_OBJECTS | HOLDS_CODE | HOLDS_RECORDS)
 OWNED: Final = SHARED | ARGUMENT | MAYBE_SHARED
 OWNERSHIP: Final = OWNED | LENT | SCRATCH | CACHE_NAMED
-DERIVED: Final = INPUT | RANDOM | COMMON  # passes to whatever is computed from a value
+DERIVED: Final = INPUT | RANDOM | COMMON | CHECKED  # passes to whatever is computed from a value
 INHERITED: Final = OWNERSHIP | DERIVED | TEMPORARY  # passes to its parts
 
 

@@ -30,6 +30,7 @@ _CLASS_TESTS = ("isalnum", "isalpha", "isdecimal", "isdigit", "isidentifier", "i
 _KEEP_A_DASH = ("strip", "lstrip", "rstrip", "lower", "upper")
 _NEGATIVE = ("!=", "not in", "is not")
 _DEEPEST_HELPER = 2
+_PART = ".*"  # after a name: what is checked is a field or an entry of it, which is not followed
 
 
 def after_test(frame: Frame, form: Expression, holds: Env | None, fails: Env | None) -> None:
@@ -51,7 +52,7 @@ def _tests_input(frame: Frame, form: Expression) -> bool:
     """Whether the caller's text is where a check has its subject. It is asked of every test."""
     if type(form) is forms.Name:
         value = frame.env.get(form.id, ())
-        return frame.solver.wants_effects and _checked(value) != value
+        return frame.solver.wants_effects and bool(v.marks_within(value) & m.INPUT)
     if type(form) is forms.Call:
         inner = [*form.arguments, *[each.value for each in form.keywords], form.callee]
     elif type(form) is forms.Attribute or type(form) is forms.Subscript:
@@ -68,7 +69,10 @@ def _tests_input(frame: Frame, form: Expression) -> bool:
 
 
 def _mark(env: Env, names: Iterable[str]) -> None:
-    env.update({name: _checked(env[name]) for name in names if name in env})
+    for name in names:
+        whole = name.removesuffix(_PART)
+        if whole in env:
+            env[whole] = _checked(env[whole]) if whole == name else v.marked(env[whole], m.CHECKED)
 
 
 @memoised
@@ -258,6 +262,11 @@ def _word(form: Expression) -> _Names:
             return frozenset([form.id])
         case forms.Call(callee=forms.Attribute() as method, arguments=[]):
             return _word(method.owner) if method.name in _KEEP_A_DASH else _NONE
+        case (
+            forms.Attribute(owner=forms.Name() as whole)
+            | forms.Subscript(owner=forms.Name() as whole, index=forms.Const(value=str()))
+        ):
+            return frozenset([whole.id + _PART])
     return _NONE
 
 

@@ -12,6 +12,7 @@ from flake8_effects.inference.domain import strings
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import elements_of, is_run, join_all, repeat
+from flake8_effects.inference.domain.marks import Marks
 
 Words = tuple[str, ...]
 _MAX_LINES = 24
@@ -51,17 +52,18 @@ def _is_any_word(line: Words) -> bool:
 
 
 def words_of(value: Value) -> list[str]:
-    """Each text that `value` may give. One that cannot start with a dash starts with OPERAND."""
+    """Each text of `value`: after OPERAND if it has no dash, and TEXT if it may have none."""
     return list(dict.fromkeys(word for atom in value for word in _words(atom))) or [TEXT]
 
 
 def _words(atom: Atom) -> list[str]:
-    return [
-        OPERAND + each.text
-        if (atom.marks | each.marks) & m.NO_DASH and each.text[:1] in (TEXT, CHOSEN)
-        else each.text
-        for each in strings.text_of((atom,))
-    ]
+    return [_start(each, atom.marks | each.marks) + each.text for each in strings.text_of((atom,))]
+
+
+def _start(word: k.Text, marks: Marks) -> str:
+    if marks & m.NO_DASH and word.text.startswith((TEXT, CHOSEN)):
+        return OPERAND
+    return TEXT if marks & m.CHECKED and word.text.startswith(CHOSEN) else ""
 
 
 def quoted(value: Value) -> Value:

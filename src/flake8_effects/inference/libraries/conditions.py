@@ -2,7 +2,7 @@
 
 import re
 
-from flake8_effects.catalog.holes import CHOSEN
+from flake8_effects.catalog.holes import CHOSEN, TEXT
 from flake8_effects.catalog.model import Condition
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -45,7 +45,10 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
     if test == "chosen":
         return bool(atom.inner & m.INPUT) is operand
     if test == "option":
-        return any(word.startswith(CHOSEN) for word in argv.words_of(v.given((atom,)))) is operand
+        return (
+            any(word.lstrip(TEXT).startswith(CHOSEN) for word in argv.words_of(v.given((atom,))))
+            is operand
+        )
     if test == "shared":
         return bool(atom.marks & m.OWNED) is operand
     if test == "truthy":

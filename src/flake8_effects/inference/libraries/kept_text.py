@@ -80,7 +80,7 @@ def _joined(call: Invocation) -> Texts:
 def _folder(path: k.Text) -> k.Text:
     found, marks = paths.folder(path.text), path.marks & ~m.TEMPORARY
     if found is None:
-        return v.any_text(marks)[0]
+        return v.any_text(marks)[0].with_marks(marks)
     if path.marks & m.TEMPORARY and CHOSEN not in path.text:
         if found.removesuffix(ROUGHLY) == TEMP:
             marks |= _IN_TEMP

@@ -28,7 +28,7 @@ _MARKS = {
     "read-only": m.READ_ONLY,
     "shared": m.SHARED,
     "scratch": m.SCRATCH,
-    "absolute": m.NO_DASH,
+    "no-dash": m.NO_DASH,
     "opened": m.OPENED,
 }
 _READING = Call((), Shape("unknown"), (), {}, (), (), (), None, (), {})

@@ -7,7 +7,7 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import NO_SITES, Atom, Value
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.refinement import is_refinable, refine
-from flake8_effects.inference.lookup import hierarchy, imports
+from flake8_effects.inference.lookup import constraints, hierarchy, imports
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Key, Node
@@ -76,7 +76,10 @@ class _Declared(Key, frozen=True):
 
     def compute(self, node: Node) -> Value:
         home = self.scope.parent if self.is_in_header else self.scope
-        return _instances(_frame_at_the_end(node, home), self.form, 0)
+        frame = _frame_at_the_end(node, home)
+        return constraints.as_declared(
+            frame, _instances(frame, self.form, 0), self.scope, self.form
+        )
 
 
 def declared(frame: Frame, form: Expression, scope: Scope, header: bool = False) -> Value:
@@ -152,8 +155,8 @@ def _applied(frame: Frame, head: Atom, arguments: list[Expression], depth: int) 
     name = frame.solver.catalog.canonical(head.dotted) if type(head) is k.LibraryName else ""
     if name == "typing.Literal":
         return join_all(map(frame.evaluate, arguments))
-    if name in _TRANSPARENT:
-        arguments = arguments[:1]
+    if name in _TRANSPARENT and arguments:
+        return constraints.under(frame, _instances(frame, arguments[0], depth + 1), arguments[1:])
     typed = [each for each in arguments if type(each) is not forms.OtherLiteral]
     held = [_instances(frame, each, depth + 1) for each in typed]
     if name in _TRANSPARENT or name == "typing.Union":

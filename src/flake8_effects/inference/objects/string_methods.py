@@ -41,6 +41,8 @@ def call(frame: Frame, atom: k.Text, name: str, args: Args, at: int) -> Value:
     if name in ("startswith", "endswith") or name.startswith("is"):
         return _tested(atom, name, args)
     operands = _constants(args)
+    if name in ("strip", "lstrip") and operands and "-" in str(operands[0]):
+        marks |= m.NO_DASH
     if name in _SPLITTING:
         return _split(frame, atom, name, operands, at)
     if name == "replace" and operands is None and (old := v.only_text(args.get(0))):
