@@ -118,3 +118,25 @@ def test_types_are_kept_under_mypy(tmp_path):
     done = run([sys.executable, "-m", "mypy", "--strict", "user.py"], tmp_path)
     errors = [line for line in done.out.splitlines() if ": error: " in line]
     assert [(line.split(":")[1], line.split()[-1]) for line in errors] == [("13", "[arg-type]")]
+
+
+def test_a_class_hands_its_claims_to_the_methods_that_have_none(function):
+    @effect(Effect.READ)
+    @side_effect(SideEffectClass.READ_ONLY)
+    class Shelf:
+        borrowed = function
+
+        def count(self): ...
+
+        @property
+        def size(self): ...
+
+        @effect(Effect.WRITE)
+        def add(self): ...
+
+    class Below(Shelf): ...
+
+    wanted = (Effect.READ, SideEffectClass.READ_ONLY, True, None)
+    assert claims(Shelf) == claims(Shelf.count) == claims(Shelf.size) == wanted
+    assert claims(Shelf.add) == (Effect.WRITE, SideEffectClass.INDETERMINATE, False, None)
+    assert claims(Below) == claims(function) == claims(len)

@@ -1,4 +1,4 @@
-"""Decorators that record a claim on a function and return that very function."""
+"""Decorators that record a claim on a function or a class, and return that very object."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
@@ -27,13 +27,29 @@ def _underlying(function: object) -> object:
 
 def declared(function: object) -> Declared:
     """Return the claims recorded on `function`, or the defaults where there are none."""
-    claims = getattr(_underlying(function), _ATTRIBUTE, None)
+    if isinstance(function, type):  # a subclass is not checked against its base's claims
+        claims = vars(function).get(_ATTRIBUTE)
+    else:
+        claims = getattr(_underlying(function), _ATTRIBUTE, None)
     return claims if isinstance(claims, Declared) else Declared()
 
 
 def _record(function: _Function, claims: Declared) -> _Function:
+    if isinstance(function, type):
+        _hand_down(function, claims)
     setattr(_underlying(function), _ATTRIBUTE, claims)
     return function
+
+
+def _hand_down(cls: type, claims: Declared) -> None:
+    """Give a class's claims to what is defined in it and has none of its own."""
+    before = vars(cls).get(_ATTRIBUTE)
+    for member in map(_underlying, list(vars(cls).values())):
+        is_inside = getattr(member, "__qualname__", "").startswith(f"{cls.__qualname__}.")
+        if is_inside and hasattr(member, "__dict__"):
+            own = vars(member).get(_ATTRIBUTE)
+            if own is None or own is before:
+                _record(member, claims)
 
 
 def effect(*effects: Effect | str) -> Callable[[_Function], _Function]:

@@ -31,6 +31,9 @@ class Qualifier(IntFlag):
     ALTERS = auto()  # updates, stops or revokes what is there, and need not do the same twice
     FILE_CONTENTS = auto()  # reads what a file holds, and nothing else that varies
     OPEN_HOST = auto()  # the caller gives a path or a port, in a place where a host would do too
+    ASSUMED_IDEMPOTENT = auto()
+    ASSUMED_ADDITIVE = auto()
+    UNGUARDED = auto()  # also happens under the condition for which its function is read-only
 
 
 class Housekeeping(StrEnum):
@@ -177,6 +180,15 @@ class FunctionRef(NamedTuple):
     column: int
 
 
+class Provenance(NamedTuple):
+    """Where a declaration comes from, besides what it states."""
+
+    framework: str = ""  # for a tool, where that is known
+    takes_hints: bool = True
+    runs_unasked: bool = False  # its framework offers approval, and none is asked
+    inherited_from: str = ""  # "its class", "its module" or "the settings"
+
+
 class Declaration(NamedTuple):
     """A declared function or a tool, where its claims are made, and what its code does."""
 
@@ -188,10 +200,13 @@ class Declaration(NamedTuple):
     function: FunctionRef | None
     # What is written, under "effect", "side_effect_class", "speculatable", "freshness_ttl_s" and
     # the four hints' camelCase names. A hint that is computed at run time is None, and so is
-    # "hints" where they cannot be worked out at all.
+    # "hints" where they cannot be worked out at all. Where a framework makes the claim,
+    # "speculatable" is its word, such as "cached", and "safe" says what the handler is.
+    # "read_only_when" names the condition.
     stated: dict[str, str | bool | float | None]
     problems: tuple[str, ...]  # why it is malformed
     inference: Inference
+    origin: Provenance = Provenance()
 
 
 class Diagnostic(NamedTuple):

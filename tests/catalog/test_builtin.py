@@ -2,7 +2,6 @@
 
 import builtins
 import os
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,7 @@ from flake8_effects.catalog import builtin
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.catalog.model import Call
 
-PATHS = sorted(str(path) for path in Path(builtin.FOLDER).glob("*.toml"))
+PATHS = builtin.paths()
 each_file = pytest.mark.parametrize("path", PATHS, ids=os.path.basename)
 
 

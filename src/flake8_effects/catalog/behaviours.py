@@ -4,6 +4,7 @@ from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 CREATED_IF_MISSING = "created-if-missing"
+ASKS_FOR_APPROVAL = "asks for approval"
 
 _LOCAL = SideEffectClass.MUTATES_LOCAL
 _EXTERNAL = SideEffectClass.MUTATES_EXTERNAL
@@ -43,6 +44,7 @@ BEHAVIOURS: dict[str, Behaviour] = {
     "telemetry": housekeeping(Housekeeping.TELEMETRY, is_remote=True),
     "probably-fetch": Behaviour((Effect.NETWORK,), _UNTOLD, Qualifier.PROBABLY_READS),
     "probably-read": Behaviour((Effect.READ,), _UNTOLD, Qualifier.PROBABLY_READS, open_ended=True),
+    "ask": Behaviour((Effect.READ,), SideEffectClass.READ_ONLY, detail=ASKS_FOR_APPROVAL),
     "spawn": Behaviour((Effect.SPAWN,), _LOCAL),
     "runtime": Behaviour((), _UNTOLD, Qualifier.RUNTIME, open_ended=True),
     "unknown": Behaviour((), _UNTOLD, Qualifier.UNRESOLVED, open_ended=True),

@@ -4,6 +4,7 @@ import os
 import re
 from functools import cache
 
+from flake8_effects.catalog import framework_index
 from flake8_effects.catalog.model_file import ModelFile
 
 FOLDER = os.path.join(os.path.dirname(__file__), "data", "libraries")
@@ -11,15 +12,18 @@ FOLDER = os.path.join(os.path.dirname(__file__), "data", "libraries")
 _PACKAGES = re.compile(rb"^packages\s*=\s*\[([^\]]*)\]", re.MULTILINE)
 
 
+def paths() -> list[str]:
+    names = (name for name in sorted(os.listdir(FOLDER)) if name.endswith(".toml"))
+    return [*(os.path.join(FOLDER, name) for name in names), *framework_index.paths()]
+
+
 @cache
 def paths_by_package() -> dict[str, list[str]]:
-    paths: dict[str, list[str]] = {}
-    for name in sorted(os.listdir(FOLDER)):
-        if name.endswith(".toml"):
-            path = os.path.join(FOLDER, name)
-            for package in scan_packages(path):
-                paths.setdefault(package, []).append(path)
-    return paths
+    found: dict[str, list[str]] = {}
+    for path in paths():
+        for package in scan_packages(path):
+            found.setdefault(package, []).append(path)
+    return found
 
 
 def scan_packages(path: str) -> list[str]:

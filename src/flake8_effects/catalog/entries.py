@@ -3,7 +3,15 @@
 import re
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.catalog.model import Attribute, Call, Condition, Shape
+from flake8_effects.catalog.model import (
+    Attribute,
+    Call,
+    Condition,
+    Registering,
+    Shape,
+    Spelling,
+    Word,
+)
 from flake8_effects.catalog.protocols import PROTOCOLS
 from flake8_effects.catalog.shapes import UNKNOWN, is_dotted_name, parse_argument, parse_shape
 from flake8_effects.catalog.tables import Table, choice
@@ -38,9 +46,10 @@ _TESTS = (
     *("given", "passed", "truthy", "chosen", "option", "shared"),
     *("equals", "matches", "type", "sets"),
 )
+_REGISTRAR_KEYS = ("functions", "hooks", "schemas", "claims", "inherited", "safe")
 _CALL_KEYS = frozenset(
     ("on", "names", "does", "returns", "when", "changes", "stores", "calls", "passing", "marks")
-).union(("text", "uses"), _ROLES, _TEXT_OPTIONS, _SWITCHES)
+).union(("text", "uses"), _ROLES, _TEXT_OPTIONS, _SWITCHES, _REGISTRAR_KEYS)
 _ATTRIBUTE_KEYS = ("on", "names", "type", "does", "marks", "value", "text")
 _CONSTANTS = (str, bool, int, float)
 
@@ -75,6 +84,44 @@ def read_call(table: Table) -> Call:
         options=options,
         text=table.one("text", parse_template) if "text" in given else (),
         uses=table.many("uses", _protocol) if "uses" in given else ("any",),
+        registrar=_registrar(table) if "intrinsic" in given else _no_registrar(table),
+    )
+
+
+def _registrar(table: Table) -> Registering:
+    return Registering(
+        model=table.path,
+        functions=table.many("functions", parse_argument),
+        hooks=table.many("hooks", parse_argument),
+        schemas=table.many("schemas", parse_argument),
+        claims=tuple(map(_claim, table.tables("claims"))),
+        inherited=table.many("inherited", dotted_name),
+        safe=table.typed("safe", str) if "safe" in table.values else "",
+    )
+
+
+def _no_registrar(table: Table) -> Registering:
+    for key in _REGISTRAR_KEYS:
+        if key in table.values:
+            raise table.error(key, "needs an `intrinsic` that says what the call registers")
+    return Registering()
+
+
+def _claim(table: Table) -> Spelling:
+    table.allow_only(("says", "when", "unless", "within", "only", "among", "except", "unless-set"))
+    within, only, among, sparing = (
+        table.one(key, parse_argument) if key in table.values else None
+        for key in ("within", "only", "among", "except")
+    )
+    return Spelling(
+        says=Word(table.one("says", choice("word", tuple(map(str, Word))))),
+        when=tuple(map(_condition, table.tables("when"))),
+        unless=tuple(map(_condition, table.tables("unless"))),
+        within=within,
+        only=only,
+        among=among,
+        sparing=sparing,
+        unless_set=table.one("unless-set", dotted_name) if "unless-set" in table.values else "",
     )
 
 

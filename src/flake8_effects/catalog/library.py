@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from flake8_effects.catalog import builtin
+from flake8_effects.catalog.frameworks import Frameworks
 from flake8_effects.catalog.index import Index, prefixes
 from flake8_effects.catalog.model import Attribute, Call, Origin
 from flake8_effects.catalog.model_file import Entry, ModelFile
@@ -30,6 +31,7 @@ class Catalog:
         self._member = cache(self._find_member)
         if any(file.programs is not None for file in self._files):
             _ = self.programs  # building it checks the user's tables
+        self.frameworks = Frameworks(self._files)
 
     @cached_property
     def programs(self) -> "Programs":

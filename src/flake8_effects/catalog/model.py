@@ -1,5 +1,6 @@
 """A library model, as loaded from TOML. docs/models.md gives the format."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 
@@ -44,6 +45,41 @@ class Origin(NamedTuple):
     entry: str  # its place and what it is about, for messages
 
 
+class Word(StrEnum):
+    """What a framework's option says of a tool."""
+
+    CACHED = "cached"
+    RUN_AHEAD = "run-ahead"
+    NO_SIDE_EFFECTS = "no-side-effects"
+    APPROVAL = "approval"
+    WITHDRAWN = "withdrawn"
+
+
+class Spelling(NamedTuple):
+    """One spelling of a word, in a call's arguments."""
+
+    says: Word
+    when: tuple[Condition, ...]
+    unless: tuple[Condition, ...]
+    within: Argument | None  # a dict whose entries stand in for the arguments
+    only: Argument | None  # the names of the tools that it is said of
+    among: Argument | None  # the same, but none stands for all
+    sparing: Argument | None  # the names of those that it is not said of
+    unless_set: str  # an attribute by which a tool opts out
+
+
+class Registering(NamedTuple):
+    """What an entry says of the tools or handlers that its call is about."""
+
+    model: str = ""  # the path of its file, which stands for its framework
+    functions: tuple[Argument, ...] = ()  # besides `target`
+    hooks: tuple[Argument, ...] = ()
+    schemas: tuple[Argument, ...] = ()  # types that validate the tool's arguments, or its result
+    claims: tuple[Spelling, ...] = ()
+    inherited: tuple[str, ...] = ()  # keywords that are the defaults of the tools made on it
+    safe: str = ""  # what a handler is, where no verb says that it is safe
+
+
 class Call(NamedTuple):
     does: tuple[str, ...]  # keys of BEHAVIOURS, or one classifier's name
     returns: Shape
@@ -60,6 +96,7 @@ class Call(NamedTuple):
     text: Template = ()
     uses: tuple[str, ...] = ("any",)  # keys of PROTOCOLS
     origin: Origin | None = None  # None for a built-in model
+    registrar: Registering = Registering()
 
 
 class Attribute(NamedTuple):

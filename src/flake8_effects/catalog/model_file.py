@@ -11,6 +11,7 @@ from flake8_effects.catalog.tables import Table
 
 _VERSION = 1
 _KEYS = ("version", "packages", "aliases", "bases", "calls", "attributes", "programs")
+_FRAMEWORK_KEYS = ("framework", "classes")
 
 
 class Entry:
@@ -39,10 +40,11 @@ class Entry:
 class ModelFile:
     def __init__(self, path: str, text: str) -> None:
         top = Table(path, "", _parse_toml(path, text))
-        top.allow_only(_KEYS)
+        top.allow_only(_KEYS + _FRAMEWORK_KEYS)
         _check_version(top)
         aliases, bases = top.table("aliases"), top.table("bases")
         self.path = path
+        self.top = top
         self.packages = top.many("packages", dotted_name)
         self.aliases = {name: aliases.one(name, dotted_name) for name in _dotted_keys(aliases)}
         self.bases = {name: bases.many(name, dotted_name) for name in _dotted_keys(bases)}

@@ -31,6 +31,10 @@ def _nearest(word: str, options: tuple[str, ...], cutoff: float = 0.6) -> str | 
 
 
 def _unknown_word(word: str) -> str:
+    if word.lower() == "when":
+        return "a condition is written `read_only when NAME`, and cannot be assumed"
+    if word.lower() in ("idempotent", "additive"):
+        return f"`{word}` can only be assumed; write `# effects: assume {word}`"
     nearest = _nearest(word[:40], SPELLINGS)
     advice = f"did you mean `{nearest}`?" if nearest else f"use {', '.join(SPELLINGS[:-1])}"
     return f"`{word[:40]}` is not an effect or a class; {advice}"
@@ -58,6 +62,16 @@ def from_decorator(claim: Claim) -> Words:
         claim.freshness_ttl_s,
         (*wrong, *[_COMPUTED] * claim.is_computed),
     )
+
+
+def is_a_ceiling(words: Words) -> bool:
+    """Whether it declares a function on either axis, well or badly."""
+    return not words.assume and bool(words.unknown or not words._replace(conditions=()).is_empty)
+
+
+def conditions_in(all_words: list[Words]) -> list[str]:
+    sound = (words for words in all_words if not words.unknown)
+    return list(dict.fromkeys(name for words in sound for name in words.conditions))
 
 
 def combined(all_words: list[Words]) -> Reading:

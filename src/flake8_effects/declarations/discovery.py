@@ -1,35 +1,21 @@
 """Every declared function and every tool of a project."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from flake8_effects.declarations import claims
+from flake8_effects.declarations import claims, comments, subjects
+from flake8_effects.declarations.functions import Declared, Functions
+from flake8_effects.declarations.subjects import Subject
 from flake8_effects.inference import (
-    Entry,
     Evaluator,
+    Flag,
     FunctionScope,
     Position,
-    Routing,
+    Registered,
     Scope,
-    Tool,
-    find_registered,
+    pin_named,
 )
-from flake8_effects.syntax import forms
-from flake8_effects.syntax.effects_comments import Words, read_words
-from flake8_effects.syntax.queries import forms_in
-
-
-class Subject(NamedTuple):
-    """Something that makes claims, or a tool that could."""
-
-    place: Position
-    tool: str | None
-    function: FunctionScope | None
-    stated: claims.Stated
-    problems: tuple[str, ...]
-    entries: tuple[Entry, ...] = ()
-    routing: Routing | None = None
-    unseen: FunctionScope | None = None  # as in `Tool`
+from flake8_effects.project.sources import OUTLINE
 
 
 class Discovery(NamedTuple):
@@ -38,96 +24,87 @@ class Discovery(NamedTuple):
     abandoned: list[Scope]
 
 
-def discover(evaluator: Evaluator, files: list[str]) -> Discovery:
-    registered = find_registered(evaluator, files)
-    words: dict[FunctionScope, list[Words]] = {}
-    subjects: list[Subject] = []
+def discover(evaluator: Evaluator, files: list[str], sought: Collection[str] = ()) -> Discovery:
+    """`sought` holds those of SFX905 and SFX906 whose claims are wanted."""
+    registered = Registered(evaluator, files, "SFX906" in sought)
+    declared: Declared = {}
+    places: dict[Scope, Position] = {}
+    misplaced: list[Subject] = []
     assumptions: dict[str, list[Position]] = {}
-    for place, said, signed in (each for unit in registered.commented for each in _comments(unit)):
-        if signed:
-            words.setdefault(signed, []).append(said)
-        elif problems := _statement_problems(said):
-            subjects.append(Subject(place, None, None, {}, problems))
-        if said.assume and not claims.comment_problems(said):
+    for place, words, subject in _comments(evaluator, registered):
+        if subject:
+            declared.setdefault(subject, []).append(words)
+            places.setdefault(subject, place)
+        elif problems := comments.problems_on_a_statement(words):
+            misplaced.append(Subject(place, None, None, {}, problems))
+        if words.assume and not claims.comment_problems(words):
             assumptions.setdefault(place.scope.module.path, []).append(place)
-    for claim in registered.claims:
-        before = words.get(claim.function, ())
-        words[claim.function] = list(dict.fromkeys([*before, claims.from_decorator(claim)]))
-    subjects += _merged(list(filter(None, map(_subject_of, registered.tools))), words)
+    for claim in registered.claims():
+        before = declared.get(claim.subject, ())
+        declared[claim.subject] = list(dict.fromkeys([*before, claims.from_decorator(claim)]))
+    for scope, said in declared.items():
+        if not isinstance(scope, FunctionScope) and (faults := claims.combined(said).problems):
+            place = places.get(scope, Position(scope, scope.at))
+            misplaced.append(Subject(place, None, None, {}, tuple(faults)))
+    found = _merged(
+        _tools(evaluator, registered, "SFX905" in sought),
+        [
+            *map(subjects.of_handler, registered.handlers()),
+            *Functions(evaluator, registered.search, declared).subjects(),
+        ],
+    )
     by_file: dict[str, list[Subject]] = {}
-    for subject in subjects:
-        by_file.setdefault(subject.place.scope.module.path, []).append(subject)
+    for each in misplaced + found:
+        by_file.setdefault(each.place.scope.module.path, []).append(each)
     return Discovery(by_file, assumptions, registered.abandoned)
 
 
-def _comments(unit: Scope) -> Iterator[tuple[Position, Words, FunctionScope | None]]:
-    """Each with the function on whose signature it stands, if it does."""
-    seen: set[int] = set()
-    for scope in reversed(list(unit.with_descendants())):
-        if isinstance(scope, FunctionScope):
-            for comment in scope.form.comments:
-                yield Position(scope, scope.at), read_words(comment), scope
-        for form in forms_in(scope.body, forms.Commented):
-            if form.at not in seen:
-                seen.add(form.at)
-                yield Position(scope, form.at), read_words(form.text), None
+def _comments(evaluator: Evaluator, registered: Registered) -> Iterator[comments.Comment]:
+    search = registered.search
+    for path in search.marked("comment"):
+        module = search.load(path, OUTLINE)
+        text = evaluator.program.tree.source(path).text
+        above = comments.above_the_module(module, text) if module else []
+        yield from above
+        taken = {each.place for each in above}
+        for key in search.units_marked(path, "comment"):
+            unit = search.load(path, key)
+            inside = comments.in_unit(unit) if unit else ()
+            yield from (each for each in inside if each.place not in taken)
 
 
-def _statement_problems(words: Words) -> tuple[str, ...]:
-    if words.assume:
-        return tuple(claims.comment_problems(words))
-    if words.unknown:  # prose that happens to start with the word
-        is_near = words.unknown[0].lower().startswith("as") and not words.is_empty
-        return tuple(claims.comment_problems(words)) if is_near else ()
-    if words.is_empty:
-        return ()
-    return ("a declaration belongs on a signature; on a statement, write `# effects: assume ...`",)
-
-
-def _subject_of(tool: Tool) -> Subject | None:
-    stated, problems = claims.from_hints(tool.hints)
-    if tool.is_registered_again and not stated:
-        return None
-    if tool.hints and _uses_mcp_1(tool.place.scope.module):
-        problems += claims.ignored_by_mcp_1(tool.hints)
-    return Subject(
-        tool.place,
-        tool.name,
-        tool.function,
-        stated,
-        tuple(problems),
-        tool.entries,
-        tool.routing,
-        tool.unseen,
-    )
-
-
-def _uses_mcp_1(module: Scope) -> bool:
-    """An import that is tried among others says nothing of the version."""
-    imports = (each for each in module.body if type(each) is forms.ImportFrom)
-    return any(each.dotted == "mcp.server.fastmcp" for each in imports)
-
-
-def _merged(tools: list[Subject], words: dict[FunctionScope, list[Words]]) -> list[Subject]:
-    """A tool that is declared on its own `def` is one subject with the function's other claims."""
-    on_def = {
-        s.function: n
-        for n, s in enumerate(tools)
-        if s.function and s.place == (s.function, s.function.at)
-    }
-    for function, said in words.items():
-        stated, problems = claims.combined(said)
-        if not stated and not problems:
+def _tools(
+    evaluator: Evaluator, registered: Registered, counts_approval: bool
+) -> Iterator[Subject]:
+    tree, frameworks = evaluator.program.tree, evaluator.program.catalog.frameworks
+    modes = (name for name in tree.settings.read_only_when if "." in name)
+    pins = {name: pin_named(evaluator, registered.search.files, name) for name in modes}
+    for tool in registered.tools():
+        subject = subjects.of_tool(tool, frameworks, counts_approval)
+        if subject is None:
             continue
-        entries = (Entry(function),) if stated else ()
-        if function in on_def:
-            tool = tools[on_def[function]]
-            tools[on_def[function]] = tool._replace(
-                stated=stated | tool.stated,
-                problems=(*problems, *tool.problems),
-                entries=entries + tool.entries,
-            )
+        is_in_a_test = tree.standing(tool.place.scope.module.path) == "test"
+        for name, pin in () if is_in_a_test else pins.items():
+            extra = Subject(tool.place, None, None, {})
+            if pin is None:
+                problem = f"`read-only-when` names `{name}`, which the project does not have"
+                extra = extra._replace(problems=(problem,))
+            elif not registered.is_withheld(tool, pin):
+                extra = extra._replace(stated={"read_only_when": name}, flags=(Flag(pin=pin),))
+            subject = subject.joined(extra)
+        yield subject
+
+
+def _merged(tools: Iterable[Subject], others: list[Subject]) -> list[Subject]:
+    """All that is claimed on one `def` is one subject, with the last tool declared there."""
+    found = list(tools)
+    on_def = {each.place: n for n, each in enumerate(found) if each.place.scope is each.function}
+    for each in others:
+        if not each.stated and not each.problems:
+            continue
+        if each.place in on_def:
+            found[on_def[each.place]] = found[on_def[each.place]].joined(each)
         else:
-            place = Position(function, function.at)
-            tools.append(Subject(place, None, function, stated, tuple(problems), entries))
-    return tools
+            on_def |= {each.place: len(found)} if each.place.scope is each.function else {}
+            found.append(each)
+    return found

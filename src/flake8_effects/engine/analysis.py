@@ -1,13 +1,15 @@
 """Evaluating one project: its declarations and its functions, as plain results."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from operator import or_
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.library import Catalog
-from flake8_effects.declarations.discovery import Discovery, Subject, discover
+from flake8_effects.declarations.discovery import Discovery, discover
+from flake8_effects.declarations.evaluating import summarise_function, summarise_subject
+from flake8_effects.declarations.subjects import Subject
 from flake8_effects.engine.dependencies import Dependencies
 from flake8_effects.engine.records import Evidence, FileRecord, FileResult, Outcome
 from flake8_effects.inference import (
@@ -54,7 +56,7 @@ class Analysis:
         with _EVALUATING:
             self._evaluator = Evaluator(tree, catalog)
         self._program = self._evaluator.program
-        self._discovery: Discovery | None = None
+        self._discoveries: dict[tuple[str, ...], Discovery] = {}
         self._steps: dict[Place, Step] = {}
 
     @property
@@ -63,33 +65,31 @@ class Analysis:
 
     def move_to(self, tree: Tree) -> None:
         self._evaluator.move_to(tree)
-        self._discovery = None
+        self._discoveries = {}
         self._steps = {}
 
     @property
     def is_outdated(self) -> bool:
         return self._evaluator.is_overgrown
 
-    @property
-    def needs_discovery(self) -> bool:
-        return self._discovery is None
-
-    def discovery(self, files: list[str]) -> Discovery:
-        if self._discovery is None:
+    def discovery(self, files: Callable[[], list[str]], sought: tuple[str, ...]) -> Discovery:
+        if sought not in self._discoveries:
             with _EVALUATING:
-                self._discovery = discover(self._evaluator, files)
-        return self._discovery
+                self._discoveries[sought] = discover(self._evaluator, files(), sought)
+        return self._discoveries[sought]
 
-    def abandoned(self, files: list[str]) -> list[tuple[str, int, str]]:
+    def abandoned(self, discovery: Discovery) -> list[tuple[str, int, str]]:
         """Set-up code that was too much to run, so that its tools are not known."""
         cause = f"its set-up code passes the limit of {STEP_LIMIT:,} steps for one function"
-        scopes = dict.fromkeys(self.discovery(files).abandoned)
+        scopes = dict.fromkeys(discovery.abandoned)
         return [(s.module.path, self.step(_function_place(s)).line, cause) for s in scopes]
 
     def _key(self, subject: Subject) -> str:
         """Stands for everything that a subject's outcome depends on, but the project's answers."""
-        calls = (each.fingerprint for each in (*subject.entries, subject.routing) if each)
-        return digest(subject.tool or "", repr((subject.place, subject.unseen)), *calls)
+        calls = (
+            each.fingerprint for each in (*subject.entries, subject.routing, subject.shared) if each
+        )
+        return digest(subject.tool or "", repr((subject.place, subject.flags)), *calls)
 
     def record(
         self,
@@ -107,7 +107,7 @@ class Analysis:
         for subject in discovery.subjects.get(path, ()):
             with _EVALUATING:
                 key = self._key(subject)
-            is_wanted = thorough or bool(claims_in(subject.stated))
+            is_wanted = thorough or bool(claims_in(subject.stated)) or subject.origin.runs_unasked
             if key not in known and not is_wanted:
                 key = "unevaluated " + key
             if key not in known:
@@ -149,11 +149,9 @@ class Analysis:
         if subject.routing:
             branch = subject.routing.branch(self._evaluator)
         entries = branch.entries if is_wanted else []
-        results = [self._evaluator.summarise(e, subject.function or e.scope) for e in entries]
+        results = summarise_subject(self._evaluator, subject, entries)
         summaries, traces = [summary for summary, _ in results], [trace for _, trace in results]
         findings = list(dict.fromkeys(each for summary in summaries for each in summary.findings))
-        if subject.unseen:
-            findings.append(_unknown(subject, f"{subject.unseen.qualname}, which calls it"))
         if subject.tool and not results:
             findings.append(
                 _unknown(subject, "its unevaluated code" if branch.entries else "its handler")
@@ -201,6 +199,7 @@ class Analysis:
             subject.stated,
             subject.problems,
             inference,
+            subject.origin,
         )
 
     def _idle_assumptions(
@@ -221,15 +220,12 @@ class Analysis:
     def functions(self, path: str, key: str, subjects: list[Subject]) -> Iterator[Inferred]:
         """An outermost function and those inside it. Raises SourceError."""
         outer = self._program.function(self._program.module(path), key)
-        # A nested tool has the closure that it was registered with.
-        tools = {
-            s.function: s.entries for s in subjects if s.tool and s.function and s.function.captured
-        }
+        # A tool has what its framework runs for it, and the closure that it was registered with.
+        tools = {s.function: s for s in subjects if s.tool and s.function and s.entries}
         for scope in outer.with_descendants():
             if isinstance(scope, FunctionScope):
                 self._evaluator.tidy()
-                entries = tools.get(scope) or (Entry(scope),)
                 with _EVALUATING:
-                    results = [self._evaluator.summarise(entry, scope) for entry in entries]
+                    results = summarise_function(self._evaluator, scope, tools.get(scope))
                 findings = [each for summary, _ in results for each in summary.findings]
                 yield Inferred(self._reference(_function_place(scope)), self._inference(findings))

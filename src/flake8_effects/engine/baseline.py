@@ -14,7 +14,8 @@ from typing import NamedTuple
 from flake8_effects.project.atomic import write_atomically
 from flake8_effects.project.settings import Settings, SettingsError
 from flake8_effects.results import Declaration, Diagnostic, Finding, Inference, Qualifier, Step
-from flake8_effects.rules.checking import claims_of
+from flake8_effects.rules import approval
+from flake8_effects.rules.checking import claims_of, forbids_mutation
 from flake8_effects.rules.judging import judge
 
 DEFAULT_NAME = ".flake8-effects-baseline.json"
@@ -75,6 +76,12 @@ def entries_of_claims(declaration: Declaration) -> list[tuple[Entry, list[Findin
                 code = alone.code or ("SFX001" if finding.has(Qualifier.LIMIT) else "SFX901")
                 entry = Entry(declaration.path, code, name, claim, *_cause(finding))
                 calls.setdefault((entry, finding.chain[-1]), []).append(finding)
+                if code == "SFX901" and forbids_mutation(claim, value):
+                    narrower = entry._replace(code="SFX907")
+                    calls.setdefault((narrower, finding.chain[-1]), []).append(finding)
+    for finding in approval.needing_approval(declaration):
+        entry = Entry(declaration.path, "SFX905", name, approval.CLAIM, *_cause(finding))
+        calls.setdefault((entry, finding.chain[-1]), []).append(finding)
     return [(entry, findings) for (entry, _), findings in calls.items()]
 
 

@@ -5,9 +5,10 @@ import sys
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
+from flake8_effects.catalog import framework_index
 from flake8_effects.engine import presenting, records
 from flake8_effects.engine.records import Evidence, FileRecord, FileResult, Json
-from flake8_effects.project.questions import FilesMentioning, ModelEntry
+from flake8_effects.project.questions import FilesMentioning, Importers, ModelEntry
 from flake8_effects.project.settings import Settings, SettingsError, find_root
 from flake8_effects.project.store import Store, digest
 from flake8_effects.project.tree import Tree
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from flake8_effects.declarations.discovery import Discovery
     from flake8_effects.engine.analysis import Analysis
 
-_MARKERS = ("comment", "own", "sdk")
+_MARKERS = ("comment", "mcp")
 
 
 @cache
@@ -58,6 +59,7 @@ class Project:
         self.tree = Tree(settings, store, product_digest(), buffers)
         self._analysis: Analysis | None = None
         self._index: Json = None
+        self._sought: tuple[str, ...] = ()
         self._records: dict[str, FileRecord | None] = {}
         if self.models:
             _ = self._catalog  # a bad model is an error even where nothing uses it
@@ -71,6 +73,11 @@ class Project:
     def refresh(self, buffers: "Mapping[str, str]") -> None:
         """Look at the disk again. What is unchanged is not evaluated again."""
         self._move_to(Tree(self.settings, self._store, product_digest(), buffers, self.tree))
+
+    def seek(self, codes: tuple[str, ...]) -> None:
+        """Claims that only an opt-in code needs are looked for only while it is among `codes`."""
+        if codes != self._sought:
+            self._sought, self._index, self._records = codes, None, {}
 
     def include(self, paths: list[str]) -> None:
         self._move_to(self.tree.including(paths))
@@ -109,10 +116,10 @@ class Project:
     def index(self) -> Json:
         """Which files declare anything. One process works it out while the others wait."""
         if self._index is None:
-            if not any(self.tree.ask(FilesMentioning("marks", marker)) for marker in _MARKERS):
+            if not self._may_declare():
                 self._index = {"files": [], "abandoned": []}
                 return self._index
-            key = digest(self._salt, "index")
+            key = digest(self._salt, "index", *self._sought)
             with self._store.lock(key):
                 index = self._store.get(key) if self._analysis is None else None
                 if not index or not Evidence.from_json(index["evidence"]).is_current(self.tree):
@@ -129,12 +136,24 @@ class Project:
             self._index = index
         return self._index
 
+    def _may_declare(self) -> bool:
+        """Told from text alone, so that a project which declares nothing loads no analysis."""
+        listings = framework_index.listings("SFX906" in self._sought)
+        imports = [name for each in listings for name in each.imports]
+        for framework in self._catalog.frameworks.of_user if self.models else ():
+            imports += framework.imports
+        return bool(
+            self.settings.declare
+            or self.settings.read_only_when
+            or any(self.tree.ask(FilesMentioning("marks", marker)) for marker in _MARKERS)
+            or any(self.tree.ask(Importers(name)) for name in imports)
+        )
+
     def _discover(self) -> Json:
-        files = self._own_files()
-        discovery = self.analysis.discovery(files)
+        discovery = self._discovery(self.analysis)
         return {
             "files": sorted({*discovery.subjects, *discovery.assumptions}),
-            "abandoned": self.analysis.abandoned(files),
+            "abandoned": self.analysis.abandoned(discovery),
             "models": [(q.file, q.entry) for q in self.tree.asked() if isinstance(q, ModelEntry)],
             "token": os.urandom(8).hex(),
         }
@@ -146,7 +165,7 @@ class Project:
 
     def _record(self, path: str) -> FileRecord | None:
         if path not in self._records:
-            stored = self._store.get(digest(self._salt, "file", path))
+            stored = self._store.get(digest(self._salt, "file", path, *self._sought))
             self._records[path] = records.from_json(stored) if stored else None
         return self._records[path]
 
@@ -172,11 +191,13 @@ class Project:
         record = analysis.record(path, discovery, self._record(path), self.index["token"], thorough)
         self._records[path] = record
         if self._is_worth_keeping:
-            self._store.put(digest(self._salt, "file", path), records.to_json(record))
+            self._store.put(
+                digest(self._salt, "file", path, *self._sought), records.to_json(record)
+            )
         return presenting.file_result(record, self.tree)
 
     def _discovery(self, analysis: "Analysis") -> "Discovery":
-        return analysis.discovery(self._own_files() if analysis.needs_discovery else [])
+        return analysis.discovery(self._own_files, self._sought)
 
     def functions(self, path: str, line: int | None = None) -> list[Inferred]:
         """Every function of a file, or those around a line. Raises SourceError."""

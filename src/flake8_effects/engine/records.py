@@ -12,7 +12,6 @@ from flake8_effects.results import (
     Behaviour,
     Declaration,
     Finding,
-    FunctionRef,
     Inference,
     Place,
     RawFinding,
@@ -119,7 +118,9 @@ def to_json(record: FileRecord) -> Json:
         "paths": list(paths),
         "outcomes": outcomes,
         "keys": record.keys,
-        "declarations": [declaration[:-1] for declaration in record.result.declarations],
+        "declarations": [
+            each._replace(inference=Inference(())) for each in record.result.declarations
+        ],
         "idle": record.result.idle_assumptions,
     }
 
@@ -140,11 +141,9 @@ def from_json(data: Json) -> FileRecord:
         chains = (Finding(behaviours[f[0]], tuple([steps[n] for n in f[1:]])) for f in findings)
         inferences[key] = Inference(tuple(chains))
     declarations = [
-        Declaration._make(
-            (*head, function and FunctionRef(*function), stated, tuple(problems), inferences[key])
-        )
-        for key, (*head, function, stated, problems) in zip(
-            data["keys"], data["declarations"], strict=True
+        each._replace(inference=inferences[key])
+        for key, each in zip(
+            data["keys"], convert(data["declarations"], list[Declaration]), strict=True
         )
     ]
     token, is_thorough, evidence = data["head"]

@@ -58,6 +58,7 @@ class _Wishes(NamedTuple):
     report_unusable: bool = True
     use_noqa: bool = True
     thorough: bool = False
+    count_unasked: bool = True
 
 
 class _Task(NamedTuple, Generic[_T]):
@@ -243,6 +244,7 @@ class Workspace:
         use_noqa: bool = True,
         use_baseline: bool = True,
         thorough: bool = True,
+        count_unasked: bool = True,
         progress: Progress | None = None,
     ) -> Report:
         """`report_unusable` gives SFX001 for each file that cannot be parsed, needed or not.
@@ -251,7 +253,7 @@ class Workspace:
         """
         use_baseline = use_baseline and not self.untrusted
         baselines = {path: self._baseline(path) for path in files if use_baseline}
-        wishes = _Wishes(extend_select, ignore, report_unusable, use_noqa, thorough)
+        wishes = _Wishes(extend_select, ignore, report_unusable, use_noqa, thorough, count_unasked)
         report, hidden = Report([], [], [], []), 0
         sourceless: set[tuple[str, str]] = set()
         for path, file in self._file_reports(files, wishes, progress):
@@ -353,7 +355,7 @@ class Workspace:
         self, files: Sequence[str], wishes: _Wishes, progress: Progress | None
     ) -> list[tuple[str, FileReport]]:
         def stored(path: str) -> FileResult | None:
-            return self.project(path).stored_result(path, self._is_thorough(path, wishes))
+            return self._seeking(path, wishes).stored_result(path, self._is_thorough(path, wishes))
 
         def judge() -> list[tuple[str, FileReport]]:
             reports = [(path, self._file_report(wishes, path, result)) for path, result in results]
@@ -369,6 +371,12 @@ class Workspace:
         return enabled_codes(
             (*settings.extend_select, *wishes.extend_select), (*settings.ignore, *wishes.ignore)
         )
+
+    def _seeking(self, path: str, wishes: _Wishes) -> Project:
+        wanted = self._enabled(path, wishes) | ({"SFX905"} if wishes.count_unasked else set())
+        project = self.project(path)
+        project.seek(tuple(code for code in ("SFX905", "SFX906") if code in wanted))
+        return project
 
     def _is_thorough(self, path: str, wishes: _Wishes) -> bool:
         return wishes.thorough or "SFX903" in self._enabled(path, wishes)
@@ -406,7 +414,7 @@ class Workspace:
 
 
 def _result(wishes: _Wishes, workspace: Workspace, path: str) -> FileResult:
-    return workspace.project(path).result(path, workspace._is_thorough(path, wishes))
+    return workspace._seeking(path, wishes).result(path, workspace._is_thorough(path, wishes))
 
 
 def _functions(line: int | None, workspace: Workspace, path: str) -> Inferences:

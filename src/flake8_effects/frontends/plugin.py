@@ -106,7 +106,12 @@ class _Run:
         use_noqa = not self._options.disable_noqa
         with set_aside_afterwards():
             report = workspace.check(
-                [path], self._selected, report_unusable=False, use_noqa=use_noqa, thorough=False
+                [path],
+                self._selected,
+                report_unusable=False,
+                use_noqa=use_noqa,
+                thorough=False,
+                count_unasked=False,
             )
         return report.diagnostics
 

@@ -13,7 +13,7 @@ from flake8_effects.inference.roots import Entry
 from flake8_effects.inference.solver.budget import STEP_LIMIT, OverBudget
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.graph import Solver
-from flake8_effects.inference.solver.modes import Precision, Purpose
+from flake8_effects.inference.solver.modes import Pin, Precision, Purpose
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.program import Program
 from flake8_effects.inference.symbols.scopes import Scope
@@ -67,10 +67,13 @@ class Evaluator:
         self.program.forget_questions()
         self._questions_before = 0
         self._walker = Walker()
-        self._solvers = {
-            purpose: Solver(self.program, interpreter, libraries, purpose)
-            for purpose in (Purpose.EFFECTS, Purpose.DISCOVERY, Purpose.ROUTING)
-        }
+        self._solvers: dict[tuple[Purpose, Pin | None], Solver] = {}
+
+    def _solver(self, purpose: Purpose, pin: Pin | None = None) -> Solver:
+        if (purpose, pin) not in self._solvers:
+            made = Solver(self.program, interpreter, libraries, purpose, pin=pin)
+            self._solvers[purpose, pin] = made
+        return self._solvers[purpose, pin]
 
     @property
     def is_overgrown(self) -> bool:
@@ -104,7 +107,7 @@ class Evaluator:
 
     def _call(self, entry: Entry) -> Node:
         """Evaluate as precisely as the budget allows."""
-        exact = self._solvers[Purpose.EFFECTS]
+        exact = self._solver(Purpose.EFFECTS, entry.flag.pin)
         root = (
             _attempt(exact, entry, entry.scope, _PRECISE_STEPS)
             or _attempt(exact.near, entry, entry.scope)
@@ -117,12 +120,14 @@ class Evaluator:
 
     def route(self, entry: Entry) -> Node:
         """Evaluate a dispatcher only as far as the functions that it hands a call to."""
-        return _attempt(self._solvers[Purpose.ROUTING], entry, entry.scope) or self._call(entry)
+        return _attempt(self._solver(Purpose.ROUTING), entry, entry.scope) or self._call(entry)
 
-    def discover(self, key: Key, scope: Scope, limit: int = STEP_LIMIT) -> Node | None:
+    def discover(
+        self, key: Key, scope: Scope, limit: int = STEP_LIMIT, pin: Pin | None = None
+    ) -> Node | None:
         """Run set-up code. None where it passes the budget."""
         self.tidy()
-        return _attempt(self._solvers[Purpose.DISCOVERY], key, scope, limit)
+        return _attempt(self._solver(Purpose.DISCOVERY, pin), key, scope, limit)
 
 
 def _attempt(solver: Solver, key: Key, scope: Scope, limit: int = STEP_LIMIT) -> Node | None:

@@ -1,18 +1,24 @@
 """Calling a function from outside, as its callers or a framework would."""
 
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.interpreter import definitions
+from flake8_effects.inference.libraries import served
 from flake8_effects.inference.lookup import names
 from flake8_effects.inference.memo import memoised
-from flake8_effects.inference.objects import attributes, calls, installed
+from flake8_effects.inference.objects import attributes, calls, installed, validation
+from flake8_effects.inference.objects.type_hooks import hooks_of_type
 from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args, open_args
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.solver.modes import Precision
+from flake8_effects.inference.solver.modes import Pin, Precision
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Scope
 from flake8_effects.project.store import digest
@@ -20,9 +26,17 @@ from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.taxonomy import SideEffectClass
 
 _CALLER_INPUT = v.unknown(m.INPUT | m.ARGUMENT)
+_CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__", "model_post_init")
 _WIDENED = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.PROBABLY_READS, True, "too many calling contexts"
 )
+
+
+class Flag(NamedTuple):
+    """The condition of a claim: a parameter, or state, that is true."""
+
+    parameter: str = ""
+    pin: Pin | None = None
 
 
 class Entry(Key, frozen=True):
@@ -31,13 +45,26 @@ class Entry(Key, frozen=True):
     scope: Scope
     handler: Value = ()
     arguments: Items | None = None  # None: whatever a caller may pass
+    is_served: bool = False  # a framework validates its arguments, and serialises its result
+    hooks: Value = ()
+    schemas: Value = ()
+    owns_receiver: bool = False  # the instance is made for this call
+    flag: Flag = Flag()
 
     @property
     def fingerprint(self) -> str:
         """The same in every process."""
-        return digest(
-            repr(self.scope), *map(_fingerprint, self.handler + sum(self.arguments or (), ()))
-        )
+        values = (self.handler, *(self.arguments or ()), self.hooks, self.schemas)
+        parts = (",".join(map(_fingerprint, value)) for value in values)
+        return digest(repr((self.scope, self.is_served, self.owns_receiver, self.flag)), *parts)
+
+    @classmethod
+    def unresolved(cls, scope: Scope) -> "Entry":
+        """For a stub whose implementation cannot be found."""
+        return cls(scope, (k.Foreign(f"the implementation of {scope.name}"),))
+
+    def under(self, flag: Flag) -> "Entry":
+        return replace(self, flag=flag)
 
     def compute(self, node: Node) -> Value:
         scope = self.scope
@@ -50,13 +77,32 @@ class Entry(Key, frozen=True):
             handler = _as_defined(frame, scope)
             if scope.is_abstract and "property" in scope.decorator_names:
                 return handler
-        args = open_args(_CALLER_INPUT) if self.arguments is None else Args(self.arguments)
         for atom in v.marked(handler, m.SHARED):
-            calls.call(frame, (atom,), _with_receiver(frame, atom, args), scope.at)
+            self._call(frame, atom)
+        served.run_hooks(frame, self.hooks, scope.at)
+        validation.validate(frame, self.schemas, scope.at)
+        validation.serialise(frame, self.schemas, scope.at)
         child_processes.leave(frame, frame.env, ())
         if frame.solver.precision is not Precision.EXACT:
             frame.note(_WIDENED, _WIDENED.detail, scope.at)
         return ()
+
+    def _call(self, frame: Frame, callee: Atom) -> None:
+        at, functions = self.scope.at, validation.functions_behind(frame, callee)
+        args = open_args(_CALLER_INPUT) if self.arguments is None else Args(self.arguments)
+        for function in functions if self.arguments is None else ():
+            args.keywords |= served.dependencies(frame, function, at)
+            if self.is_served:
+                validation.validate_arguments(frame, function, args.keywords.keys(), at)
+        if self.flag.parameter:
+            args.keywords[self.flag.parameter] = v.TRUE
+        args = _with_receiver(frame, callee, args, self.owns_receiver)
+        result = calls.call(frame, (callee,), args, at)
+        if self.is_served:
+            validation.serialise(frame, result, at)
+            for function in functions:
+                if returns := function.form.returns:
+                    validation.serialise(frame, hooks_of_type(frame, returns, function, True), at)
 
 
 @memoised
@@ -94,12 +140,12 @@ def _callable(atom: Atom, scope: Scope) -> Value:
     return tuple(each for each in accessors if v.function_in(each) is scope) or atom.getter
 
 
-def _with_receiver(frame: Frame, atom: Atom, args: Args) -> Args:
+def _with_receiver(frame: Frame, atom: Atom, args: Args, is_own: bool) -> Args:
     function = v.function_in(atom)
     if function is None or function.receiver is None or _is_bound(atom):
         return args
     assert isinstance(function.parent, ClassScope)
-    if function.name == "__init__":  # the instance is the call's own
+    if is_own or function.name in _CONSTRUCTORS:  # the instance is the call's own
         return args.after(v.any_instance(function.parent, m.INEXACT))
     return args.after(names.receiver_of(frame, function))
 

@@ -38,27 +38,27 @@ _DELETED = re.compile(r"del[ \t(]([^\n#]*\])")
 _CALLED = re.compile(r"\((\w+)")
 _DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
 _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
-SDK_PACKAGES = ("agno", "claude_agent_sdk", "fastmcp", "flake8_effects", "mcp", "pydantic_ai")
+# "mcp" marks what may use the protocol's hints, through any SDK. Frameworks are told by imports.
 _MARKER_WORDS = {
     "comment": ("#",),
-    "own": ("flake8_effects",),
-    "sdk": ("mcp", "MCP", "agno", "pydantic_ai", "claude_agent", "Hint", "only_hint", "ToolAnnot"),
+    "mcp": ("mcp", "MCP", "Hint", "only_hint", "ToolAnnot"),
     "decorated": ("@",),
-    "registers": ("Tool(", ".tool", "_tool", "tools=", "tools =", "annotations=", "annotations ="),
+    "registers": ("Tool(", ".tool", "_tool", "tools=", "tools =", "annotations"),
 }
 _IMPORTED = re.compile(r"(?:from|import)[ \t]+\.*(\w+)")
 _LIFESPAN = re.compile(r"lifespan *=")
 _MARKERS = {
     "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
-    "own": re.compile(r"flake8_effects"),
-    "sdk": re.compile(
-        r"mcp(?![a-z])|mcpserver|MCP(?![A-Z]{2})|agno\b|pydantic_ai|claude_agent_sdk"
-        r"|(?:Only|ive|ent|orld)Hint|only_hint|ToolAnnot"
+    "mcp": re.compile(
+        r"mcp(?![a-z])|mcpserver|MCP(?![A-Z]{2})|(?:Only|ive|ent|orld)Hint|only_hint|ToolAnnot"
     ),
     "decorated": re.compile(
         r"@(?!staticmethod|classmethod|property|dataclass|abstractmethod)[\w(]"
     ),
-    "registers": re.compile(r"Tool\(|\b(?:tools|on_call_tool|annotations) ?=|\.(?:add_)?tool\b"),
+    "registers": re.compile(
+        r"Tool\(|\b(?:tools|on_call_tool|annotations) ?=|\.(?:add_)?tool\b"
+        r"""|update ?= ?\{\s*["']annotations"""
+    ),
 }
 _WORD = re.compile(r"\w+")
 
@@ -75,6 +75,13 @@ def _written(text: str) -> list[str]:
     stored = _STORED.findall(text) + _SET_BY_NAME.findall(text)
     stored += _WORD.findall(" ".join(_DELETED.findall(text)))
     return stored + _backwards(_GROWN, text) + _backwards(_ITEM_STORED, text)
+
+
+def imports(text: str, dotted: str) -> bool:
+    """Whether text has an absolute import of a package, which may be in a namespace."""
+    top, _, inner = dotted.partition(".")
+    rest = rf"(?:\.|[ \t]+import[\s(](?:[\w\s,]*?[\s,])?){inner}" if inner else ""
+    return bool(re.search(rf"(?:from|import)[ \t]+{top}{rest}\b", text))
 
 
 def has_mark(text: str, name: str) -> bool:

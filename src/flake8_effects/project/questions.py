@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec import Struct
 
-from flake8_effects.project.mentions import Way
+from flake8_effects.project.mentions import Way, imports
 
 if TYPE_CHECKING:
     from flake8_effects.project.tree import Tree
@@ -81,6 +81,16 @@ class PackageFilesMentioning(FileQuestion[list[str]], frozen=True):
 class PackageDigest(FileQuestion[str], frozen=True):
     def answer(self, tree: "Tree") -> str:
         return tree.digest_of(self.path)
+
+
+class Importers(Question[list[str]], frozen=True):
+    """The files that import a package."""
+
+    dotted: str
+
+    def answer(self, tree: "Tree") -> list[str]:
+        paths = tree.index("imports").get(self.dotted.partition(".")[0], [])
+        return [path for path in paths if imports(tree.source(path).searchable_text, self.dotted)]
 
 
 class IsIndexed(Question[bool], frozen=True):

@@ -11,11 +11,13 @@ from flake8_effects.results import (
     Qualifier,
     Verdict,
 )
+from flake8_effects.rules import approval
 from flake8_effects.rules.judging import HINT_CLAIMS, Judgement, inferred_hints, judge
 from flake8_effects.rules.messages import ShowPath, chain_text, claim_text, one_line, truth_text
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
-_TAXONOMY_CLAIMS = ("effect", "side_effect_class", "speculatable")
+_PLAIN_CLAIMS = ("effect", "side_effect_class", "speculatable", "safe", "read_only_when")
+_OWN_WORD = ("speculatable", True)
 _ONLY_FOR_WRITERS = ("destructiveHint", "idempotentHint")
 
 
@@ -25,12 +27,20 @@ def claims_of(declaration: Declaration) -> dict[str, object]:
 
 def claims_in(stated: dict[str, str | bool | float | None]) -> dict[str, object]:
     """What a declaration states that restricts the code."""
-    claims: dict[str, object] = {name: stated[name] for name in _TAXONOMY_CLAIMS if name in stated}
+    claims: dict[str, object] = {name: stated[name] for name in _PLAIN_CLAIMS if name in stated}
     for hint, (restricting, _) in HINT_CLAIMS.items():
         applies = hint not in _ONLY_FOR_WRITERS or stated.get("readOnlyHint") is not True
         if applies and stated.get(hint) is restricting:
             claims[hint] = restricting
     return claims
+
+
+def forbids_mutation(claim: str, value: object) -> bool:
+    if claim == "effect":
+        return value == Effect.READ
+    if claim == "side_effect_class":
+        return SideEffectClass(str(value)).is_speculatable()
+    return claim in ("speculatable", "safe", "read_only_when", "readOnlyHint")
 
 
 def check(
@@ -49,14 +59,15 @@ def check(
         verdicts["handler"] = Verdict.UNPROVEN
     unproven = [each for each in judgements.values() if each.verdict is Verdict.UNPROVEN]
     blockers = tuple(dict.fromkeys(finding for each in unproven for finding in each.blockers))
-    for name in {claim for claim, _ in excused}:
+    for name in claims.keys() & {claim for claim, _ in excused}:
         rest = (each for each in declaration.inference.findings if (name, each) not in excused)
         judgements[name] = judge(name, claims[name], Inference(tuple(rest)))
     reporter = _Reporter(declaration, show_path)
     diagnostics = [
         *reporter.on_the_declaration(verdicts),
         *reporter.on_needed_files(judgements),
-        *filter(None, (reporter.on_claim(n, claims[n], each) for n, each in judgements.items())),
+        *(d for n, each in judgements.items() for d in reporter.on_claim(n, claims[n], each)),
+        *reporter.on_approval(excused),
         *reporter.on_slack(),
     ]
     return Checked(declaration, verdicts, blockers), diagnostics
@@ -70,7 +81,7 @@ class _Reporter:
     def _say(
         self, code: str, text: str, claim: str | None = None, causes: tuple[Finding, ...] = ()
     ) -> Diagnostic:
-        path, line, column, name, tool, function, _, _, _ = self._declaration
+        path, line, column, name, tool, function = self._declaration[:6]
         is_on_def = function is not None and (function.path, function.line) == (path, line)
         shown = name.rpartition(".")[2] if is_on_def or not tool else tool
         message = one_line(f"`{shown}` {text}" if shown else text)
@@ -96,16 +107,33 @@ class _Reporter:
             text = f"is unproven: it needs {self._show_path(path)}: {finding.behaviour.detail}"
             yield self._say("SFX001", text, None, (finding,))
 
-    def on_claim(self, claim: str, value: object, judgement: Judgement) -> Diagnostic | None:
+    def on_claim(self, claim: str, value: object, judgement: Judgement) -> Iterator[Diagnostic]:
         code = judgement.code or "SFX901"
         causes = judgement.causes
         if not causes or (not judgement.code and any(f.has(Qualifier.LIMIT) for f in causes)):
-            return None
+            return
         truth, chain = truth_text(code, claim, causes[0]), chain_text(causes[0], self._show_path)
-        return self._say(code, f"{claim_text(claim, value)} but {truth}: {chain}", claim, causes)
+        text = f"{claim_text(claim, value)}{self._by_whom(claim, value)} but {truth}: {chain}"
+        yield self._say(code, text, claim, causes)
+        if code == "SFX901" and forbids_mutation(claim, value):
+            yield self._say("SFX907", text, claim, causes)
+
+    def _by_whom(self, claim: str, value: object) -> str:
+        source = self._declaration.origin.inherited_from
+        is_inherited = claim in ("effect", "side_effect_class") or (claim, value) == _OWN_WORD
+        return f" by {source}" if source and is_inherited else ""
+
+    def on_approval(self, excused: Collection[tuple[str, Finding]]) -> Iterator[Diagnostic]:
+        found = approval.needing_approval(self._declaration)
+        if causes := tuple(each for each in found if (approval.CLAIM, each) not in excused):
+            truth, chain = approval.truth_text(causes[0]), chain_text(causes[0], self._show_path)
+            text = f"needs no approval but {truth}: {chain}"
+            yield self._say("SFX905", text, approval.CLAIM, causes)
 
     def on_slack(self) -> Iterator[Diagnostic]:
         stated, inference = self._declaration.stated, self._declaration.inference
+        if self._declaration.origin.inherited_from:  # it must leave room for its neighbours
+            stated = {claim: value for claim, value in stated.items() if claim in HINT_CLAIMS}
         for claim, value in stated.items():
             tighter = _tighter(claim, value, inference)
             if tighter and (claim == "readOnlyHint" or stated.get("readOnlyHint") is not True):

@@ -11,6 +11,7 @@ TITLES = {
     "SFX103": "declared speculatable, but mutates",
     "SFX104": "declared PURE, but the result can vary",
     "SFX105": "a declaration is broken by housekeeping alone",
+    "SFX106": "mutates under the condition for which it is declared read-only",
     "SFX111": "readOnlyHint=True, but mutates",
     "SFX112": "destructiveHint=False, but is DESTRUCTIVE",
     "SFX113": "openWorldHint=False, but the caller picks the host",
@@ -24,6 +25,9 @@ TITLES = {
     "SFX902": "a tool declares nothing",
     "SFX903": "a declaration is stricter than the verified code needs",
     "SFX904": "destructiveHint=False, but may overwrite what the caller picks",
+    "SFX905": "a tool that destroys, or runs the caller's code, needs no approval",
+    "SFX906": "a handler that its protocol calls safe mutates",
+    "SFX907": "a claim of no mutation is unproven",
 }
 _OPT_IN = "SFX9"
 
@@ -42,4 +46,5 @@ def _enabled(selected: tuple[str, ...], ignored: tuple[str, ...]) -> frozenset[s
             return False
         return not refused or asked > refused
 
-    return frozenset(filter(is_on, TITLES))
+    codes = frozenset(filter(is_on, TITLES))
+    return codes - {"SFX907"} if "SFX901" in codes else codes  # SFX901 says the same, and more

@@ -9,8 +9,9 @@ from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _MOST_CERTAIN_FIRST = (
     *("SFX101", "SFX102", "SFX103", "SFX104", "SFX111", "SFX112", "SFX113", "SFX114"),
-    *("SFX201", "SFX204", "SFX203", "SFX202", "SFX105", "SFX904"),
+    *("SFX106", "SFX906", "SFX201", "SFX204", "SFX203", "SFX202", "SFX105", "SFX904"),
 )
+_PROVEN = ("SFX1", "SFX906")
 _FITS = ""
 _QUIET = "unproven"
 Test = Callable[[Behaviour], str]  # gives a code, _QUIET or _FITS
@@ -106,7 +107,19 @@ def _read_only(behaviour: Behaviour) -> str:
     return _doubt(behaviour, True, False) if _is_untold(behaviour) else _FITS
 
 
+def _as_read_only(code: str, among: Qualifier = Qualifier.NONE) -> Test:
+    """For a claim that is judged as `readOnlyHint=True` is, under a code of its own."""
+
+    def test(behaviour: Behaviour) -> str:
+        outcome = _read_only(behaviour) if behaviour.qualifiers & among == among else _FITS
+        return code if outcome == "SFX111" else outcome
+
+    return test
+
+
 def _not_destructive(behaviour: Behaviour) -> str:
+    if behaviour.qualifiers & Qualifier.ASSUMED_ADDITIVE:
+        return _FITS
     if Effect.DESTRUCTIVE in behaviour.effects:
         tolerated = _tolerated(behaviour)
         return "SFX112" if tolerated is None else tolerated
@@ -126,6 +139,8 @@ def _closed_world(behaviour: Behaviour) -> str:
 
 
 def _idempotent(behaviour: Behaviour) -> str:
+    if behaviour.qualifiers & Qualifier.ASSUMED_IDEMPOTENT:
+        return _FITS
     if behaviour.side_effect_class not in MUTATING:
         return _QUIET if _is_untold(behaviour) else _FITS
     if (tolerated := _tolerated(behaviour)) is not None:
@@ -157,6 +172,12 @@ def _test_for(claim: str, value: object) -> Test:
         return _effect_test(Effect(str(value)))
     if claim == "side_effect_class":
         return _class_test(SideEffectClass(str(value)), "SFX102")
+    if claim == "safe":
+        return _as_read_only("SFX906")
+    if claim == "read_only_when":
+        return _as_read_only("SFX106", Qualifier.UNGUARDED)
+    if claim == "speculatable" and value is not True:  # a framework's word
+        return _as_read_only("SFX103")
     if claim == "speculatable":
         return _class_test(SideEffectClass.READ_ONLY, "SFX103")
     return HINT_CLAIMS[claim][1]
@@ -172,9 +193,9 @@ def judge(claim: str, value: object, inference: Inference) -> Judgement:
     if not outcomes:
         return Judgement(Verdict.VERIFIED, None, (), ())
     code = next((code for code in _MOST_CERTAIN_FIRST if code in outcomes), None)
-    is_violated = any(each.startswith("SFX1") for each in outcomes)
+    is_violated = any(each.startswith(_PROVEN) for each in outcomes)
     blockers = tuple(
-        f for each, found in outcomes.items() if not each.startswith("SFX1") for f in found
+        f for each, found in outcomes.items() if not each.startswith(_PROVEN) for f in found
     )
     causes = _worst_first(outcomes[code], claim) if code else blockers
     return Judgement(Verdict.VIOLATED if is_violated else Verdict.UNPROVEN, code, causes, blockers)

@@ -21,6 +21,11 @@ _TRUTHS = {
     "SFX901": "that is unproven",
     "SFX904": "may overwrite what its caller picks",
 }
+_FRAMEWORK_WORDS = {
+    "cached": "has its result cached",
+    "run-ahead": "is run ahead",
+    "no-side-effects": "is said to have no side effects",
+}
 _MUTATIONS = {
     SideEffectClass.MUTATES_LOCAL: "mutates local state",
     SideEffectClass.MUTATES_EXTERNAL: "mutates external state",
@@ -38,7 +43,11 @@ def one_line(text: str) -> str:
 def claim_text(claim: str, value: object) -> str:
     if claim in ("effect", "side_effect_class"):
         return f"is declared {str(value).upper()}"
-    return "is declared speculatable" if claim == "speculatable" else f"has {claim}={value}"
+    if claim == "speculatable":
+        return _FRAMEWORK_WORDS.get(str(value), "is declared speculatable")
+    if claim == "read_only_when":
+        return f"is declared read-only when {value}"
+    return f"is {value}" if claim == "safe" else f"has {claim}={value}"
 
 
 def truth_text(code: str, claim: str, finding: Finding) -> str:

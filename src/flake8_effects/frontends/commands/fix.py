@@ -7,6 +7,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from flake8_effects.engine.workspace import Workspace
+from flake8_effects.frontends.errors import UsageError
 from flake8_effects.frontends.fixing import Fix, Left, edits_of, files, plan
 from flake8_effects.frontends.fixing.edits import CannotFix
 from flake8_effects.frontends.output.terminal import counted, progress
@@ -25,15 +26,22 @@ class _Change(NamedTuple):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="files or folders (default: .)")
     parser.add_argument("--add", action="store_true", help="also write missing declarations")
+    parser.add_argument(
+        "--only-speculatable",
+        action="store_true",
+        help="with --add: in any file, declare only what is verified pure or read-only",
+    )
     parser.add_argument("--diff", action="store_true", help="print a patch, and change no file")
 
 
 def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
+    if arguments.only_speculatable and not arguments.add:
+        raise UsageError("--only-speculatable goes with --add")
     paths = _each_file_once(absolute_paths(arguments.paths, workspace))
     with progress("Checking") as update:
         fixer = _Fixer(workspace, paths, workspace.check(paths, progress=update).diagnostics)
         for path in paths:
-            fixer.prepare(path, arguments.add)
+            fixer.prepare(path, arguments.add, arguments.only_speculatable)
         fixer.rehearse()
     if arguments.diff:
         fixer.show()
@@ -72,8 +80,8 @@ class _Fixer:
         self._left[path].insert(0, Left(1, "", f"the file was not changed: {reason}"))
         self.has_failed = True
 
-    def prepare(self, path: str, add: bool) -> None:
-        fixes, self._left[path] = plan(self._workspace, path, add)
+    def prepare(self, path: str, add: bool, only_speculatable: bool) -> None:
+        fixes, self._left[path] = plan(self._workspace, path, add, only_speculatable)
         old = self._workspace.project(path).tree.source(path).content
         if fixes and isinstance(old, bytes):
             try:

@@ -34,6 +34,13 @@ class Style(NamedTuple):
     uses_strings: bool
 
 
+def own_claims(declaration: Declaration) -> set[str]:
+    """The claims on the two axes that are written on the function itself."""
+    stated = declaration.stated
+    claims = set() if declaration.origin.inherited_from else stated.keys() & _DECORATORS
+    return claims if stated.get("speculatable") is True else claims - {"speculatable"}
+
+
 class ClaimWriter:
     def __init__(self, origins: Origins, path: str, declarations: list[Declaration]) -> None:
         self._origins = origins
@@ -42,7 +49,7 @@ class ClaimWriter:
         self.style = self._style(declarations)
 
     def _style(self, declarations: list[Declaration]) -> Style:
-        declared = [each for each in declarations if each.stated.keys() & _DECORATORS]
+        declared = list(filter(own_claims, declarations))
         headers = list(filter(None, (self._code.header(each.line) for each in declared)))
         commented = [each for header in headers for each in comments.declaring(header)[:1]]
         decorated = list(filter(None, map(self._decorators, headers)))
@@ -51,7 +58,7 @@ class ClaimWriter:
         axes = {
             "effect" if claim == "effect" else "side_effect_class"
             for each in declared
-            for claim in each.stated.keys() & _DECORATORS
+            for claim in own_claims(each)
         }
         return Style(
             frozenset(axes if commented or decorated else ()),

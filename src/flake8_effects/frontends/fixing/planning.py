@@ -8,15 +8,15 @@ from functools import lru_cache
 from flake8_effects.engine.noqa import Noqa
 from flake8_effects.engine.workspace import Workspace
 from flake8_effects.frontends.fixing import truths
-from flake8_effects.frontends.fixing.claims import ClaimWriter
+from flake8_effects.frontends.fixing.claims import ClaimWriter, own_claims
 from flake8_effects.frontends.fixing.code import Header
 from flake8_effects.frontends.fixing.edits import CannotFix, Edit, Fix, Left
 from flake8_effects.frontends.fixing.hints import HintWriter
 from flake8_effects.frontends.fixing.origins import Origins
 from flake8_effects.frontends.fixing.truths import Claims, Hints
 from flake8_effects.results import Declaration, Diagnostic, Inference, Inferred
-from flake8_effects.rules.judging import judge
-from flake8_effects.rules.messages import chain_text, one_line
+from flake8_effects.rules.judging import HINT_CLAIMS, judge
+from flake8_effects.rules.messages import chain_text, claim_text, one_line
 from flake8_effects.taxonomy import SideEffectClass
 
 _TAXONOMY = frozenset({"effect", "side_effect_class", "speculatable"})
@@ -30,14 +30,19 @@ _WHY_LEFT = {
 _origins = lru_cache(maxsize=1)(Origins)  # the files of one run share it
 
 
-def plan(workspace: Workspace, path: str, add: bool) -> tuple[list[Fix], list[Left]]:
+def plan(
+    workspace: Workspace, path: str, add: bool, only_speculatable: bool = False
+) -> tuple[list[Fix], list[Left]]:
     """The fixes for a file's violated declarations and, with `add`, for its missing ones."""
+    add = add and workspace.project(path).tree.standing(path) != "test"
+    only_speculatable = only_speculatable and add
     report = workspace.check([path])
     if error := workspace.project(path).tree.source(path).error:
         return [], [Left(max(error.line, 1), "", one_line(f"it cannot be checked: {error.cause}"))]
-    if not report.declarations and not report.diagnostics:
+    if not report.declarations and not report.diagnostics and not only_speculatable:
         return [], []
     planner = _Planner(workspace, path, [each.declaration for each in report.declarations])
+    planner.only_speculatable = only_speculatable
     outcomes = list(planner.outcomes(report.diagnostics, add))
     outcomes.sort(key=lambda each: each.line)
     fixes = [each for each in outcomes if isinstance(each, Fix)]
@@ -62,11 +67,12 @@ class _Planner:
         self._hints = HintWriter(origins, path)
         self._claims = ClaimWriter(origins, path, declarations)
         self._tools_at = Counter((each.line, each.column) for each in declarations if each.tool)
+        self.only_speculatable = False
 
     def outcomes(self, diagnostics: list[Diagnostic], add: bool) -> Iterator[Fix | Left]:
         violated: dict[tuple[object, ...], set[str]] = {}
         for each in diagnostics:
-            if each.code.startswith("SFX1") and each.claim:
+            if each.code.startswith(("SFX1", "SFX906")) and each.claim:
                 key = (each.line, each.column, each.tool, each.function)
                 violated.setdefault(key, set()).add(each.claim)
             elif why := _WHY_LEFT.get(each.code[:4]):
@@ -75,12 +81,17 @@ class _Planner:
         for declaration in self._declarations:
             key = (declaration.line, declaration.column, declaration.tool, declaration.function)
             claims = violated.get(key, set())
+            for claim in sorted(claims - HINT_CLAIMS.keys()):
+                if why := _why_not_corrected(declaration, claim):
+                    claims.remove(claim)
+                    yield _left(declaration, why)
             if claims & _TAXONOMY:
                 yield self._correct(declaration, claims)
             if declaration.tool:
-                yield from self._write_hints(declaration, claims, add)
-        if add and self._claims.style.axes:
-            yield from self._declare_public_functions()
+                is_added = add and declaration.origin.takes_hints
+                yield from self._write_hints(declaration, claims, is_added)
+        if add:
+            yield from self._declare_functions()
 
     def _correct(self, declaration: Declaration, violated: set[str]) -> Fix | Left:
         claims = truths.corrected_claims(declaration, violated)
@@ -95,7 +106,12 @@ class _Planner:
     ) -> Iterator[Fix | Left]:
         changed = truths.corrected_hints(declaration, violated)
         added: Hints = {}
-        if add and self._noqa.hides("SFX902", declaration.line):
+        if add and self.only_speculatable:
+            is_open = not self._noqa.hides("SFX902", declaration.line) and not declaration.problems
+            if is_open and "hints" not in declaration.stated:
+                found = truths.missing_hints(declaration, changed)
+                added = {"readOnlyHint": True} if found.get("readOnlyHint") else {}
+        elif add and self._noqa.hides("SFX902", declaration.line):
             if "readOnlyHint" not in declaration.stated:
                 yield _left(declaration, "a `noqa` comment excuses it from declaring")
         elif add and "hints" in declaration.stated:
@@ -126,14 +142,24 @@ class _Planner:
             return "it is verified read-only, but has destructiveHint=True"
         return f"readOnlyHint cannot be told: {chain_text(causes[0], self._workspace.show_path)}"
 
-    def _declare_public_functions(self) -> Iterator[Fix | Left]:
+    def _declare_functions(self) -> Iterator[Fix | Left]:
+        """The tools that cannot have hints, and the public functions of a file that declares."""
         tools = [each for each in self._declarations if each.tool]
-        declares_tools = any(each.stated.keys() & _TAXONOMY for each in tools)
+        hintless = {
+            each.function
+            for each in tools
+            if not each.origin.takes_hints and not self._noqa.hides("SFX902", each.line)
+        }
+        declares_all = bool(self._claims.style.axes) or self.only_speculatable
+        if not hintless and not declares_all:
+            return
+        declares_tools = any(map(own_claims, tools))
         skipped = set() if declares_tools else {each.function for each in tools}
         for inferred in self._workspace.infer([self._code.path]).functions:
-            header = self._code.header(inferred.function.line)
-            is_public = not any(p.startswith("_") for p in inferred.function.name.split("."))
-            if header and is_public and inferred.function not in skipped and self._has_body(header):
+            function, header = inferred.function, self._code.header(inferred.function.line)
+            is_public = not any(part.startswith("_") for part in function.name.split("."))
+            is_wanted = declares_all and is_public and function not in skipped
+            if function in hintless or (header and is_wanted and self._has_body(header)):
                 yield from filter(None, [self.declare(inferred, on_request=False)])
 
     def _has_body(self, header: Header) -> bool:
@@ -150,12 +176,19 @@ class _Planner:
         function, inference = inferred
         header = self._code.header(function.line)
         own = [d for d in self._declarations if d.function == function and d.line == function.line]
-        is_declared = any(each.stated.keys() & _TAXONOMY or each.problems for each in own)
+        is_declared = any(
+            own_claims(each) or each.problems or each.origin.inherited_from for each in own
+        )
         if not header or header.comments or is_declared or function.name.endswith("<lambda>"):
             return None
         # As a tool it may be wrapped, and one inference then serves all of its claims.
         inference = Inference(inference.findings + sum((d.inference.findings for d in own), ()))
         claims = self._new_claims(inference, on_request)
+        if self.only_speculatable:
+            found = truths.true_class(inference)
+            if not found.is_speculatable():
+                return None
+            claims = {"side_effect_class": found}
         if not claims:
             return Left(function.line, function.name, "what it does cannot be told")
         try:
@@ -172,6 +205,15 @@ class _Planner:
         if not claims and on_request:
             return told or {"side_effect_class": SideEffectClass.INDETERMINATE}
         return claims
+
+
+def _why_not_corrected(declaration: Declaration, claim: str) -> str:
+    value = declaration.stated[claim]
+    if claim not in _TAXONOMY or (claim == "speculatable" and value is not True):
+        return f"it {claim_text(claim, value)} but mutates, which no declaration can mend"
+    if source := declaration.origin.inherited_from:
+        return f"it is declared by {source}; move it, or give it a declaration of its own"
+    return ""
 
 
 def _fix(title: str, line: int, edits: list[Edit]) -> Fix:

@@ -29,7 +29,8 @@ def corrected_claims(declaration: Declaration, violated: Collection[str]) -> Cla
     if "side_effect_class" in violated or loses_its_only_class:
         claims["side_effect_class"] = found = true_class(inference)
         if not found.is_speculatable():  # these two would contradict it
-            claims |= {name: None for name in ("speculatable", "freshness_ttl_s") if name in stated}
+            claims |= {"speculatable": None} if stated.get("speculatable") is True else {}
+            claims |= {"freshness_ttl_s": None} if "freshness_ttl_s" in stated else {}
     if "speculatable" in violated:
         claims["speculatable"] = None
     return claims

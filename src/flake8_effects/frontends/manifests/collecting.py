@@ -42,7 +42,7 @@ def collect(workspace: Workspace, files: list[str], is_flat: bool) -> Found:
     """In a flat format a declared function is a tool too, under its own name."""
     with progress("Checking") as update:
         checked = workspace.check(files, progress=update).declarations
-    declarations = [each.declaration for each in checked]
+    declarations = [each.declaration for each in checked if _is_listed(each.declaration)]
     handlers = {each.function for each in declarations if each.tool}
     ttls = {
         each.function: each.stated.get("freshness_ttl_s") for each in declarations if not each.tool
@@ -58,6 +58,12 @@ def collect(workspace: Workspace, files: list[str], is_flat: bool) -> Found:
         elif each.function not in handlers:
             found.setdefault((TOOLS, each.name), []).append(_evaluated(workspace, each))
     return dict(sorted(found.items()))
+
+
+def _is_listed(declaration: Declaration) -> bool:
+    """A route, or a function that only has a dry run, is nothing that a planner calls."""
+    stated = declaration.stated.keys()
+    return bool(declaration.tool or not stated or stated - {"safe", "read_only_when"})
 
 
 def _evaluated(workspace: Workspace, declaration: Declaration) -> Declaration:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from flake8_effects.engine.workspace import Report, Workspace
 from flake8_effects.frontends.output.terminal import Paint, counted
 from flake8_effects.results import Verdict
+from flake8_effects.rules.approval import needing_approval
 from flake8_effects.rules.grounds import on_own_word
 from flake8_effects.rules.messages import one_line
 
@@ -43,6 +44,9 @@ def closing(report: Report, file_count: int, paint: Paint) -> Iterator[str]:
     if silent:
         tools = counted(silent, "tool declares", "tools declare")
         yield f"{tools} nothing; `flake8-effects fix --add` writes hints."
+    if unasked := sum(bool(needing_approval(each.declaration)) for each in report.declarations):
+        tools = counted(unasked, "tool needs", "tools need")
+        yield f"{tools} no approval to destroy, or to run the caller's code; see SFX905."
     verdicts = Counter(each for row in report.declarations for each in row.verdicts.values())
     counts = (
         paint(colour, text) if verdicts[verdict] else text

@@ -6,12 +6,14 @@ from typing import Literal, Self, final
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain.atom import NO_SITES, Atom, Items, Value, intern
 from flake8_effects.inference.domain.marks import Marks
+from flake8_effects.inference.domain.terms import Terms
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Sites
 from flake8_effects.syntax.forms import Constant
 
 SequenceKind = Literal["list", "tuple", "set", "iterator"]
 DescriptorKind = Literal["property", "staticmethod", "classmethod"]
-RegistrarKind = Literal["tool", "dispatcher", "claim"]
+RegistrarKind = Literal["tool", "handler", "dispatcher", "claim"]
+MarkerRole = Literal["validator", "serialiser", "dependency"]
 Additions = tuple[tuple[str, str], ...]  # behaviours that happen at each call, each with a label
 
 
@@ -598,15 +600,53 @@ class Factory(Routine):
 class Registrar(Routine):
     """A decorator that registers its function."""
 
-    __slots__ = ("kind", "name", "options")
-    tag: RegistrarKind
+    __slots__ = ("hooks", "kind", "name", "options", "schemas", "terms")
+    tag: tuple[RegistrarKind, Terms]
 
-    def __new__(cls, kind: RegistrarKind, name: Value, options: Value) -> Self:
-        return intern(cls, kind, (name, options), m.NONE, NO_SITES)
+    def __new__(
+        cls,
+        kind: RegistrarKind,
+        name: Value,
+        options: Value,
+        terms: Terms = Terms(),  # noqa: B008
+        hooks: Value = (),
+        schemas: Value = (),
+    ) -> Self:
+        return intern(cls, (kind, terms), (name, options, hooks, schemas), m.NONE, NO_SITES)
 
     def _name_fields(self) -> None:
-        self.kind = self.tag
-        self.name, self.options = self.parts
+        self.kind, self.terms = self.tag
+        self.name, self.options, self.hooks, self.schemas = self.parts
+
+
+@final
+class ToolObject(Routine):
+    """A framework's object for one tool, in set-up code. Each name stays apart in a join."""
+
+    __slots__ = ("attributes", "handler", "name")
+    tag: str | None
+
+    def __new__(cls, name: str | None, handler: Value, attributes: Value) -> Self:
+        return intern(cls, name, (handler, attributes), m.NONE, NO_SITES)
+
+    def _name_fields(self) -> None:
+        self.name = self.tag
+        self.handler, self.attributes = self.parts
+
+
+@final
+class Marker(Routine):
+    """In an annotation or a default, it has a framework run `function`."""
+
+    __slots__ = ("function", "role")
+    tag: MarkerRole
+
+    def __new__(cls, role: MarkerRole, function: Value) -> Self:
+        return intern(cls, role, (function,), m.NONE, NO_SITES)
+
+    def _name_fields(self) -> None:
+        self.role = self.tag
+        (self.function,) = self.parts
 
 
 @final

@@ -1,7 +1,8 @@
 """What `# effects: assume` comments make of the behaviours under them."""
 
-from flake8_effects.inference.solver.facts import Assumption
-from flake8_effects.results import Behaviour, Qualifier
+from flake8_effects.inference.solver.facts import Assumption, vouched_by
+from flake8_effects.results import Behaviour, Qualifier, qualified
+from flake8_effects.syntax.effects_comments import Words
 from flake8_effects.taxonomy import SideEffectClass, most_restrictive
 
 _WHY_UNKNOWN = (
@@ -13,18 +14,26 @@ _WHY_UNKNOWN = (
 )
 
 
+def _settles_effects(words: Words) -> bool:
+    return bool(words.effects) or SideEffectClass.PURE in words.classes
+
+
 def outermost(assumptions: tuple[Assumption, ...]) -> tuple[Assumption, ...]:
     """On each axis, only the first assumption counts."""
-    on_effect = [each for each in assumptions if each.words.effects]
+    on_effect = [each for each in assumptions if _settles_effects(each.words)]
     on_class = [each for each in assumptions if each.words.classes or each.words.speculatable]
-    return tuple(dict.fromkeys(on_effect[:1] + on_class[:1]))
+    on_hints = {each.words.vouched: each for each in reversed(assumptions) if each.words.vouched}
+    return tuple(dict.fromkeys([*on_effect[:1], *on_class[:1], *on_hints.values()]))
 
 
 def goes_beyond(behaviour: Behaviour, assumption: Assumption) -> bool:
     words = assumption.words
-    if words.effects and (
-        behaviour.open_ended or any(e > most_restrictive(words.effects) for e in behaviour.effects)
+    if _settles_effects(words) and (
+        behaviour.open_ended
+        or any(not words.effects or e > most_restrictive(words.effects) for e in behaviour.effects)
     ):
+        return True
+    if words.vouched and not behaviour.side_effect_class.is_speculatable():
         return True
     if not words.classes and not words.speculatable:
         return False
@@ -35,7 +44,7 @@ def goes_beyond(behaviour: Behaviour, assumption: Assumption) -> bool:
 
 def assumed_away(behaviour: Behaviour, assumption: Assumption) -> Behaviour:
     words = assumption.words
-    if words.effects:
+    if _settles_effects(words):
         behaviour = behaviour._replace(effects=(), open_ended=False)
     if words.classes or words.speculatable:
         kept = Qualifier.HOUSEKEEPING | Qualifier.CHOSEN_HOST
@@ -44,4 +53,4 @@ def assumed_away(behaviour: Behaviour, assumption: Assumption) -> Behaviour:
             qualifiers=behaviour.qualifiers
             & (kept | _WHY_UNKNOWN if behaviour.open_ended else kept),
         )
-    return behaviour
+    return qualified(behaviour, vouched_by(words))

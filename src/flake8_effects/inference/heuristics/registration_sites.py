@@ -3,39 +3,16 @@
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.symbols.scopes import Located, Scope
 from flake8_effects.syntax import forms
-from flake8_effects.syntax.queries import calls_in_header, decorator_head, last_name
+from flake8_effects.syntax.queries import (
+    calls_in_header,
+    decorator_head,
+    forms_in,
+    last_name,
+    targets_of,
+)
 
-REGISTERING_CALLS = frozenset(
-    [
-        "tool",
-        "tool_plain",
-        "add_tool",
-        "add_function",
-        "from_function",
-        "from_callable",
-        "from_schema",
-        "call_tool",
-        "Tool",
-        "FunctionTool",
-        "SdkMcpTool",
-        "Function",
-        "effect",
-        "side_effect",
-        "speculatable",
-    ]
-)
-# These mean a tool only in a file that mentions an SDK.
-COMMON_NAMES = frozenset(
-    {
-        "Function",
-        "from_function",
-        "from_callable",
-        "from_schema",
-        "add_function",
-        "effect",
-        "side_effect",
-    }
-)
+# How a tool is registered on a server whose type is not known. The models give all other names.
+KNOWN_BY_SHAPE = frozenset({"tool", "add_tool", "call_tool", "Tool"})
 _REGISTERING_KEYWORDS = frozenset({"tools", "on_call_tool", "annotations"})
 PLAIN_DECORATORS = frozenset(
     [
@@ -60,8 +37,10 @@ PLAIN_DECORATORS = frozenset(
 
 
 @memoised
-def registration_sites(scope: Scope) -> list[Located]:
-    return [Located(scope, top, each) for top, each in scope.statements if _may_register(each)]
+def registration_sites(scope: Scope, cues: frozenset[str] | None = None) -> list[Located]:
+    """`cues` are the names whose calls count. Without them, any that speaks of a tool does."""
+    sites = (Located(scope, top, each) for top, each in scope.statements)
+    return [each for each in sites if _may_register(each.statement, cues)]
 
 
 @memoised
@@ -74,7 +53,27 @@ def calls_by_name(scope: Scope) -> dict[str, list[Located]]:
     return found
 
 
-def _may_register(statement: forms.Statement) -> bool:
+def sets_hints(statement: forms.Statement) -> bool:
+    """`tool.annotations = ...`, or `tool.model_copy(update={"annotations": ...})`."""
+    if any(type(t) is forms.Attribute and t.name == "annotations" for t in targets_of(statement)):
+        return True
+    updates = (
+        k for call in calls_in_header(statement) for k in call.keywords if k.name == "update"
+    )
+    keys = (entry.key for each in updates for entry in forms_in(each.value, forms.Entry))
+    return any(type(key) is forms.Const and key.value == "annotations" for key in keys)
+
+
+def _is_cue(name: str, cues: frozenset[str] | None) -> bool:
+    if cues is not None:
+        return name in cues
+    return name.endswith(("tool", "Tool", "_function", "_callable")) or name == "Function"
+
+
+def _may_register(statement: forms.Statement, cues: frozenset[str] | None) -> bool:
+    if type(statement) is forms.Class:
+        heads = map(decorator_head, statement.decorators)
+        return cues is not None and any(last_name(h) not in PLAIN_DECORATORS for h in heads)
     if type(statement) is forms.Def:
         heads = map(decorator_head, statement.function.decorators)
         return any(last_name(head) not in PLAIN_DECORATORS for head in heads)
@@ -82,11 +81,11 @@ def _may_register(statement: forms.Statement) -> bool:
         name = last_name(call.callee)
         if name == "call_tool" and _names_a_tool(call):
             continue
-        if name in REGISTERING_CALLS or any(k.name in _REGISTERING_KEYWORDS for k in call.keywords):
+        if _is_cue(name, cues) or any(k.name in _REGISTERING_KEYWORDS for k in call.keywords):
             return True
         if type(call.callee) is forms.Call and last_name(call.callee.callee):
             return True  # a decorator applied by hand
-    return False
+    return sets_hints(statement)
 
 
 def _names_a_tool(call: forms.Call) -> bool:

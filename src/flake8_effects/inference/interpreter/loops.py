@@ -125,9 +125,9 @@ def _rounds_by_function(item: Value) -> list[tuple[Value, bool]]:
     """A list of tools that was filtered or built in a loop is still taken one tool at a time."""
     if not is_run(item):
         return [(item, True)]
-    by_function: dict[FunctionScope | None, Value] = {}
+    by_function: dict[FunctionScope | k.ToolObject | None, Value] = {}
     for atom in elements_of((item,)):
-        function = v.function_in(atom)
+        function = atom if type(atom) is k.ToolObject else v.function_in(atom)
         by_function[function] = (*by_function.get(function, ()), atom)
     return [(value, False) for value in by_function.values() or [()]]
 

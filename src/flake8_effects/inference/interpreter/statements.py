@@ -13,7 +13,7 @@ from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_aft
 from flake8_effects.inference.lookup import annotations, imports
 from flake8_effects.inference.objects import assignment, attributes, instances, mutation, pruning
 from flake8_effects.inference.solver.arguments import Args
-from flake8_effects.inference.solver.facts import Assumption
+from flake8_effects.inference.solver.facts import Assumption, vouched_by
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import FunctionScope
 from flake8_effects.results import Behaviour
@@ -30,7 +30,8 @@ def assume(frame: Frame, words: Words, at: int) -> None:
         return
     plain = SideEffectClass.READ_ONLY if words.speculatable else SideEffectClass.PURE
     effects = tuple(sorted(words.effects, reverse=True))
-    frame.note(Behaviour(effects, words.classes[0] if words.classes else plain), "assumed", at)
+    assumed = Behaviour(effects, words.classes[0] if words.classes else plain, vouched_by(words))
+    frame.note(assumed, "assumed", at)
     frame.circumstances = replace(
         frame.circumstances, assumption=Assumption(frame.scope, at, words)
     )
@@ -88,8 +89,12 @@ def return_from(frame: Frame, form: forms.Return) -> bool:
 @runs(forms.Raise)
 def _raise(frame: Frame, form: forms.Raise) -> bool:
     for expression in filter(None, (form.error, form.cause)):
-        for cls in v.of_kind(evaluate(frame, expression), k.Class):
+        raised = evaluate(frame, expression)
+        for cls in v.of_kind(raised, k.Class):
             instances.construct(frame, cls, Args(), form.at)
+        for each in v.of_kind(raised, k.LibraryName):
+            owner, _, name = frame.solver.catalog.canonical(each.dotted).rpartition(".")
+            frame.solver.libraries.call_model(frame, owner, name, None, Args(), form.at)
     return False
 
 

@@ -12,6 +12,7 @@ from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.interpreter import definitions, exceptions
 from flake8_effects.inference.libraries import (
     decorators,
+    gathering,
     http,
     http_hooks,
     iteration,
@@ -19,6 +20,7 @@ from flake8_effects.inference.libraries import (
     reflection,
     results,
     rows,
+    served,
     sql_expressions,
     statements,
     text_functions,
@@ -137,6 +139,8 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     **text_functions.HANDLERS,
     **tool_sdks.HANDLERS,
     **waiting.HANDLERS,
+    **served.HANDLERS,
+    **gathering.HANDLERS,
     "cached-property": _cached_property,
     "cast": _cast,
     "classmethod": _descriptor("classmethod"),

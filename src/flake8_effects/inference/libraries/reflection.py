@@ -11,6 +11,7 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.domain.widening import generalise
+from flake8_effects.inference.libraries import gathering
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import hierarchy, imports
 from flake8_effects.inference.objects import (
@@ -57,6 +58,8 @@ def _get_attribute(call: Invocation) -> Value:
 
 
 def _named_attribute(call: Invocation, atom: Atom, name: str, default: Value) -> Value:
+    if default and function_attributes.lacks(call.frame, atom, name):
+        return default
     found = attributes.read(call.frame, (atom,), name, call.at) if type(atom) is not k.Null else ()
     is_method = (
         found
@@ -70,6 +73,9 @@ def _named_attribute(call: Invocation, atom: Atom, name: str, default: Value) ->
 
 def _has_attribute(call: Invocation) -> Value:
     if name := v.only_text(call.args.get(1)):  # a property runs
+        owner = call.args.get(0)
+        if owner and all(function_attributes.lacks(call.frame, atom, name) for atom in owner):
+            return v.FALSE
         attributes.read(call.frame, v.of_kind(call.args.get(0), k.Instance), name, call.at)
     return v.ANY_BOOL
 
@@ -157,6 +163,8 @@ def _import_by_name(call: Invocation) -> Value:
 
 
 def _variables(call: Invocation) -> Value:
+    if functions := gathering.variables(call):
+        return functions
     owner = call.args.get(0)
     aliases.forget_contents(call.frame, (owner,))
     marks = v.marks_within(owner) & m.INHERITED | m.only_if(call.name == "globals", m.SHARED)

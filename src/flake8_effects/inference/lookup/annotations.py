@@ -109,15 +109,15 @@ def _instances(frame: Frame, form: Expression, depth: int) -> Value:
     head = form.owner if type(form) is forms.Subscript else form
     if not isinstance(head, forms.Name | forms.Attribute) or depth > _MAX_ALIAS_DEPTH:
         return v.ANYTHING
-    if alias := _alias(frame, head):
+    if alias := alias_of(frame, head):
         return _instances(*alias, depth + 1)
-    types, arguments = v.not_none(frame.evaluate(head)), _type_arguments(form)
+    types, arguments = v.not_none(frame.evaluate(head)), type_arguments(form)
     found = join_all(_applied(frame, atom, arguments, depth) for atom in types)
     # `Client = Any`, beside the real import, only keeps the annotation from failing at run time.
     return tuple(atom for atom in found if type(atom) is not k.Unknown) or v.ANYTHING
 
 
-def _type_arguments(form: Expression) -> list[Expression]:
+def type_arguments(form: Expression) -> list[Expression]:
     match form:
         case forms.Subscript(index=forms.Display(kind="tuple", items=items)):
             return items
@@ -126,11 +126,20 @@ def _type_arguments(form: Expression) -> list[Expression]:
     return []
 
 
-def _alias(frame: Frame, form: Expression) -> tuple[Frame, Expression] | None:
+def alias_of(frame: Frame, form: Expression) -> tuple[Frame, Expression] | None:
     """The definition of a type alias, which must be read as a type and not as a value."""
-    if type(form) is not forms.Name or frame.scope.holder(form.id):
+    module: Scope | k.Broken | None
+    if type(form) is forms.Attribute:
+        owner = v.only(frame.evaluate(form.owner), k.Module)
+        module, name = imports.scope_of(frame, owner) if owner else None, form.name
+    elif type(form) is forms.Name:
+        is_own = isinstance(frame.scope, FunctionScope) and form.id in frame.scope.bindings
+        holder = frame.scope if is_own else frame.scope.holder(form.id)
+        module, name = holder or frame.scope.module, form.id
+    else:
         return None
-    module, name = frame.scope.module, form.id
+    if not isinstance(module, Scope):
+        return None
     for _ in range(_MAX_ALIAS_DEPTH):
         indexes = module.bindings.get(name, ())
         statement = module.slice(indexes[0], name)[0] if len(indexes) == 1 else None

@@ -109,7 +109,7 @@ def _children(frame: Frame, cls: ClassScope) -> list[Atom]:
         for path in files_that(frame, "renames", spelling, cls):
             module = load_module(frame, path)
             if isinstance(module, ModuleScope):
-                spellings += [new for new in _renamings(module, spelling) if new not in spellings]
+                spellings += [new for new in renamings(module, spelling) if new not in spellings]
     children: list[Atom] = []
     for spelling in spellings:
         for path in dict.fromkeys([cls.module.path, *files_that(frame, "extends", spelling, cls)]):
@@ -130,7 +130,7 @@ def _children_in(frame: Frame, path: str, spelling: str, cls: ClassScope) -> lis
     ]
 
 
-def _renamings(module: ModuleScope, name: str) -> list[str]:
+def renamings(module: ModuleScope, name: str) -> list[str]:
     found = []
     for _, each in module.statements:
         if type(each) is forms.ImportFrom:

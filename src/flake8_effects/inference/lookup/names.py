@@ -46,8 +46,9 @@ def resolve(frame: Frame, name: str) -> Value:
 
 def _as_of_statement(frame: Frame, name: str, index: int) -> Value | None:
     scope = frame.scope
-    touching = scope.bindings[name]
-    if isinstance(scope, ModuleScope) and name != frame.subject and touching[-1] < index:
+    touching, pin = scope.bindings[name], frame.solver.pin
+    is_settled = touching and (touching[-1] < index or (pin and pin.is_variable(scope, name)))
+    if isinstance(scope, ModuleScope) and name != frame.subject and is_settled:
         return global_value(frame, scope, name)
     if name != frame.subject and index in touching and _is_compound(scope, index):
         return variable(frame, scope, name, index + 1, during=True)
@@ -78,7 +79,9 @@ class _Global(Key, frozen=True):
     name: str
 
     def compute(self, node: Node) -> Value:
-        module, name = self.module, self.name
+        module, name, pin = self.module, self.name, node.solver.pin
+        if pin and pin.is_variable(module, name):
+            return v.TRUE
         frame = Frame(node, module, len(module.body))
         last = module.bindings[name][-1] if name in module.bindings else -1
         value = imports.from_stars(frame, module, name, last) if module.star_imports else ()

@@ -17,6 +17,7 @@ from flake8_effects.inference.objects import (
     enums,
     function_attributes,
     implicit_calls,
+    pinned,
     records,
     unresolved,
 )
@@ -38,6 +39,8 @@ _OBJECT_METHODS = frozenset(
 
 
 def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
+    if (pin := frame.solver.pin) and (flag := pinned.attribute(frame, pin, owner, name, at)):
+        return flag
     if len(owner) == 1:
         # Only None: more likely a value that was not seen than a certain failure.
         return v.ANYTHING if type(owner[0]) is k.Null else _read(frame, owner[0], name, at)
@@ -81,6 +84,8 @@ def _of_routine(frame: Frame, atom: k.Routine, name: str, at: int) -> Value:
     is_current = atom.marks & m.OWNED or frame.solver.purpose.runs_setup_code
     if is_current and (instance := v.instance_behind(atom)):
         return _of_project(frame, instance, name, at)
+    if type_name := function_attributes.library_type(atom):
+        return frame.solver.libraries.member_of_object(frame, type_name, atom, name, at)
     if type(atom) is k.Super:
         return join_all([_past(frame, atom.past, owner, name, at) for owner in atom.receiver])
     if type(atom) is k.Descriptor and name in ("setter", "deleter", "getter"):

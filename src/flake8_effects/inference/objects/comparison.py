@@ -31,6 +31,8 @@ def truth(frame: Frame, atom: Atom, at: int = 0) -> bool | None:
     if type(atom) is not k.Instance:
         return _plain_truth(atom)
     ran = [call_special(frame, atom, name, (), at) for name in ("__bool__", "__len__")]
+    if atom.is_member and ran == [None, None]:  # true whatever its enum mixes in, if its value is
+        return all(truth(frame, each) for each in atom.field("_value_")) or None
     plain = all(type(base) is k.Class for base in hierarchy.lineage(frame, atom.scope))
     return True if plain and ran == [None, None] and not atom.marks & m.UNTRACKED else None
 

@@ -137,8 +137,10 @@ def initialise(frame: Frame, atom: k.Instance, line: Lineage, args: Args, at: in
                 _initialise_base(frame, atom, base, args, at)
         if not records.is_record(frame, cls):
             return (atom,)
+    validation.validate_fields(frame, cls, args, at)
     if not atom.marks & m.UNTRACKED:
-        fields = atom.fields()
+        # A library's base may have fields too, in which a tool's options stand.
+        fields = atom.fields() | (args.keywords if frame.solver.purpose.runs_setup_code else {})
         for position, (name, home) in enumerate(records.fields(frame, cls).items()):
             fields[name] = _argument(frame, home, name, args.at(position, name), at)
         atom = k.Instance(cls, atom.marks, atom.sites, fields)

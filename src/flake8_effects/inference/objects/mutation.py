@@ -87,7 +87,7 @@ def note_addition(frame: Frame, target: Expression, addition: Atom) -> None:
 def store(frame: Frame, atom: Atom, target: forms.Attribute, value: Value, how: str = "") -> Atom:
     """Assign an attribute directly, past any property. Gives the object afterwards."""
     name, at = target.name, target.at
-    if function := function_attributes.assigned(frame, atom, name, value):
+    if function := function_attributes.assigned(frame, atom, name, value, at):
         return function
     is_global = isinstance(atom, k.Module | k.Class | k.LibraryName)
     if is_global or (type(atom) is k.Function and atom.scope.is_outermost):

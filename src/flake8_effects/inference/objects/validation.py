@@ -1,24 +1,40 @@
-"""What a record runs on itself once its fields are set."""
+"""What runs when a record is built, when data is validated by its type, and when it is dumped."""
+
+from collections.abc import Callable, Collection, Iterator
 
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
-from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.lookup import hierarchy
-from flake8_effects.inference.objects import calls, instances
+from flake8_effects.inference.objects import (
+    attributes,
+    calls,
+    enums,
+    instances,
+    records,
+    unresolved,
+)
+from flake8_effects.inference.objects.type_hooks import hooks_of_type, is_modelled
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.solver.nodes import Key, Node
-from flake8_effects.inference.symbols.scopes import ClassScope
+from flake8_effects.inference.solver.nodes import Edge, Key, Node
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope
 from flake8_effects.project.questions import DecoratorNames
 from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import decorator_head
 
 _AFTER_INIT = ("__post_init__", "__attrs_post_init__", "model_post_init")
+_RAW = v.unknown(m.INPUT)
+_HOOK_ARGUMENTS = Args((_RAW, v.ANYTHING, v.ANYTHING))
 
 
 def validated(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
     """A record built from data that is not known."""
-    (instance,) = v.of_kind(v.any_instance(cls, args.derived()), k.Instance)
-    return run_validators(frame, instance, at)
+    if frame.solver.wants_effects:
+        _run_node(frame, _FieldsValidated(cls), cls, at)
+    return run_validators(frame, k.Instance(cls, args.derived() | m.UNTRACKED), at)
 
 
 def run_validators(frame: Frame, record: k.Instance, at: int) -> Value:
@@ -31,8 +47,177 @@ def run_validators(frame: Frame, record: k.Instance, at: int) -> Value:
         elif function:
             receiver = [(k.Class(cls),)] if function.receiver else []
             method = hook.getter if type(hook) is k.Descriptor else (hook,)
-            calls.call(frame, method, Args((*receiver, v.ANY_DATA, v.ANYTHING)), at)
+            data = v.marked(v.ANY_DATA, record.inner & m.INPUT)
+            calls.call(frame, method, Args((*receiver, data, v.ANYTHING)), at)
     return instance
+
+
+def validate_fields(frame: Frame, cls: ClassScope, args: Args, at: int) -> None:
+    """Validate a constructor's arguments by their fields' types, where its class does that."""
+    if not frame.solver.wants_effects or not _checks_its_fields(frame, cls):
+        return
+    for position, (name, home) in enumerate(records.fields(frame, cls).items()):
+        given = args.get(position, name)
+        # A field with an alias is given under another name.
+        if not given and not set(args.keywords) <= records.fields(frame, cls).keys():
+            given = _RAW
+        hooks = hooks_of_type(frame, home.annotations[name], home, is_in_header=False)
+        if given:
+            validate(frame, hooks if _may_be_raw(given) else v.of_kind(hooks, k.Marker), at)
+        else:
+            validate(frame, v.of_kind(hooks, k.Factory), at)
+
+
+def _checks_its_fields(frame: Frame, cls: ClassScope) -> bool:
+    if "pydantic.BaseModel" in hierarchy.library_bases(frame, cls):
+        return True
+    defining = frame.lazy(cls.parent, cls.parent.index_of(cls.at))
+    decorators = (a for form in cls.decorators for a in defining.evaluate(decorator_head(form)))
+    return any(type(a) is k.LibraryName and a.dotted.startswith("pydantic.") for a in decorators)
+
+
+def _may_be_raw(value: Value) -> bool:
+    """Whether a model may have to be built from it."""
+    return any(
+        isinstance(atom, k.Vague | k.Mapping)
+        or (isinstance(atom, k.Sequence | k.Run) and any(map(_may_be_raw, atom.parts)))
+        for atom in value
+    )
+
+
+def validate_arguments(
+    frame: Frame, function: FunctionScope, supplied: Collection[str], at: int
+) -> None:
+    for parameter in function.form.parameters:
+        if parameter.annotation and parameter.name not in (*supplied, function.receiver):
+            validate(frame, hooks_of_type(frame, parameter.annotation, function, True), at)
+
+
+def validate(frame: Frame, hooks: Value, at: int) -> None:
+    """Run what `hooks_of_type` found, for data that is not known."""
+    for atom in hooks if frame.solver.wants_effects else ():
+        match atom:
+            case k.Marker(role="validator"):
+                calls.call_if_given(frame, atom.function, _HOOK_ARGUMENTS, at)
+            case k.Factory():
+                calls.call(frame, atom.function, Args(), at)
+            case k.Class():
+                _run_node(frame, _Validated(atom.scope), atom.scope, at)
+            case k.Broken():
+                unresolved.note_broken(frame, atom, at)
+            case k.Foreign(chain=name) | k.LibraryName(dotted=name):
+                unresolved.note(frame, name, at)
+            case k.Unknown():
+                unresolved.note(frame, "its schema", at)
+
+
+def _run_node(frame: Frame, key: Key, cls: ClassScope, at: int) -> None:
+    """A node of its own serves every use of a class, and ends recursion through its fields."""
+    frame.spend(1)
+    frame.node.edges[Edge(frame.solver.solve(frame.node, key, cls), at, frame.circumstances)] = None
+
+
+def _field_hooks(frame: Frame, cls: ClassScope) -> Iterator[Value]:
+    for name, home in records.fields(frame, cls).items():
+        yield hooks_of_type(frame, home.annotations[name], home, is_in_header=False)
+
+
+def _has_fields(frame: Frame, cls: ClassScope) -> bool:
+    return records.is_record(frame, cls) or "typing.TypedDict" in hierarchy.library_bases(
+        frame, cls
+    )
+
+
+class _FieldsValidated(Key, frozen=True):
+    cls: ClassScope
+
+    def compute(self, node: Node) -> Value:
+        frame, cls = Frame(node, self.cls, len(self.cls.body)), self.cls
+        for hooks in _field_hooks(frame, cls):
+            validate(frame, hooks, cls.at)
+        for name, home in records.fields(frame, cls).items():
+            validate(frame, v.of_kind(hierarchy.own_member(frame, home, name), k.Factory), cls.at)
+        return ()
+
+
+class _Validated(Key, frozen=True):
+    cls: ClassScope
+
+    def compute(self, node: Node) -> Value:
+        frame, cls = Frame(node, self.cls, len(self.cls.body)), self.cls
+        line = hierarchy.lineage(frame, cls)
+        if _has_fields(frame, cls):
+            _run_node(frame, _FieldsValidated(cls), cls, cls.at)
+        if _has_fields(frame, cls) or enums.is_enum(frame, cls):
+            calls.call(frame, (k.Class(cls),), Args((), None, _RAW), cls.at)
+        elif any(not _is_known_base(frame, base) for base in line):
+            unresolved.note(frame, f"the base of {cls.name}", cls.at)
+        return ()
+
+
+def _is_known_base(frame: Frame, base: Atom) -> bool:
+    return type(base) is k.Class or (
+        type(base) is k.LibraryName and is_modelled(frame, base.dotted)
+    )
+
+
+def serialise(frame: Frame, value: Value, at: int) -> None:
+    """Run the serialisers and computed fields of the records in a value, or that a type names."""
+    for atom in value if frame.solver.wants_effects else ():
+        if type(atom) is k.Marker and atom.role == "serialiser":
+            calls.call(frame, atom.function, _HOOK_ARGUMENTS, at)
+        elif isinstance(atom, k.Instance | k.Class):
+            below = hierarchy.subclasses(frame, atom.scope) if atom.marks & m.INEXACT else ()
+            for cls in (atom.scope, *hierarchy.project_classes(below)):
+                _run_node(frame, _Serialised(cls, atom.marks & m.OWNERSHIP), cls, at)
+        if isinstance(atom, k.Instance | k.Container | k.Run):
+            for part in atom.parts:
+                if v.marks_within(part) & m.HOLDS_OBJECTS:
+                    serialise(frame, v.part_of(atom, part), at)
+
+
+class _Serialised(Key, frozen=True):
+    cls: ClassScope
+    owner: Marks
+
+    def compute(self, node: Node) -> Value:
+        frame, cls = Frame(node, self.cls, len(self.cls.body)), self.cls
+        if not _has_fields(frame, cls):
+            return ()
+        instance = v.any_instance(cls, self.owner | m.INPUT)
+        for name in _methods(
+            frame, cls, lambda _, used: _is_any(used, "serializer", "computed_field")
+        ):
+            # Reading a computed field runs it.
+            method = attributes.read(frame, instance, name, cls.at)
+            calls.call_if_given(frame, v.of_kind(method, k.Routine), _HOOK_ARGUMENTS, cls.at)
+        for hooks in _field_hooks(frame, cls):
+            serialise(frame, hooks, cls.at)
+        return ()
+
+
+def _is_any(decorators: list[str], *endings: str) -> bool:
+    return any(dotted.endswith(endings) for dotted in decorators)
+
+
+def _methods(
+    frame: Frame, cls: ClassScope, is_wanted: Callable[[str, list[str]], bool]
+) -> dict[str, ClassScope]:
+    """Picked by name and decorators, with the nearest class in which each is so."""
+    found = {}
+    for each in reversed(hierarchy.ancestors(frame, cls)):
+        for _, statement in each.statements:
+            if type(statement) is forms.Stub:
+                name = statement.name
+                used = frame.ask(DecoratorNames(each.module.path, statement.unit))
+            elif type(statement) is forms.Def:
+                method = each.function(statement.function)
+                name, used = method.name, method.decorator_names
+            else:
+                continue
+            if is_wanted(name, used):
+                found[name] = each
+    return found
 
 
 class _Validators(Key, frozen=True):
@@ -40,17 +225,19 @@ class _Validators(Key, frozen=True):
 
     def compute(self, node: Node) -> Value:
         frame = Frame(node, self.cls, len(self.cls.body))
-        found: dict[str, Value] = {}
-        for each in reversed(hierarchy.ancestors(frame, self.cls)):
-            for _, statement in each.statements:
-                if type(statement) is forms.Stub:
-                    name = statement.name
-                    used = frame.ask(DecoratorNames(each.module.path, statement.unit))
-                elif type(statement) is forms.Def:
-                    method = each.function(statement.function)
-                    name, used = method.name, method.decorator_names
-                else:
-                    continue
-                if name in _AFTER_INIT or any(dotted.endswith("validator") for dotted in used):
-                    found[name] = hierarchy.own_member(frame, each, name)
-        return tuple(atom for hook in found.values() for atom in hook)
+        found = _methods(
+            frame, self.cls, lambda name, used: name in _AFTER_INIT or _is_any(used, "validator")
+        )
+        return tuple(
+            a for name, cls in found.items() for a in hierarchy.own_member(frame, cls, name)
+        )
+
+
+def functions_behind(frame: Frame, callee: Atom) -> list[FunctionScope]:
+    """The `def`s whose parameters a framework reads for a function, a class or an instance."""
+    members: Value = (callee,)
+    if isinstance(callee, k.Class | k.Instance):
+        name = "__init__" if type(callee) is k.Class else "__call__"
+        definers = hierarchy.project_classes(hierarchy.definers(frame, callee, name))
+        members = tuple(a for cls in definers for a in hierarchy.own_member(frame, cls, name))
+    return list(filter(None, map(v.function_in, members)))

@@ -15,9 +15,10 @@ from flake8_effects.inference.objects import (
     instances,
     mutation,
     unresolved,
+    validation,
 )
+from flake8_effects.inference.objects.registering import apply_registrar
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
-from flake8_effects.inference.solver.facts import Registration, RegistrationKind
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.syntax import forms
 
@@ -40,15 +41,6 @@ def wrapped(function: Value, additions: k.Additions, hooks: Value = ()) -> Value
         else k.Wrapped(v.function_in(atom), (atom, *hooks), additions)
         for atom in function
     )
-
-
-def register(
-    frame: Frame, kind: RegistrationKind, handler: Value, name: Value, options: Value, at: int
-) -> None:
-    if frame.solver.purpose.runs_setup_code:
-        decorating = frame.circumstances.decorating
-        made = Registration(kind, handler, c.as_key(name), options, at, decorating)
-        frame.node.registrations += (made,)
 
 
 def call(frame: Frame, atom: k.Routine, args: Args, at: int) -> Value:
@@ -84,8 +76,7 @@ def call(frame: Frame, atom: k.Routine, args: Args, at: int) -> Value:
         case k.InheritedMethod():
             return _call_inherited(frame, atom, args, at)
         case k.Registrar():
-            register(frame, atom.kind, args.get(0), atom.name, atom.options, at)
-            return args.get(0)
+            return apply_registrar(frame, atom, args.get(0), at)
     return unresolved.call(frame, atom, args, at)
 
 
@@ -94,6 +85,12 @@ def _call_wrapped(frame: Frame, atom: k.Wrapped, args: Args, at: int) -> Value:
         unresolved.note_broken(frame, broken, at)
     result = calls.call(frame, v.marked(atom.callee, atom.marks & m.OWNERSHIP), args, at)
     for behaviour, label in atom.additions:
+        if behaviour == function_attributes.TYPED:
+            continue
+        if behaviour == "validated":
+            for function in filter(None, [v.function_in(atom)]):
+                validation.validate_arguments(frame, function, (), at)
+            continue
         if behaviour == "memoised":  # on the instance, so only a shared one keeps it
             owner = v.marks_within(args.get(0)) & m.OWNED
             behaviour, result = "housekeeping" if owner else "", v.marked(result, owner)

@@ -31,7 +31,7 @@ class Dispatcher(NamedTuple):
                 (context,),
                 (c.mapping({"name": name, "arguments": arguments}, marks=m.RECORD),),
             )
-        return Entry(self.function, self.handler, given)
+        return Entry(self.function, self.handler, given, is_served=True)
 
 
 class Branch(NamedTuple):

@@ -1,6 +1,6 @@
 """Collecting what a run of set-up code registered, with where each claim stands."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -8,11 +8,12 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.libraries.gathering import FunctionsOf
 from flake8_effects.inference.lookup.hierarchy import Definers
 from flake8_effects.inference.lookup.registries import RegistryUse
 from flake8_effects.inference.solver.facts import Registration
 from flake8_effects.inference.solver.nodes import Node, reachable
-from flake8_effects.inference.symbols.scopes import FunctionScope, Position, Scope
+from flake8_effects.inference.symbols.scopes import FunctionScope, Located, Position, Scope
 
 _OVERRIDES = ("tool", "add_tool", "__init__", "decorator", "from_function")
 
@@ -22,11 +23,18 @@ class Found(NamedTuple):
     place: Position  # where the claim is reported
     start: Scope | None  # the function that was run for any arguments to find it
     through: frozenset[Scope]
+    site: Located | None = None  # the statement that was run, outside any function
+
+    @property
+    def identity(self) -> Hashable:
+        """The same however its set-up code was reached."""
+        made = self.registration
+        return made.kind, made.decorating or self.subject
 
     @property
     def subject(self) -> str | FunctionScope | None:
         """What tells it from other registrations."""
-        if self.registration.kind == "definition":
+        if self.registration.kind in ("definition", "amendment"):
             return v.only_text(self.registration.name)
         return v.first_function(self.registration.handler)
 
@@ -74,6 +82,8 @@ def _deferred(root: Node) -> set[FunctionScope | None]:
     edges = (edge for node in nodes if isinstance(node.key, RegistryUse) for edge in node.edges)
     stored = {edge.circumstances.decorating for edge in edges if edge.node.registers}
     wrappers = (atom for node in nodes for atom in v.of_kind(node.value, k.Wrapped))
+    tables = (a for node in nodes if isinstance(node.key, FunctionsOf) for a in node.value)
+    stored |= {v.first_function(function) for table in tables for function in table.parts}
     return stored | {atom.origin for atom in wrappers if v.instance_behind(atom)}
 
 
@@ -105,23 +115,32 @@ def _has_unknown(value: Value, depth: int = 6) -> bool:
 
 def is_vague(found: Found) -> bool:
     made = found.registration
-    return _has_unknown(made.handler) or _has_unknown(made.name) or _has_unknown(made.options, 1)
+    if made.kind == "policy":  # its tools are known by their functions and classes alone
+        return made.terms.reach == "served" or _has_unknown(v.of_kind(made.handler, k.Vague))
+    shallow = (made.options, v.of_kind(made.hooks, k.Vague))
+    return any(map(_has_unknown, (made.handler, made.name))) or any(
+        _has_unknown(value, 1) for value in shallow
+    )
 
 
 def most_specific(found: list[Found]) -> list[Found]:
     """Drop what a function gave for any arguments, where its callers gave the real ones."""
-    better: dict[Scope, set[object]] = {}
+    better: dict[tuple[Scope, bool], set[object]] = {}
     for each in found:
         # A function also registers through the closure that it returns.
         closures = (s for s in each.through if isinstance(s, FunctionScope) and not s.is_outermost)
         for scope in {*each.through, *(closure.parent for closure in closures)} - {each.start}:
-            better.setdefault(scope, set()).add(each.subject)
+            better.setdefault((scope, _is_about_others(each)), set()).add(each.subject)
     kept = []
     for each in found:
-        others = better.get(each.start) if each.start else None
+        others = better.get((each.start, _is_about_others(each))) if each.start else None
         function = v.first_function(each.registration.handler)
         wraps_unknown = function is not None and "wraps" in function.decorator_names
         is_named = not _has_unknown(each.registration.name) and not wraps_unknown
         if not others or (each.subject not in others and each.subject and is_named):
             kept.append(each)
     return kept
+
+
+def _is_about_others(found: Found) -> bool:
+    return found.registration.kind in ("policy", "amendment")

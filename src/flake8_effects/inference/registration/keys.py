@@ -12,7 +12,7 @@ from flake8_effects.inference.roots import defining_frame
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args, open_args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Key, Node
-from flake8_effects.inference.symbols.scopes import FunctionScope, Located, Scope
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Located, Scope
 from flake8_effects.syntax import forms
 
 OPTIONAL_STEPS = 20_000  # for code that is run only on the chance that it registers something
@@ -69,8 +69,8 @@ class DecoratorTrial(Key, frozen=True):
         return ()
 
 
-class ConcreteInstances(Key, frozen=True):
-    """An instance of each class at the bottom of the hierarchy that an annotation names."""
+class ConcreteClasses(Key, frozen=True):
+    """Each class at the bottom of an annotation's hierarchy, with its ancestors up to that."""
 
     scope: FunctionScope
     annotation: forms.Expression
@@ -79,8 +79,13 @@ class ConcreteInstances(Key, frozen=True):
         frame = Frame(node, self.scope, 0)
         declared = annotations.declared(frame, self.annotation, self.scope, header=True)
         return tuple(
-            k.Instance(cls, m.UNTRACKED | m.SHARED)
+            _line(hierarchy.ancestors(frame, cls), each.scope)
             for each in v.of_kind(declared, k.Instance)
             for cls in hierarchy.project_classes(hierarchy.subclasses(frame, each.scope))
             if not hierarchy.subclasses(frame, cls)
         )
+
+
+def _line(ancestors: hierarchy.Family, base: ClassScope) -> k.Sequence:
+    below = ancestors[: ancestors.index(base)] if base in ancestors else ancestors
+    return k.Sequence("tuple", tuple((k.Class(each),) for each in (*below, base)))

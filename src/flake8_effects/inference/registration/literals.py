@@ -9,7 +9,7 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import elements_of
 from flake8_effects.inference.solver.facts import Registration
-from flake8_effects.inference.symbols.scopes import FunctionScope
+from flake8_effects.inference.symbols.scopes import Scope
 from flake8_effects.syntax.forms import Constant
 
 Literal = Constant | EllipsisType  # `...` stands for what is computed at run time
@@ -23,7 +23,7 @@ class HintTable(NamedTuple):
 class Claim(NamedTuple):
     """One of the product's own decorators."""
 
-    function: FunctionScope
+    subject: Scope  # a function or a class
     decorator: str
     spellings: tuple[str | None, ...]  # of its arguments; None for one that is computed
     is_computed: bool  # whether its arguments may differ from run to run
@@ -46,13 +46,13 @@ def _literal(value: Value) -> Literal:
     return atom.literal if len(value) == 1 and v.is_constant(atom := value[0]) else ...
 
 
-def claim_of(function: FunctionScope, registration: Registration) -> Claim:
+def claim_of(subject: Scope, registration: Registration) -> Claim:
     options = v.only(registration.options, k.Mapping)
     entries = options.entries() if options else {}
     given = tuple(item for each in entries.get("given", ()) for item in each.parts)
     ttl = v.only(entries.get("ttl", ()), k.Number)
     return Claim(
-        function,
+        subject,
         v.only_text(registration.name) or "",
         tuple(map(_spelling, elements_of(given))),
         not c.is_fixed(given) or any(len(item) > 1 for item in given),

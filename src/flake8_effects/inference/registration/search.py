@@ -1,26 +1,38 @@
 """Picking the code that may register a tool or make a claim, so that no other is parsed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import starmap
 
+from flake8_effects.catalog.frameworks import HANDLER_INTRINSICS, TOOL_INTRINSICS, Cue
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.evaluator import Evaluator
 from flake8_effects.inference.heuristics.registration_sites import (
-    COMMON_NAMES,
+    KNOWN_BY_SHAPE,
     PLAIN_DECORATORS,
-    REGISTERING_CALLS,
+    calls_by_name,
 )
+from flake8_effects.inference.lookup.hierarchy import renamings
 from flake8_effects.inference.registration.keys import OPTIONAL_STEPS, DecoratorTrial, DottedName
-from flake8_effects.inference.symbols.scopes import ModuleScope, Scope
-from flake8_effects.project.mentions import SDK_PACKAGES
+from flake8_effects.inference.registration.packages import Packages
+from flake8_effects.inference.symbols.scopes import (
+    ClassScope,
+    FunctionScope,
+    Located,
+    ModuleScope,
+    Scope,
+)
+from flake8_effects.project.mentions import Way
 from flake8_effects.project.questions import (
     DecoratorNames,
     FilesMentioning,
+    Importers,
     UnitDigest,
     UnitsMentioning,
 )
 from flake8_effects.project.sources import OUTLINE
+from flake8_effects.syntax.queries import last_name
 from flake8_effects.syntax.source import SourceError
 
 UnitName = tuple[str, str]  # a path, and a key within that file
@@ -28,18 +40,40 @@ _DECORATOR = re.compile(r"^[ \t]*@((?:\w+\.)*\w*)", re.MULTILINE)
 
 
 class Search:
-    def __init__(self, evaluator: Evaluator, files: list[str]) -> None:
+    def __init__(self, evaluator: Evaluator, files: list[str], wants_handlers: bool) -> None:
         self._evaluator = evaluator
         self._program = evaluator.program
         self._tree = evaluator.program.tree
-        self._files = set(files)
-        self._near_an_sdk = {*self.marked("sdk"), *self.marked("own")}
+        self.files, self._files = files, set(files)
+        self.wants_handlers = wants_handlers
+        self.packages = Packages(self._tree)
+        self.frameworks = self._program.catalog.frameworks.in_use(self._importers, wants_handlers)
+        self._users = {
+            each.model: {path for name in each.imports for path in self._importers(name)}
+            for each in self.frameworks
+        }
+        self._near_an_sdk = set(self.marked("mcp")).union(*self._users.values())
+        self._cues = [
+            (framework.model, cue)
+            for framework in self.frameworks
+            for cue in framework.cues
+            if wants_handlers or not cue.is_for_handlers
+        ]
+        self.cues = KNOWN_BY_SHAPE | {cue.name for _, cue in self._cues}
+        self._declaring = TOOL_INTRINSICS | (HANDLER_INTRINSICS if wants_handlers else frozenset())
         self._tried: dict[Value, bool] = {}
 
+    def is_own(self, path: str) -> bool:
+        return path in self._files
+
+    def _importers(self, dotted: str) -> list[str]:
+        return list(filter(self.is_own, self._tree.ask(Importers(dotted))))
+
+    def _mentioning(self, way: Way, name: str) -> list[str]:
+        return list(filter(self.is_own, self._tree.ask(FilesMentioning(way, name))))
+
     def marked(self, marker: str) -> list[str]:
-        return [
-            path for path in self._tree.ask(FilesMentioning("marks", marker)) if path in self._files
-        ]
+        return self._mentioning("marks", marker)
 
     def load(self, path: str, key: str) -> Scope | None:
         """None for what cannot be parsed, which `check` reports for itself."""
@@ -50,74 +84,95 @@ class Search:
         except SourceError:
             return None
 
+    def _units(self, way: Way, name: str, paths: list[str] | None = None) -> list[UnitName]:
+        paths = self._mentioning(way, name) if paths is None else paths
+        return [(p, key) for p in paths for key in self._tree.ask(UnitsMentioning(p, way, name))]
+
     def units_calling(self, name: str) -> list[UnitName]:
-        paths = [
-            path for path in self._tree.ask(FilesMentioning("calls", name)) if path in self._files
-        ]
-        return [
-            (p, key) for p in paths for key in self._tree.ask(UnitsMentioning(p, "calls", name))
-        ]
+        return self._units("calls", name)
 
     def units_marked(self, path: str, marker: str) -> list[str]:
         return self._tree.ask(UnitsMentioning(path, "marks", marker))
+
+    def _scopes_in(self, units: Iterable[UnitName]) -> Iterator[Scope]:
+        for outer in filter(None, starmap(self.load, units)):
+            yield from outer.with_descendants()
+
+    def callers_of(self, callee: FunctionScope) -> Iterator[Located]:
+        """The statements that call anything of its name, tests aside."""
+        name = callee.parent.name if callee.name == "__init__" else callee.name
+        standings = ("", self._tree.standing(callee.module.path))
+        units = (
+            each for each in self.units_calling(name) if self._tree.standing(each[0]) in standings
+        )
+        for scope in self._scopes_in(units):
+            yield from calls_by_name(scope).get(name, ())
+
+    def scopes_mentioning(self, word: str) -> Iterator[Scope]:
+        """Outside tests."""
+        for path in (each for each in self.files if self._tree.standing(each) != "test"):
+            source = self._tree.source(path)
+            if word in source.searchable_text and not source.error:
+                found = re.finditer(rf"\b{re.escape(word)}\b", source.searchable_text)
+                keys = source.units_at(match.start() for match in found)
+                yield from self._scopes_in((path, key) for key in keys)
+
+    def calls_with_keyword(self, cls: ClassScope, keyword: str) -> Iterator[Located]:
+        """The statements that may pass a keyword to a constructor, or from it to its base's."""
+        written = re.compile(rf"[(,]\s*{keyword}\s*=")
+        own = [
+            (cls.module.path, key) for key, stub in cls.module.stubs.items() if stub.scope is cls
+        ]
+        for name, units in ((cls.name, self.units_calling(cls.name)), ("__init__", own)):
+            for path, key in units:
+                is_its_own = self._tree.standing(path) in ("", self._tree.standing(cls.module.path))
+                if is_its_own and written.search(self._tree.source(path).searchable(key)):
+                    for scope in self._scopes_in([(path, key)]):
+                        yield from calls_by_name(scope).get(name, ())
+
+    def classes_extending(self, names: set[str]) -> Iterator[ClassScope]:
+        """The classes with a base that is spelt so, or as one of these is renamed."""
+        spellings = sorted(names)
+        for name in sorted(names):
+            for module in self._scopes_in((p, OUTLINE) for p in self._mentioning("renames", name)):
+                spellings += renamings(module.module, name)
+        for name in dict.fromkeys(spellings):
+            for scope in self._scopes_in(self._units("extends", name)):
+                if isinstance(scope, ClassScope) and name in map(last_name, scope.bases):
+                    yield scope
 
     def candidates(self) -> list[UnitName]:
         near = self._near_an_sdk
         if not near:
             return []
-        units = {
-            (path, key)
-            for name in REGISTERING_CALLS
-            for path, key in self.units_calling(name)
-            if path in near or name not in COMMON_NAMES
-        }
+        units = {each for name in KNOWN_BY_SHAPE for each in self.units_calling(name)}
+        for model, cue in self._cues:
+            units.update(self._units_for(cue, self._users[model]))
         for path in near.intersection(self.marked("registers")):
             units.update((path, key) for key in self.units_marked(path, "registers"))
-        packages = self._packages_that_reach(self._sdk_users({path for path, _ in units}))
+        # A word such as "mcp" also turns up in lists of keywords, and in prose.
+        users = near.intersection(path for path, _ in units).union(*self._users.values())
+        packages = self.packages.reaching(users)
         for path in self.marked("decorated"):
-            if self._package(path) in packages:
-                keys = self.units_marked(path, "decorated")
-                unsettled = [key for key in keys if key != OUTLINE and (path, key) not in units]
-                units.update((path, key) for key in unsettled if self._may_declare(path, key))
+            if self.packages.of(path) in packages:
+                unsettled = (
+                    k for k in self.units_marked(path, "decorated") if (path, k) not in units
+                )
+                units.update([(path, key) for key in unsettled if self._may_declare(path, key)])
         return sorted(units)
 
-    def _sdk_users(self, registering: set[str]) -> set[str]:
-        """A word such as "mcp" also turns up in lists of keywords, and in prose."""
-        users = self._near_an_sdk & registering
-        if set(map(self._package, users)) != set(map(self._package, self._near_an_sdk)):
-            for name in SDK_PACKAGES:
-                users.update(
-                    self._files.intersection(self._tree.ask(FilesMentioning("imports", name)))
-                )
-        return users
-
-    def _package(self, path: str) -> str:
-        return self._tree.relative(path).removeprefix("src/").partition("/")[0]
-
-    def _packages_that_reach(self, paths: set[str]) -> set[str]:
-        """The top-level packages and scripts that hold these files, or may import them."""
-        files: dict[str, list[str]] = {}
-        for path in self._tree.files:
-            files.setdefault(self._package(path), []).append(path)
-        found = sorted(set(map(self._package, paths)))
-        known = set(found)
-        for package in found if len(found) < len(files) else ():
-            for name in sorted(set(self._import_names(package, files[package]))):
-                importers = map(self._package, self._tree.ask(FilesMentioning("imports", name)))
-                new = sorted(set(importers) - known)
-                known.update(new)
-                found += new
-        return known
-
-    def _import_names(self, package: str, paths: list[str]) -> Iterator[str]:
-        """Outside a regular package, any folder or file may be imported by its own name."""
-        yield package.removesuffix(".py")
-        relatives = list(map(self._tree.relative, paths))
-        if not any(each.endswith(f"{package}/__init__.py") for each in relatives):
-            yield from (name.removesuffix(".py") for each in relatives for name in each.split("/"))
+    def _units_for(self, cue: Cue, users: set[str]) -> list[UnitName]:
+        """A common name means something only near its framework."""
+        paths = self._mentioning("calls", cue.name)
+        if paths and "tool" not in cue.name.lower():
+            packages = self.packages.reaching(users) if cue.is_method else set()
+            paths = [p for p in paths if p in users or self.packages.of(p) in packages]
+        return self._units("calls", cue.name, paths)
 
     def _may_declare(self, path: str, key: str) -> bool:
         """Whether a decorator on a function or in it may, going by what its name refers to."""
+        if key == OUTLINE:  # there, it is on a class
+            return self._declares_a_class(path)
         own = self._tree.ask(DecoratorNames(path, key))
         nested = _DECORATOR.findall(self._tree.source(path).unit_text(key))[len(own) :]
         own, nested = _unusual(own), _unusual(nested)
@@ -139,6 +194,13 @@ class Search:
             self._may_register_inside(module, dotted) for dotted in nested
         )
 
+    def _declares_a_class(self, path: str) -> bool:
+        """Only the product's own decorators do, and a file that renames one imports it."""
+        is_a_user = path in self._importers("flake8_effects")
+        return is_a_user and bool(
+            _unusual(_DECORATOR.findall(self._tree.source(path).unit_text(OUTLINE)))
+        )
+
     def _may_register_inside(self, module: ModuleScope, dotted: str) -> bool:
         """What a function's own variable holds shows only by running it."""
         is_global = dotted.partition(".")[0] in module.bindings
@@ -157,9 +219,8 @@ class Search:
             owner, name = atom.owner, atom.name
         else:
             return False
-        return name not in REGISTERING_CALLS and not any(
-            "intrinsic" in model.options for model in catalog.calls(owner, name)
-        )
+        intrinsics = {model.options.get("intrinsic") for model in catalog.calls(owner, name)}
+        return name not in KNOWN_BY_SHAPE and self._declaring.isdisjoint(intrinsics)
 
     def _registers(self, scope: Scope, index: int, dotted: str) -> bool:
         """A decorator is tried once for all its uses."""

@@ -1,25 +1,29 @@
-"""From what set-up code registered to a project's tools and claims."""
+"""From what set-up code registered to a project's tools, handlers and claims."""
 
-from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from flake8_effects.catalog.holes import shown
+from flake8_effects.catalog.model import Word
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
-from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.strings import plain
 from flake8_effects.inference.evaluator import Evaluator
+from flake8_effects.inference.registration.classes import ClassFinder, ToolClass
 from flake8_effects.inference.registration.dispatch import Dispatcher, Routing
 from flake8_effects.inference.registration.found import Found
 from flake8_effects.inference.registration.literals import Claim, HintTable, claim_of, hint_tables
+from flake8_effects.inference.registration.policies import Member, Policies
 from flake8_effects.inference.registration.search import Search
 from flake8_effects.inference.registration.setup_code import SetupRunner
+from flake8_effects.inference.registration.templates import method_left_to
+from flake8_effects.inference.registration.withheld import Withheld
 from flake8_effects.inference.roots import Entry
+from flake8_effects.inference.solver.modes import Pin
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Position, Scope
-from flake8_effects.syntax import forms
-from flake8_effects.syntax.source import SourceError
 
 _SIBLINGS = 3
 
@@ -29,19 +33,24 @@ class Tool(NamedTuple):
     name: str
     function: FunctionScope | None
     hints: list[HintTable] | None
+    model: str = ""  # its framework's file, where that is known
+    words: tuple[Word, ...] = ()
     # `add_tool(method)` may only hand over what a decorator has already made a tool.
-    is_registered_again: bool
+    is_registered_again: bool = False
     entries: tuple[Entry, ...] = ()
     routing: Routing | None = None  # for a low-level definition
-    # For a tool that is a class: the handler that all such tools share, which is not evaluated.
-    unseen: FunctionScope | None = None
+    # For a tool whose class the project's own base serves: the handler that all such tools share.
+    shared: Entry | None = None
+    ways: tuple[Found, ...] = ()
 
 
-class Registered(NamedTuple):
-    tools: list[Tool]
-    claims: list[Claim]
-    commented: list[Scope]  # the outlines and outermost functions with an `# effects:` comment
-    abandoned: list[Scope]  # set-up code that passes the budget
+class Handler(NamedTuple):
+    """One that its protocol calls safe."""
+
+    place: Position
+    function: FunctionScope
+    kind: str
+    entry: Entry
 
 
 class _Identity(NamedTuple):
@@ -51,76 +60,172 @@ class _Identity(NamedTuple):
     name: str
 
 
-def find_registered(evaluator: Evaluator, files: list[str]) -> Registered:
-    search = Search(evaluator, files)
-    runner = SetupRunner(evaluator, search)
-    runner.run()
-    claims = [
-        claim_of(function, made)
-        for made in (each.registration for each in runner.found)
-        if made.kind == "claim" and (function := made.decorating or v.first_function(made.handler))
-    ]
-    commented = [
-        scope
-        for path in search.marked("comment")
-        for key in search.units_marked(path, "comment")
-        if (scope := search.load(path, key))
-    ]
-    return Registered(list(_tools(evaluator, runner.found)), claims, commented, runner.abandoned)
+class Registered:
+    """All that a project's set-up code, and its classes, register."""
 
+    def __init__(self, evaluator: Evaluator, files: list[str], wants_handlers: bool) -> None:
+        self._evaluator = evaluator
+        self.search = Search(evaluator, files, wants_handlers)
+        runner, finder = SetupRunner(evaluator, self.search), ClassFinder(evaluator, self.search)
+        runner.run()
+        self._found, self._lines = runner.found, runner.lines
+        self._classes = list(finder.find())
+        self._policies = Policies(self._found, evaluator.program.tree, self.search.packages)
+        self._withheld = cache(lambda pin: Withheld(evaluator, self.search, self._found, pin))
+        self.abandoned = runner.abandoned + finder.abandoned  # code that passes the budget
 
-def _grouped(found: list[Found]) -> dict[_Identity, tuple[Value, Value]]:
-    """Each tool's handler and hints, over all the ways in which it is registered."""
-    grouped: dict[_Identity, tuple[Value, Value]] = {}
-    for made, place, _, _ in found:
-        if made.kind not in ("tool", "definition"):
-            continue
-        for function, part in _by_function(made.handler, made.decorating).items():
-            for name in _tool_names(made.name, function, place):
-                identity = _Identity(place, made.kind == "definition", function, name)
-                handler, hints = grouped.get(identity, ((), ()))
-                grouped[identity] = join(handler, part), join(hints, made.options)
-    return grouped
+    def claims(self) -> Iterator[Claim]:
+        for made in (each.registration for each in self._of_kind("claim")):
+            cls = v.only(made.handler, k.Class)
+            subject = cls.scope if cls else made.decorating or v.first_function(made.handler)
+            if subject:
+                yield claim_of(subject, made)
 
+    def is_withheld(self, tool: Tool, pin: Pin) -> bool:
+        return self._withheld(pin).includes(tool.name, list(tool.ways))
 
-def _tools(evaluator: Evaluator, found: list[Found]) -> Iterator[Tool]:
-    grouped, dispatchers = _grouped(found), _dispatchers(found)
-    decorated = {each.function for each in grouped if each.place.scope is each.function}
-    classes = [each.place.scope for each in grouped if isinstance(each.place.scope, ClassScope)]
-    defined = tuple(dict.fromkeys(each.name for each in grouped if each.is_definition))
-    for (place, is_definition, function, name), (handler, hints) in grouped.items():
-        was_decorated = function in decorated or (function is None and bool(decorated))
-        is_again = was_decorated and not is_definition and place.scope is not function
-        tool = Tool(place, name, function, hint_tables(hints), is_again)
-        if is_definition:
-            near = [each for each in dispatchers if each.function.module is place.scope.module]
-            siblings = tuple(each for each in defined if each != name)[:_SIBLINGS]
-            routing = Routing(name, tuple(near or dispatchers), siblings)
-            yield tool._replace(routing=routing if dispatchers else None)
-        elif _is_on_a_class(place):
-            if method := _own_method(evaluator, place.scope, classes):
-                place, entries = Position(method, method.at), (Entry(method),)
-                yield tool._replace(place=place, function=method, entries=entries, unseen=function)
-        elif function:
-            yield tool._replace(entries=(Entry(function, handler),))
+    def _of_kind(self, *kinds: str) -> list[Found]:
+        return [each for each in self._found if each.registration.kind in kinds]
+
+    def handlers(self) -> Iterator[Handler]:
+        views = {each.cls for each in self._classes if each.model.safe}
+        found: dict[FunctionScope, list[Found]] = {}
+        for each in self._of_kind("handler"):
+            made = each.registration
+            for function in filter(None, _by_function(made.handler, made.decorating)):
+                found.setdefault(function, []).append(each)
+        for function, ways in found.items():
+            made = ways[0].registration
+            if all(each.registration.terms.safe for each in ways):
+                handler = _by_function(made.handler, made.decorating)[function]
+                entry = Entry(
+                    function,
+                    handler,
+                    None,
+                    True,
+                    made.hooks,
+                    made.schemas,
+                    function.parent in views,
+                )
+                yield Handler(ways[0].place, function, made.terms.safe, entry)
+        inherited = {
+            method: Handler(Position(method, method.at), method, each.model.safe, entry)
+            for each in self._classes
+            for method, entry in zip(each.methods, each.entries, strict=True)
+            if each.model.safe and method not in found
+        }
+        yield from inherited.values()
+
+    def tools(self) -> Iterator[Tool]:
+        grouped, dispatchers = _grouped(self._of_kind("tool", "definition")), self._dispatchers()
+        decorated = {
+            each.function: each.name for each in grouped if each.place.scope is each.function
+        }
+        defined = tuple(dict.fromkeys(each.name for each in grouped if each.is_definition))
+        amendments = self._of_kind("amendment")
+        for identity, ways in grouped.items():
+            tool = self._tool(identity, ways, amendments)
+            place, function, name = tool.place, tool.function, tool.name
+            if identity.is_definition:
+                near = [each for each in dispatchers if each.function.module is place.scope.module]
+                siblings = tuple(each for each in defined if each != name)[:_SIBLINGS]
+                routing = Routing(name, tuple(near or dispatchers), siblings)
+                yield tool._replace(entries=(), routing=routing if dispatchers else None)
+            elif _is_on_a_class(place):
+                yield from self._served_by_its_base(tool)
+            else:
+                is_renamed = function and name not in (function.name, decorated.get(function))
+                was_decorated = function in decorated or (function is None and bool(decorated))
+                is_again = was_decorated and place.scope is not function and not is_renamed
+                yield tool._replace(is_registered_again=is_again)
+        yield from (self._class_tool(each) for each in self._classes if not each.model.safe)
+
+    def _tool(self, identity: _Identity, ways: dict[Found, Value], amendments: list[Found]) -> Tool:
+        place, _, function, name = identity
+        made = [each.registration for each in ways]
+        later = [
+            each.options
+            for each in (found.registration for found in amendments)
+            if v.only_text(each.name) == name and v.first_function(each.handler) is function
+        ]
+        hints = join_all(later or (each.options for each in made))
+        entry = Entry(
+            function or place.scope,
+            join_all(ways.values()) or (() if function else v.ANYTHING),
+            is_served=True,
+            hooks=join_all(each.hooks for each in made),
+            schemas=join_all(each.schemas for each in made),
+        )
+        model, said = made[0].terms.model, [each.terms.words for each in made]
+        # Approval counts where it may be asked, and another word only where it is always said.
+        words = [
+            w for w in Word if (any if w is Word.APPROVAL else all)(w in each for each in said)
+        ]
+        words += self._policies.words_for(Member(name, model, place.scope.module.path, function))
+        return Tool(
+            place,
+            name,
+            function,
+            hint_tables(hints),
+            model,
+            tuple(words),
+            entries=(entry,),
+            ways=tuple(ways),
+        )
+
+    def _served_by_its_base(self, tool: Tool) -> Iterator[Tool]:
+        cls, line = tool.place.scope, self._lines[tool.place.scope]
+        method = tool.function and method_left_to(self._evaluator.program, tool.function, line)
+        if method:
+            entry = Entry(method, is_served=True)
+            place = _place_of(cls, method)
+            yield tool._replace(
+                place=place, function=method, entries=(entry,), shared=tool.entries[0]
+            )
         else:
-            yield tool._replace(entries=(Entry(place.scope, handler or v.ANYTHING),))
+            yield tool
+
+    def _class_tool(self, found: ToolClass) -> Tool:
+        cls, model, method = found.cls, found.framework.model, found.methods[0]
+        words = self._policies.words_for(Member(found.name, model, cls.module.path, cls))
+        place = _place_of(cls, method)
+        return Tool(place, found.name, method, [], model, tuple(words), entries=found.entries)
+
+    def _dispatchers(self) -> list[Dispatcher]:
+        handlers: dict[tuple[FunctionScope, bool], Value] = {}
+        for made in (each.registration for each in self._of_kind("dispatcher")):
+            if function := v.first_function(made.handler):
+                key = function, bool(made.name)
+                handlers[key] = join(handlers.get(key, ()), made.handler)
+        return [Dispatcher(function, each, style) for (function, style), each in handlers.items()]
+
+
+def _place_of(cls: Scope, method: FunctionScope) -> Position:
+    """Classes that inherit one method are still tools of their own."""
+    return Position(method, method.at) if method.parent is cls else Position(cls, cls.at)
+
+
+def _grouped(found: list[Found]) -> dict[_Identity, dict[Found, Value]]:
+    """All the ways in which each tool is registered, each with its handler."""
+    grouped: dict[_Identity, dict[Found, Value]] = {}
+    for each in found:
+        made = each.registration
+        for function, part in _by_function(made.handler, made.decorating).items():
+            for name in _tool_names(made.name, function, each.place):
+                identity = _Identity(each.place, made.kind == "definition", function, name)
+                grouped.setdefault(identity, {})[each] = part
+    # A decorator that only adds an option, such as approval, names no tool of its own.
+    for identity, ways in list(grouped.items()):
+        is_an_option = all(w.registration.terms.words and not w.registration.name for w in ways)
+        if is_an_option and identity.place.scope is identity.function:
+            same = [each for each in grouped if each[:3] == identity[:3] and each != identity]
+            for other in same[:1]:
+                grouped[other] |= grouped.pop(identity)
+    return grouped
 
 
 def _is_on_a_class(place: Position) -> bool:
     return isinstance(place.scope, ClassScope) and place.at == place.scope.at
-
-
-def _own_method(evaluator: Evaluator, cls: Scope, tools: list[ClassScope]) -> FunctionScope | None:
-    """What a tool that is a class does: the public method that most such classes define."""
-    stubs = (each for tool in tools for each in tool.body if type(each) is forms.Stub)
-    names = Counter(stub.name for stub in stubs if stub.name[0] != "_")
-    wanted = [name for name, _ in names.most_common(1)]
-    keys = [each.unit for each in cls.body if type(each) is forms.Stub and each.name in wanted]
-    try:
-        return evaluator.program.function(cls.module, keys[-1]) if keys else None
-    except SourceError:
-        return None
 
 
 def _by_function(
@@ -142,12 +247,3 @@ def _tool_names(name: Value, function: FunctionScope | None, place: Position) ->
     if _is_on_a_class(place):
         return [place.scope.name]
     return [function.name if function else shown(plain(texts[0])) if texts else "{}"]
-
-
-def _dispatchers(found: list[Found]) -> list[Dispatcher]:
-    handlers: dict[tuple[FunctionScope, bool], Value] = {}
-    for made in (each.registration for each in found):
-        if made.kind == "dispatcher" and (function := v.first_function(made.handler)):
-            key = function, bool(made.name)
-            handlers[key] = join(handlers.get(key, ()), made.handler)
-    return [Dispatcher(function, handler, style) for (function, style), handler in handlers.items()]

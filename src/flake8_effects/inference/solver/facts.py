@@ -6,11 +6,14 @@ from msgspec import Struct
 
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.marks import Marks
+from flake8_effects.inference.domain.terms import Terms
 from flake8_effects.inference.symbols.scopes import FunctionScope, Scope
-from flake8_effects.results import Behaviour
+from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.effects_comments import Words
 
-RegistrationKind = Literal["tool", "definition", "dispatcher", "claim"]
+RegistrationKind = Literal[
+    "tool", "definition", "dispatcher", "claim", "handler", "policy", "amendment"
+]
 
 
 class Assumption(NamedTuple):
@@ -27,6 +30,12 @@ class Crossing(NamedTuple):
     suspicion: Behaviour  # what it would count as with no source
     says_it_changes: bool  # going by its name
     lends: bool  # whether the project's own state is within its reach
+
+
+def vouched_by(words: Words) -> Qualifier:
+    """What `assume idempotent` and `assume additive` put on a behaviour."""
+    repeatable = Qualifier.ASSUMED_IDEMPOTENT if "idempotent" in words.vouched else Qualifier.NONE
+    return repeatable | Qualifier.ASSUMED_ADDITIVE if "additive" in words.vouched else repeatable
 
 
 class Circumstances(Struct, frozen=True, cache_hash=True):
@@ -95,4 +104,7 @@ class Registration(NamedTuple):
     name: Value
     options: Value  # a tool's hints, or a claim's arguments
     at: int
-    decorating: FunctionScope | None
+    decorating: FunctionScope | None = None
+    terms: Terms = Terms()
+    hooks: Value = ()
+    schemas: Value = ()

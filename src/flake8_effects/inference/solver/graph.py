@@ -10,7 +10,7 @@ from functools import cached_property
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.widening import generalise, widen
 from flake8_effects.inference.solver.budget import STEP_LIMIT, Budget, OverBudget
-from flake8_effects.inference.solver.modes import Precision, Purpose
+from flake8_effects.inference.solver.modes import Pin, Precision, Purpose
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.solver.protocols import Interpreter, Libraries
 from flake8_effects.inference.solver.revalidate import can_revalidate, revalidate
@@ -32,6 +32,7 @@ class Solver:
         purpose: Purpose,
         precision: Precision = Precision.EXACT,
         main: "Solver | None" = None,
+        pin: Pin | None = None,
     ) -> None:
         self.program = program
         self.catalog = program.catalog
@@ -44,6 +45,7 @@ class Solver:
         self.dirty: dict[Key, Node] = {}  # an edit changed something under them
         self._stack: list[Node] = []
         self._identities: dict[Hashable, int] = {}
+        self.pin: Pin | None = main.pin if main else pin
         self.main: Solver = main or self
         self.family: list[Solver] = main.family if main else []
         self.family.append(self)

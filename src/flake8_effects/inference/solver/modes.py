@@ -1,6 +1,9 @@
 """What a solver is for, and how exactly it works."""
 
 from enum import Enum
+from typing import Literal, NamedTuple
+
+from flake8_effects.inference.symbols.scopes import Scope
 
 
 class Purpose(Enum):
@@ -32,3 +35,20 @@ class Precision(Enum):
         if not self.is_coarse:
             return Precision.VERBS
         return Precision.TYPES if self is Precision.VERBS else Precision.NOTHING
+
+
+class Pin(NamedTuple):
+    """A flag that a family of solvers takes as true."""
+
+    # A module's variable, an attribute of a class's instances, any attribute of that name, or any
+    # that is only presumed to be the flag.
+    kind: Literal["variable", "attribute", "any", "guess"]
+    name: str
+    path: str = ""
+    owner: str = ""  # the class's qualified name
+
+    def is_in(self, scope: Scope) -> bool:
+        return scope.qualname == self.owner and scope.module.path == self.path
+
+    def is_variable(self, scope: Scope, name: str) -> bool:
+        return self.kind == "variable" and name == self.name and self.is_in(scope)
