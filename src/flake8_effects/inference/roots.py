@@ -9,11 +9,11 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import join_all
-from flake8_effects.inference.interpreter import definitions
+from flake8_effects.inference.interpreter import definitions, installed
 from flake8_effects.inference.libraries import served
 from flake8_effects.inference.lookup import names
 from flake8_effects.inference.memo import memoised
-from flake8_effects.inference.objects import attributes, calls, installed, validation
+from flake8_effects.inference.objects import attributes, calls, validation
 from flake8_effects.inference.objects.type_hooks import hooks_of_type
 from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args, open_args
@@ -111,19 +111,12 @@ def _fingerprint(atom: Atom) -> str:
     return digest(ascii((type(atom).__name__, atom.tag, atom.marks)), *parts)
 
 
-def defining_frame(frame: Frame, scope: FunctionScope) -> Frame:
-    """A frame at the function's `def`, whose own facts are not the function's."""
-    if scope.is_outermost:
-        return frame.lazy(scope.parent, scope.module.stubs[scope.unit].top)
-    return frame.lazy(scope.parent, scope.parent.index_of(scope.at))
-
-
 class _Decorated(Key, frozen=True):
     scope: FunctionScope
 
     def compute(self, node: Node) -> Value:
         return definitions.decorated(
-            defining_frame(Frame(node, self.scope), self.scope), self.scope
+            definitions.defining_frame(Frame(node, self.scope), self.scope), self.scope
         )
 
 

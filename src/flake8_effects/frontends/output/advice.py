@@ -113,7 +113,7 @@ class Adviser:
         if finding.is_in_dependency:
             return True
         tree = self._workspace.project(path).tree
-        imported = re.compile(rf"(?:from|import) {re.escape(package)}\b")
+        imported = re.compile(rf"(?:from |import (?:[\w. ]+, *)*){re.escape(package)}\b")
         texts = (tree.source(each).text for each in (finding.chain[-1].path, *tree.files))
         is_own = any(f"/{package}/" in f"/{tree.relative(each)[:-3]}/" for each in tree.files)
         return not is_own and any(f" {package}" in t and _starts_line(imported, t) for t in texts)

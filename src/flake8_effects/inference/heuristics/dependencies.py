@@ -26,6 +26,7 @@ _SETS_UP = re.compile(
     r"|token|credentials?|cookies?|consent|csrf|init|initiali[sz]e)(_|$)"
 )
 _DOES_THE_WORK = re.compile(r"request|call|send|post|execute|with")
+_PASSES_ON = re.compile(r"(^|_)(run|exec|execute|eval|sql|query|command|request)(_|$)")
 _OWN_FILES = {
     Housekeeping.CREDENTIALS: re.compile(r"(?<![a-z])(tokens?|credentials?|cookies?)(?![a-z])"),
     Housekeeping.CACHES: re.compile(r"(?<![a-z])caches?(?![a-z])"),
@@ -80,6 +81,7 @@ def crossing(caller: Frame, function: FunctionScope, given: Items, args: Args) -
         f"{owner}.{name}".lstrip(".").removesuffix(".__init__"),
         unmodelled.UNKNOWN if is_special else suspicion,
         says_it_changes=changes or "setter" in function.decorator_names,
+        passes_on=bool(_PASSES_ON.search(name) and v.marks_within(own_args.get(0)) & m.INPUT),
         lends=any(v.marks_within(value) & m.LENT for value in given),
     )
 
@@ -114,12 +116,15 @@ def _sets_up(callee: Node, circumstances: Circumstances) -> bool:
 def judged(fact: Fact, behaviour: Behaviour, inside: Inside) -> Behaviour:
     """`behaviour` is what the fact would count as in the project's own code."""
     kind, crossing = behaviour.side_effect_class, inside.crossing
-    if isinstance(fact.change, MemoryChange) and kind in MUTATING:
+    is_environment = any(each.kind == "variable" for each in behaviour.targets)
+    if isinstance(fact.change, MemoryChange) and kind in MUTATING and not is_environment:
         return _in_memory(fact.change, behaviour, inside)
     if behaviour.detail == "perhaps shared" and not crossing.lends and not _is_the_work(inside):
         return _own(_IN_MEMORY, Housekeeping.CACHES, "dependency-memory")
     if kind is SideEffectClass.INDETERMINATE:
-        return behaviour if _stands(behaviour) else _as_with_no_source(behaviour, crossing)
+        return (
+            behaviour if _stands(behaviour, crossing) else _as_with_no_source(behaviour, crossing)
+        )
     if kind not in MUTATING or crossing.says_it_changes or behaviour.qualifiers & _PICKED:
         return behaviour
     if kind is SideEffectClass.MUTATES_LOCAL and (own := _own_file(behaviour)):
@@ -162,10 +167,11 @@ def _own_file(behaviour: Behaviour) -> Housekeeping | None:
     return None
 
 
-def _stands(behaviour: Behaviour) -> bool:
+def _stands(behaviour: Behaviour, crossing: Crossing) -> bool:
     """Whether a doubt is about what leaves the dependency, and not about how it is written."""
     if behaviour.qualifiers & Qualifier.RUNTIME:
-        return any(t.chosen and t.kind in ("program", "table") for t in behaviour.targets)
+        is_chosen = any(t.chosen and t.kind in ("program", "table") for t in behaviour.targets)
+        return is_chosen or crossing.passes_on
     is_opaque = behaviour.qualifiers & _NOT_READ or (behaviour.open_ended and not behaviour.effects)
     return not is_opaque
 

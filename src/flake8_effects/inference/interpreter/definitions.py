@@ -31,6 +31,13 @@ def closure(frame: Frame, scope: FunctionScope) -> Value:
     return (k.Function(scope, captured, defaults),)
 
 
+def defining_frame(frame: Frame, scope: FunctionScope) -> Frame:
+    """A frame at the function's `def`, whose own facts are not the function's."""
+    if scope.is_outermost:
+        return frame.lazy(scope.parent, scope.module.stubs[scope.unit].top)
+    return frame.lazy(scope.parent, scope.parent.index_of(scope.at))
+
+
 def _captured(frame: Frame, scope: FunctionScope, name: str) -> Value:
     """A variable's value now, with ABSENT where it is bound again later."""
     holder = scope.holder(name)
@@ -71,13 +78,17 @@ def decorated(frame: Frame, scope: FunctionScope) -> Value:
     before = frame.circumstances
     frame.circumstances = replace(before, decorating=scope)
     for form in reversed(scope.form.decorators):
-        decorator = evaluate(frame, form)
-        result = calls.call(frame, decorator, Args((value,)), scope.at) or value
-        if not v.of_kind(decorator, k.Wraps):
-            result = normalise([_standing_for(scope, atom, value) for atom in result])
-        value = result
+        value = decorated_by(frame, scope, form, value)
     frame.circumstances = before
     return value
+
+
+def decorated_by(frame: Frame, scope: FunctionScope, form: forms.Expression, inner: Value) -> Value:
+    decorator = evaluate(frame, form)
+    result = calls.call(frame, decorator, Args((inner,)), scope.at) or inner
+    if v.of_kind(decorator, k.Wraps):
+        return result
+    return normalise([_standing_for(scope, atom, inner) for atom in result])
 
 
 def _standing_for(scope: FunctionScope, atom: Atom, inner: Value) -> Atom:

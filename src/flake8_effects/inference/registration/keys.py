@@ -8,7 +8,6 @@ from flake8_effects.inference.interpreter import definitions
 from flake8_effects.inference.interpreter.dispatch import run
 from flake8_effects.inference.lookup import annotations, hierarchy
 from flake8_effects.inference.objects import calls
-from flake8_effects.inference.roots import defining_frame
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args, open_args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Key, Node
@@ -37,7 +36,7 @@ class WholeFunction(Key, frozen=True):
     def compute(self, node: Node) -> Value:
         frame, args = Frame(node, self.scope, 0), open_args(v.unknown(m.SHARED))
         args.keywords = dict(self.given)
-        function = definitions.closure(defining_frame(frame, self.scope), self.scope)
+        function = definitions.closure(definitions.defining_frame(frame, self.scope), self.scope)
         return calls.call(frame, function, args, self.scope.at)
 
 

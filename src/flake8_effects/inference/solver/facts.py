@@ -29,6 +29,7 @@ class Crossing(NamedTuple):
     label: str
     suspicion: Behaviour  # what it would count as with no source
     says_it_changes: bool  # going by its name
+    passes_on: bool  # as in `execute(statement)`, with the caller's own
     lends: bool  # whether the project's own state is within its reach
 
 
