@@ -10,7 +10,7 @@ from flake8_effects.catalog.library import Catalog
 from flake8_effects.declarations.discovery import Discovery, discover
 from flake8_effects.declarations.evaluating import summarise_function, summarise_subject
 from flake8_effects.declarations.subjects import Subject
-from flake8_effects.engine.dependencies import Dependencies
+from flake8_effects.engine.question_bits import QuestionBits
 from flake8_effects.engine.records import Evidence, FileRecord, FileResult, Outcome
 from flake8_effects.inference import (
     STEP_LIMIT,
@@ -101,7 +101,7 @@ class Analysis:
     ) -> FileRecord:
         """A file's results. What no change to the project touches is taken from `earlier`."""
         asked, known, resolved = self._reusable(earlier)
-        questions = Dependencies(self._program, asked)
+        questions = QuestionBits(self._program, asked)
         outcomes: dict[str, Outcome] = {}
         rows = []
         for subject in discovery.subjects.get(path, ()):
@@ -143,7 +143,7 @@ class Analysis:
         }
         return [question for question, _ in answers], known, resolved
 
-    def _outcome(self, subject: Subject, is_wanted: bool, questions: Dependencies) -> Outcome:
+    def _outcome(self, subject: Subject, is_wanted: bool, questions: QuestionBits) -> Outcome:
         self._evaluator.tidy()
         branch = Branch(list(subject.entries), subject.function, Trace.of([]))
         if subject.routing:
@@ -163,7 +163,7 @@ class Analysis:
             self._depends_on([*traces, branch.trace], subject.place.scope, questions),
         )
 
-    def _depends_on(self, traces: list[Trace], home: Scope, questions: Dependencies) -> int:
+    def _depends_on(self, traces: list[Trace], home: Scope, questions: QuestionBits) -> int:
         """Add what was asked to `questions`, and give their bits there."""
         own = (1 << number for number in self._program.questions_of(home))
         bits = questions.bits(reduce(or_, (*own, *(trace.questions for trace in traces))))
@@ -203,7 +203,7 @@ class Analysis:
         )
 
     def _idle_assumptions(
-        self, positions: list[Position], useful: set[Place], questions: Dependencies
+        self, positions: list[Position], useful: set[Place], questions: QuestionBits
     ) -> Iterator[Step]:
         """The `assume` comments that change nothing, for the claims seen or for their function."""
         for scope, at in positions:

@@ -8,7 +8,7 @@ from flake8_effects.project.questions import AnyQuestion
 _ONE = ord("1")
 
 
-class Dependencies:
+class QuestionBits:
     """Turns the evaluator's bits, which last only as long as its memo, into a record's own."""
 
     def __init__(self, program: Program, known: Iterable[AnyQuestion]) -> None:
