@@ -60,6 +60,9 @@ class TextReport:
 
     def _help(self, group: list[Diagnostic]) -> Iterator[str]:
         first = group[0]
+        if first.code == "SFX204":
+            text = "refuse a word that starts with `-`; `flake8-effects explain SFX204` has more"
+            yield self._labelled("help", text)
         if assumption := self._adviser.assumption(group):
             comment, path, line, settles = assumption
             share = f"all {settles}" if settles == len(group) else f"{settles} of the {len(group)}"
