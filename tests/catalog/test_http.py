@@ -44,13 +44,15 @@ def test_verb(verb, expected):
         https://a.invalid/v1/search?q=<text> <text>/tables/<text>/query /rest/search/jql /i/_search
         /search/<text> /permission/check /changelog/bulkfetch /v1/people:batchGet /suggest-commands
         /api/conversations.list /files/list_folder /chat/completions /posts/search/ /version
-        /v2/projects/resolve /logs/search /models/<text>:generateContent /users/<text>/info""",
+        /v2/projects/resolve /logs/search /models/<text>:generateContent /users/<text>/info
+        /files/list_folder/continue /v1/extract /calendar/freeBusy /v2:computeRoutes""",
         "write": """
         <text> https://search.invalid/<text> https://search.invalid /v1/keys /list/<text>/task
         /search/saved /search/create /repos/<text>/check-runs /queries /tokens /cache/refresh
         /issues?next=/search /research /api/chat.postMessage /orders/<text>/status /runs/1/retry
         /payments/<text>/capture /meals/<text>/logs https://auth.a.invalid/admin/users
-        https://app.posthog.invalid/api/flags /CreateTelemetryRule /docs/<text>/version""",
+        https://app.posthog.invalid/api/flags /CreateTelemetryRule /docs/<text>/version
+        /threads/<text>/read /questions/<text>/answer /orders/continue""",
         "alter": """
         /oauth/token/revoke /i/_update_by_query /incidents/<text>/resolve /jobs/<text>/stop
         /api/chat.update /update/title /users/<text>:deactivate /telemetry/disable /auth/logout""",
@@ -122,6 +124,10 @@ def test_post_by_path(expected, url):
         ("/search", {"query": "delete old mail"}, "quiet"),
         ("/exec", {"sql": "UPDATE a SET b = 1"}, "alter"),
         ("/files", {"overwrite": True}, "alter"),
+        ("/_sql", {"query": "SELECT 1"}, "quiet"),
+        ("/views", {"query": "SELECT 1", "name": "one"}, "write"),
+        ("/rpc", {"method": "user.login"}, "credentials"),
+        ("/rpc", {"action": "bumpVersion"}, "alter"),
         ("/rpc", {"action": "version"}, "quiet"),
         ("/rpc", {"action": "tagNamesAndIds"}, "quiet"),
         ("/rpc", {"action": "resetStats"}, "alter"),

@@ -16,7 +16,7 @@ CHOICES = {
     HostChoice.NONE: """
         https://a.invalid/<chosen> https://a.invalid?u=<chosen> /a/<chosen> /a?u=https://<chosen>
         https://n<operand>.a.invalid http://localhost:<operand>/ <text>/<chosen> https://<text>/a
-        items/<chosen> <text>?q=<chosen>""",
+        items/<chosen> <text>//<chosen>/a <text>?q=<chosen>""",
 }
 
 
@@ -62,6 +62,7 @@ def test_a_url_that_can_replace_its_base(reference, joined, sent_by_a_client):
         ("https://a.invalid<text>", "a.invalid", "GET /{}", 0),
         ("https://<text>.a.invalid/", "{}.a.invalid", "GET /", 0),
         ("<text>/items", "{}", "GET /items", 0),
+        ("<text>//v2/items", "{}", "GET /v2/items", 0),
         ("items/<text><operand>", "{}", "GET /items/{}", 0),
         ("<chosen>", "{}", "GET", 1),
     ],

@@ -31,8 +31,9 @@ class Endpoint(NamedTuple):
 
     @property
     def last(self) -> str:
-        """The last literal segment, in snake case."""
-        return "_".join(split_words(_EXTENSION.sub("", "".join(self.segments[-1:]))))
+        """The last literal segment, or its custom method as in `/v2:compute`, in snake case."""
+        segment = _EXTENSION.sub("", "".join(self.segments[-1:]))
+        return "_".join(split_words(segment.rpartition(":")[2]))
 
     @property
     def words(self) -> set[str]:
@@ -64,12 +65,14 @@ def post_says(endpoint: Endpoint) -> Says | None:
         return said
     if not _listed("mutating").isdisjoint(endpoint.words):
         return "mutates"
+    if endpoint.is_part_of_an_item and last in _listed("settable"):
+        return None
     if not _listed("reading").isdisjoint(endpoint.words):
         return "reads"
-    if endpoint.is_part_of_an_item:
-        is_read = said == "reads" and last not in _listed("settable")
-    else:
-        is_read = said == "reads" or last in _listed("reading-collection")
+    if last in _listed("reading-on"):
+        return "reads" if name_says(endpoint.segments[0]) == "reads" else None
+    is_look_up = last in _listed("reading-collection") and not endpoint.is_part_of_an_item
+    is_read = said == "reads" or is_look_up
     is_read = is_read and last.rpartition("_")[2] not in _listed("collections")
     return "reads" if is_read or last in _listed("reading-last") else None
 

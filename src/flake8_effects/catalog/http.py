@@ -27,6 +27,7 @@ _SQL_KEYS = ("sql", "statement", "stmt")
 _STATEMENT_KEYS = (*_SQL_KEYS, "query", "q")
 _GRAPHQL_KEYS = frozenset({"variables", "operationName", "extensions"})
 _GRAPHQL_PATH = re.compile(r"graphql|\bgql\b", re.IGNORECASE)
+_SELECT = re.compile(r"\s*select\s", re.IGNORECASE)
 _EXCUSES = {
     Housekeeping.CREDENTIALS: "sign-in-endpoint",
     Housekeeping.TELEMETRY: "telemetry-endpoint",
@@ -131,7 +132,9 @@ def _is_an_oauth_grant(grant: str) -> bool:
 
 def _housekeeping_kind(fields: Fields, endpoint: Endpoint) -> Housekeeping | None:
     grant = fields.get("grant_type", "")
-    if (has_holes(grant) or _is_an_oauth_grant(grant)) and not endpoints.post_says(endpoint):
+    called = {w for name in operations_named(fields, CALL_KEYS) for w in split_words(name)[-1:]}
+    signs_in = has_holes(grant) or _is_an_oauth_grant(grant) or called & _listed("signing-in-calls")
+    if signs_in and not endpoints.post_says(endpoint):
         return Housekeeping.CREDENTIALS
     return endpoints.housekeeping_at(endpoint, fields)
 
@@ -177,7 +180,8 @@ def _has_the_shape_of_a_query(fields: Fields, endpoint: Endpoint) -> bool:
     names = {"_".join(split_words(field)) for field in fields}
     asking, paging = names & _listed("asking"), names & _listed("paging")
     is_prompt = "model" in names and not _listed("prompts").isdisjoint(names)
-    if "q" in names or is_prompt or (asking and paging):
+    selects = any(map(_SELECT.match, operations_named(fields, _STATEMENT_KEYS)))
+    if "q" in names or is_prompt or (asking and paging) or (selects and "name" not in names):
         return True
     # With a path, `{"query": ...}` is as likely to be saved as to be run.
     is_all_of_it = names == asking | paging

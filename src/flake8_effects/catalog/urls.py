@@ -9,7 +9,7 @@ from flake8_effects.results import Access, Target
 
 HOLES = TEXT + CHOSEN + OPERAND
 
-_URL = re.compile(r"(?:([^/?#]*)//([^/?#]*))?([^?#]*)\??([^#]*)")
+_URL = re.compile(r"(?:([^/?#]*:|)//([^/?#]*))?([^?#]*)\??([^#]*)")
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*://")
 _PORT = re.compile(r":[^:\]]*\Z")
 _HOLE_RUN = re.compile(f"[{HOLES}]+")
