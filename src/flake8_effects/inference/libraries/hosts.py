@@ -3,7 +3,9 @@
 import re
 
 from flake8_effects.catalog import urls
+from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.holes import TEXT
+from flake8_effects.catalog.http import Request, classify_http
 from flake8_effects.catalog.remote import access_of, host_of_package
 from flake8_effects.catalog.urls import HostChoice
 from flake8_effects.inference.domain import kinds as k
@@ -77,7 +79,9 @@ def on_host(call: Invocation, behaviour: Behaviour) -> list[Behaviour]:
         # Where a call also writes a file, that is no business of the host's.
         is_beside = not is_remote and len(call.entry.does) > 1
         named = () if is_beside else addresses(given)
-        return [at_url(behaviour, _as_url(each), "") for each in named] or [behaviour]
+        return [at_url(_fetching(behaviour, each), _as_url(each), "") for each in named] or [
+            behaviour
+        ]
     if not is_remote:
         return [behaviour]
     usual = host_of_package(call.label.partition(".")[0])
@@ -92,6 +96,14 @@ def on_host(call: Invocation, behaviour: Behaviour) -> list[Behaviour]:
         for place in places or [usual or TEXT]
     ]
     return [behaviour._replace(targets=(*behaviour.targets, *dict.fromkeys(targets)))]
+
+
+def _fetching(behaviour: Behaviour, url: k.Text) -> Behaviour:
+    """A library that downloads a URL sends a GET, whose path may give an order."""
+    if behaviour != BEHAVIOURS["fetch"] or not url.text.startswith("http"):
+        return behaviour
+    found = classify_http(Request("GET", url.text))
+    return found if found.qualifiers else behaviour
 
 
 def _as_url(address: k.Text) -> k.Text:

@@ -9,6 +9,7 @@ from flake8_effects.catalog.graphql import classify_graphql, operations
 from flake8_effects.catalog.holes import OPERAND, TEXT
 from flake8_effects.catalog.http import Request, classify_http
 from flake8_effects.catalog.operations import classify_by_name, classify_message
+from flake8_effects.catalog.words import word_list
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -21,6 +22,7 @@ from flake8_effects.inference.heuristics import unmodelled
 from flake8_effects.inference.libraries import hosts, http_hooks
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.memo import memoised
+from flake8_effects.inference.objects import aliases
 from flake8_effects.results import Behaviour
 
 _SIGN_IN = BEHAVIOURS["sign-in"]
@@ -51,6 +53,15 @@ def built_request(call: Invocation) -> Value:
     name = call.frame.solver.catalog.canonical(call.entry.returns.name)
     held = c.sequence("tuple", tuple(_parts(call)))
     return (k.LibraryObject(name, held, hosts.urls_of(call), call.args.derived()),)
+
+
+def add_header(call: Invocation) -> None:
+    """Only a header that overrides the verb is worth keeping."""
+    name, built = v.only_text(call.args.get(0, "key")) or "", call.receiver
+    if name.lower() in word_list("http", "overrides") and type(built) is k.LibraryObject:
+        headers = (c.of_keywords({name: call.args.get(1, "val")}, ()),)
+        held = tuple(each.with_parts((*each.parts[:-1], headers)) for each in built.held)
+        aliases.replace(call.frame, (built,), [built.holding(held)], call.args.receiver_form())
 
 
 def request(call: Invocation) -> Iterator[Behaviour]:

@@ -141,6 +141,7 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     **waiting.HANDLERS,
     **served.HANDLERS,
     **gathering.HANDLERS,
+    "add-header": http.add_header,
     "cached-property": _cached_property,
     "cast": _cast,
     "classmethod": _descriptor("classmethod"),

@@ -8,6 +8,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.marks import Marks
+from flake8_effects.inference.domain.strings import text_of
 from flake8_effects.inference.heuristics import state_names
 from flake8_effects.inference.objects import function_attributes
 from flake8_effects.inference.solver.arguments import Args
@@ -100,6 +101,8 @@ def store(frame: Frame, atom: Atom, target: forms.Attribute, value: Value, how: 
         frame.node.changes_unseen = True
     elif type(atom) is k.LibraryObject and name in _REQUEST_SLOTS:
         return atom.holding(tuple(_with_part(a, _REQUEST_SLOTS[name], value) for a in atom.held))
+    elif type(atom) is k.LibraryObject and name in ("url", "full_url", "base_url"):
+        return atom.keeping(text_of(value))
     elif type(atom) is k.LibraryObject and name == "auth":  # see `http_hooks`
         return atom.holding((*atom.held, *v.of_kind(value, k.Instance)))
     elif type(atom) is k.Mapping and atom.marks & m.RECORD:
