@@ -164,3 +164,26 @@ def test_github_escapes(tmp_path):
         "SFX101 `f` is declared READ but is DESTRUCTIVE: os.remove (a,b:%25.py:3)"
         "%0A  a,b:%25.py:3: os.remove\n"
     )
+
+
+def test_a_helper_to_vouch_for_is_named_and_never_the_one_that_does_the_work(tmp_path):
+    code = """
+        import requests
+        def headers(vault):{}
+            first = vault.first()
+            return {{first: vault.second()}}
+        def send(verb, path, vault):
+            url = "https://a.invalid/" + path
+            requests.request(verb, url, headers=headers(vault), auth=vault.key())
+        def books(vault):  # effects: read_only
+            send("GET", "books", vault)
+        def loans(vault):  # effects: read_only
+            send("GET", "loans", vault)
+        def burn(vault):  # effects: mutates_external
+            send("DELETE", "books", vault)
+    """
+    write(tmp_path, {"a.py": code.format("")})
+    rows = command(tmp_path, "check").out.partition("vouch for it:\n")[2].partition("\n\n")[0]
+    assert rows == "  a.py:2: all of `headers`, behind 2 causes for 2 claims"
+    write(tmp_path, {"a.py": code.format("  # effects: assume read_only")})
+    assert "vault.first" not in command(tmp_path, "check").out

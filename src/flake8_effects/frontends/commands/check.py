@@ -88,7 +88,7 @@ def _print_text(report: Report, workspace: Workspace) -> None:
     from flake8_effects.frontends.output.text import TextReport
 
     text = TextReport(report, workspace, Paint(sys.stdout))
-    _print([*text.findings(), *text.blockers()], sys.stdout)
+    _print([*text.findings(), *text.blockers(), *text.helpers()], sys.stdout)
 
 
 def _for_programs(kind: str, report: Report, workspace: Workspace) -> str:

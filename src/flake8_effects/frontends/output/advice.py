@@ -108,10 +108,10 @@ class Adviser:
     def wants_model(self, finding: Finding, path: str) -> bool:
         """Whether the call is into a library, as opposed to on a value of unknown type."""
         package, dot, _ = finding.chain[-1].call.partition(".")
+        if finding.is_in_dependency:
+            return finding.behaviour.side_effect_class is SideEffectClass.INDETERMINATE
         if not dot or not finding.has(_NOT_RESOLVED):
             return False
-        if finding.is_in_dependency:
-            return True
         tree = self._workspace.project(path).tree
         imported = re.compile(rf"(?:from |import (?:[\w. ]+, *)*){re.escape(package)}\b")
         texts = (tree.source(each).text for each in (finding.chain[-1].path, *tree.files))

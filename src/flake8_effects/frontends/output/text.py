@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from flake8_effects.engine.workspace import Report, Workspace
 from flake8_effects.frontends.output.advice import Adviser, blockers, grouped, tolerance
 from flake8_effects.frontends.output.excerpts import excerpt
-from flake8_effects.frontends.output.terminal import Paint, counted
+from flake8_effects.frontends.output.source import function_around
+from flake8_effects.frontends.output.terminal import Paint, counted, section
+from flake8_effects.frontends.output.vouching import helpers_to_vouch_for
 from flake8_effects.frontends.output.wording import place_text, setting_text
 from flake8_effects.results import Diagnostic, Finding
 from flake8_effects.rules.messages import call_text, chain_text, one_line
 
 _MOST_OTHER_CAUSES = 3
 _MOST_BLOCKERS = 5
+_NEEDS_A_MODEL = ", needs a model"
 _CODES_OF_DOUBT = ("SFX201", "SFX202", "SFX203", "SFX204")
 
 
@@ -84,13 +87,30 @@ class TextReport:
             return
         yield self._paint("bold", "Unresolved calls that block the most proofs:")
         width = len(counted(worst[0].claims, "claim"))
-        for finding, claims, _ in worst:
-            yield f"  {counted(claims, 'claim'):{width}}  {self._blocker(finding)}"
+        rows = [
+            f"  {counted(each.claims, 'claim'):{width}}  {self._blocker(each.finding)}"
+            for each in worst
+        ]
+        yield from rows
+        if any(row.endswith(_NEEDS_A_MODEL) for row in rows):
+            yield self._labelled("help", "`flake8-effects model` drafts the models")
         yield ""
+
+    def helpers(self) -> Iterator[str]:
+        rows = []
+        for name, inside, claims, causes in helpers_to_vouch_for(self._report):
+            source = self._workspace.project(inside.path).tree.source(inside.path)
+            lines = function_around(source, inside.line) if name else None
+            place = place_text(inside.path, lines.start if lines else inside.line, self._show)
+            what = f"all of `{name}`" if lines else f"`{inside.call}`"
+            share = f"{counted(causes, 'cause')} for {counted(claims, 'claim')}"
+            rows.append(f"{place}: {one_line(what)}, behind {share}")
+        heading = "Where `# effects: assume read_only` would settle most, if you can vouch for it:"
+        yield from section(heading, rows, self._paint)
 
     def _blocker(self, finding: Finding) -> str:
         last = finding.chain[-1]
         where = self._paint("dim", f"({place_text(last.path, last.line, self._show)})")
         declared_in = self._report.declarations[0].declaration.path
-        remedy = ", needs a model" if self._adviser.wants_model(finding, declared_in) else ""
+        remedy = _NEEDS_A_MODEL if self._adviser.wants_model(finding, declared_in) else ""
         return f"{one_line(call_text(finding, self._show))} {where}{remedy}"

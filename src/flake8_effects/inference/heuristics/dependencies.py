@@ -8,6 +8,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.heuristics import unmodelled
+from flake8_effects.inference.solver.allowance import TOO_LONG
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.facts import Circumstances, Crossing, Fact, MemoryChange
 from flake8_effects.inference.solver.frame import Frame
@@ -177,4 +178,6 @@ def _stands(behaviour: Behaviour, crossing: Crossing) -> bool:
 
 
 def _as_with_no_source(behaviour: Behaviour, crossing: Crossing) -> Behaviour:
-    return crossing.suspicion._replace(effects=behaviour.effects, targets=behaviour.targets)
+    found = crossing.suspicion._replace(effects=behaviour.effects, targets=behaviour.targets)
+    is_too_long = behaviour.detail == TOO_LONG.detail and not found.detail
+    return found._replace(detail=TOO_LONG.detail) if is_too_long else found

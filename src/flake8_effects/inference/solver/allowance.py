@@ -10,7 +10,7 @@ from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.taxonomy import SideEffectClass
 
 STEPS = 8_000
-_TOO_LONG = Behaviour(
+TOO_LONG = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "too long to follow"
 )
 
@@ -23,7 +23,7 @@ class TooLong(Key, frozen=True):
     def compute(self, node: Node) -> Value:
         frame = Frame(node, node.scope)
         frame.ask(PackageDigest(node.scope.module.package))
-        frame.note(_TOO_LONG, node.scope.qualname, node.scope.at)
+        frame.note(TOO_LONG, node.scope.qualname, node.scope.at)
         return ()
 
 

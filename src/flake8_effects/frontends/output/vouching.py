@@ -1,0 +1,87 @@
+"""The few helpers behind most of what keeps read-only claims unproven."""
+
+from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+from flake8_effects.engine.workspace import Report
+from flake8_effects.results import (
+    MUTATING,
+    Behaviour,
+    Checked,
+    Finding,
+    Qualifier,
+    Step,
+    Verdict,
+)
+from flake8_effects.taxonomy import Effect, SideEffectClass
+
+_MOST_HELPERS = 5
+_FEWEST_CLAIMS = 2
+_MOST_KINDS_OF_WORK = 2
+_Key = tuple[str, str, int]  # a file, and a function's name or else a line
+_Doubt = tuple[int, Finding]  # with the number of its declaration
+
+
+class Helper(NamedTuple):
+    name: str  # empty for one statement
+    inside: Step  # some call in it
+    claims: int
+    causes: int
+
+
+def helpers_to_vouch_for(report: Report) -> list[Helper]:
+    """Each is the innermost that covers the most of what the earlier ones leave."""
+    doubts: dict[_Key, set[_Doubt]] = defaultdict(set)
+    places: dict[_Key, tuple[int, Step]] = {}
+    for number, checked in enumerate(report.declarations):
+        for finding in checked.blockers if _awaits_proof(checked) else ():
+            for depth, (key, step) in enumerate(_helpers(finding)):
+                doubts[key].add((number, finding))
+                places.setdefault(key, (depth, step))
+    for key in _doing_the_work(report) if doubts else ():
+        doubts.pop(key, None)
+    found: list[Helper] = []
+    while doubts and len(found) < _MOST_HELPERS:
+        best = max(doubts, key=lambda key: (len(doubts[key]), places[key][0]))
+        covered = doubts.pop(best)
+        claims = len({number for number, _ in covered})
+        if claims >= _FEWEST_CLAIMS:
+            causes = len({finding.chain[-1] for _, finding in covered})
+            found.append(Helper(best[1], places[best][1], claims, causes))
+            for others in doubts.values():
+                others -= covered
+    return found
+
+
+def _awaits_proof(checked: Checked) -> bool:
+    stated = checked.declaration.stated
+    claims = ["readOnlyHint", "speculatable"]
+    claims += ["side_effect_class"] * (stated.get("side_effect_class") == SideEffectClass.READ_ONLY)
+    return any(checked.verdicts.get(claim) is Verdict.UNPROVEN for claim in claims)
+
+
+def _helpers(finding: Finding) -> list[tuple[_Key, Step]]:
+    """The project's functions on the way, then the last line, each with a call in it."""
+    places, last = {step[:3] for step in finding.chain}, finding.chain[-1]
+    steps = pairwise(finding.through or finding.chain)
+    functions = [((step.path, call.call, 0), step) for call, step in steps if step[:3] in places]
+    return [*functions, ((last.path, "", last.line), last)]
+
+
+def _doing_the_work(report: Report) -> set[_Key]:
+    """A comment on one of these would hide what its callers really do, as `request(verb)` would."""
+    mutating: set[_Key] = set()
+    work: dict[_Key, dict[int, set[Behaviour]]] = defaultdict(lambda: defaultdict(set))
+    for number, checked in enumerate(report.declarations):
+        for finding in checked.declaration.inference.findings:
+            behaviour = finding.behaviour
+            if finding.has(Qualifier.HOUSEKEEPING | Qualifier.GUESSED):
+                continue
+            if behaviour.side_effect_class in MUTATING or finding.has(Qualifier.MUTATING_NAME):
+                mutating.update(key for key, _ in _helpers(finding))
+            elif max(behaviour.effects, default=Effect.READ) > Effect.READ:
+                for key, _ in _helpers(finding):
+                    work[key][number].add(behaviour)
+    kinds = {key: set(map(frozenset, each.values())) for key, each in work.items()}
+    return mutating | {key for key, each in kinds.items() if len(each) > _MOST_KINDS_OF_WORK}
