@@ -79,3 +79,20 @@ def test_a_variable_is_not_taken_for_a_package(tmp_path):
     write(tmp_path, {"a.py": "def look(shelf):  # effects: read_only\n    shelf.look()\n"})
     done = command(tmp_path, "model")
     assert (tomllib.loads(done.out), done.err) == ({"version": 1}, "No claim needs a model.\n")
+
+
+def test_a_data_frame_is_known_by_its_methods_once_its_source_is_vouched_for(tmp_path):
+    code = """
+        import quotes
+        def look(frame):  # effects: read_only
+            return quotes.Ticker("a").prices.reset_index().head(3).to_dict()
+        def other(frame):  # effects: read_only
+            return frame.look()
+    """
+    draft = command(write(tmp_path, {"a.py": code}), "model").out
+    assert does(draft) == {"Ticker": "unknown"}
+    constructed = draft.replace('does = "unknown"\nreturns', 'does = "pure"\nreturns')
+    write(tmp_path, {"draft.toml": constructed, "pyproject.toml": SETTINGS})
+    assert verdicts(tmp_path)[0] == "unproven"
+    write(tmp_path, {"draft.toml": constructed.replace('"unknown"', '"fetch"')})
+    assert verdicts(tmp_path)[0] == "verified"

@@ -20,8 +20,8 @@ def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
         text = drafted_model(workspace, files)
     sys.stdout.buffer.write(text.encode())  # TOML is UTF-8 in any locale
     sys.stdout.flush()
-    calls = text.count("\n[[calls]]\n")
+    calls = text.count("\n[[")
     unknown = len(re.findall('^does = .*"(?:unknown|by-name)"', text, re.MULTILINE))
-    drafted = f"Drafted {counted(calls, 'call')}, with {unknown} left to fill in."
+    drafted = f"Drafted {counted(calls, 'entry', 'entries')}, with {unknown} left to fill in."
     print(drafted if calls else "No claim needs a model.", file=sys.stderr)
     return 0

@@ -1,4 +1,8 @@
-"""A model in the making, built up from the labels of unresolved calls."""
+"""A model in the making, built up from the labels of unresolved calls.
+
+A type is named by the way to it: `tracker.Client.issues` for an attribute, `tracker.Client.search`
+for what a call returns. Whatever is reached from such a result shares its type.
+"""
 
 import json
 import keyword
@@ -13,14 +17,30 @@ _HEADER = """\
 # "write", "send" or "delete-remote". Add `returns = "data"` to a call that gives JSON-like data.
 version = 1
 """
-_ENTER = ".__enter__"
 _DATA_METHODS = frozenset({"get", "copy", "index", "count", "replace"})
+_TELLING_MEMBERS = {
+    "pandas.DataFrame": frozenset(
+        (
+            "reset_index",
+            "sort_index",
+            "itertuples",
+            "iterrows",
+            "iloc",
+            "columns",
+            "to_numpy",
+            "head",
+        )
+    ),
+}
+_Values = dict[str, str | tuple[str, ...]]
 
 
 @dataclass
-class DraftedCall:
-    name: str  # dotted; also the name of the type that it returns
-    label: str  # as a finding shows it: `tracker.Client().issues.list`
+class Member:
+    name: str  # dotted
+    type_name: str  # of what it holds or returns
+    label: str = ""  # for a call that can be looked up: `tracker.Client().issues.list`
+    is_call: bool = False
     places: dict[str, None] = field(default_factory=dict)
     does: tuple[str, ...] = ()  # empty until it has been worked out
     gives_data: bool = False
@@ -28,69 +48,82 @@ class DraftedCall:
 
 class Draft:
     def __init__(self) -> None:
-        self.calls: dict[str, DraftedCall] = {}
-        self._attributes: set[str] = set()
-        self.iterated: set[str] = set()  # the calls whose results' elements are used
+        self.members: dict[str, Member] = {}
+        self.iterated: set[str] = set()  # the types whose elements are used
 
     def add(self, label: str, place: str) -> bool:
-        """Takes in each call on the way. Gives whether any was new."""
-        before = len(self.calls), len(self._attributes)
+        """Takes in each step on the way. Gives whether any was new."""
+        before = len(self.members)
         package, *parts = f"{label}()".split(".")
         names = [part.removesuffix("()") for part in parts]
         if not all(name.isidentifier() and not keyword.iskeyword(name) for name in names):
             return False
-        name, written, is_object = package, package, False
+        owner, written, is_object, is_result = package, package, False, False
         for part, last in zip(parts, names, strict=True):
-            name = f"{name}.{last}"
-            if part != last:
-                call = self.calls.setdefault(name, DraftedCall(name, f"{written}.{last}"))
-                call.places.setdefault(place)
-            elif is_object:
-                self._attributes.add(name)
-            written = f"{written}.{part}"
-            is_object = is_object or part != last or is_class(last)
-        return before != (len(self.calls), len(self._attributes))
+            name = f"{owner}.{last}"
+            is_call = part != last or (name in self.members and self.members[name].is_call)
+            owner = owner if is_result or last == "__enter__" else name
+            if is_call or is_object:
+                way = f"{written}.{last}" if is_call and not is_result else ""
+                member = self.members.setdefault(name, Member(name, owner, way, is_call))
+                member.places.setdefault(place)
+            written = f"{written}.{last}{'()' * is_call}"
+            is_object = is_object or is_call or is_class(last)
+            is_result = is_result or (is_call and not is_class(last) and last != "__enter__")
+        return before != len(self.members)
 
-    def _members(self, owner: str) -> set[str]:
-        parts = (name.rpartition(".") for name in (*self.calls, *self._attributes))
-        return {name for each, _, name in parts if each == owner}
+    def _of(self, type_name: str) -> set[str]:
+        parts = (name.rpartition(".") for name in self.members)
+        return {name for owner, _, name in parts if owner == type_name}
 
-    def _gives_data(self, call: DraftedCall) -> bool:
-        """A guess from the methods is safe while the call itself is unknown."""
-        members = self._members(call.name)
-        looks_like_data = bool(members) and members <= _DATA_METHODS and not is_class(call.name)
-        return call.gives_data or (looks_like_data and not call.does)
+    def _known_type(self, member: Member) -> str:
+        """A guess from what is called on it is safe while the member itself is unknown."""
+        if member.gives_data:
+            return "data"
+        is_open = not member.does or "unknown" in member.does
+        if not is_open or is_class(member.name) or member.type_name != member.name:
+            return ""
+        used = self._of(member.type_name)
+        if used and used <= _DATA_METHODS and member.is_call:
+            return "data"
+        return next((kind for kind, names in _TELLING_MEMBERS.items() if names & used), "")
 
     def as_placeholders(self) -> str:
         """A model under which only the calls that are not in it yet stay unresolved."""
-        tables = [_table("attributes", name, type=name) for name in sorted(self._attributes)]
-        for name in sorted(self.calls):
-            tables.append(_table("calls", name, does="pure", returns=_result(name)))
+        tables = ["version = 1\n"]
+        for name, member in sorted(self.members.items()):
+            known = self._known_type(member)
+            kind = known if known in _TELLING_MEMBERS else member.type_name
+            if member.is_call:
+                tables.append(_table("calls", name, {"does": "pure", "returns": kind}))
+            else:
+                tables.append(_table("attributes", name, {"type": kind}))
             tables.append(_elements(name))
-        return "\n".join(["version = 1\n", *tables])
+        return "\n".join(tables)
 
     def as_toml(self) -> str:
-        data = tuple(f"{each.name}." for each in self.calls.values() if self._gives_data(each))
-        names = sorted({*self.calls, *self._attributes})
-        tables = (t for name in names if not name.startswith(data) for t in self._tables(name))
-        return "\n".join([_HEADER, *tables])
+        known = {name: self._known_type(member) for name, member in self.members.items()}
+        settled = tuple(f"{name}." for name, kind in known.items() if kind)
+        kept = (self.members[name] for name in sorted(known) if not name.startswith(settled))
+        return "\n".join(
+            [_HEADER, *(t for each in kept for t in self._tables(each, known[each.name]))]
+        )
 
-    def _tables(self, name: str) -> Iterator[str]:
-        call = self.calls.get(name)
-        if call is None:
-            yield _table("attributes", name, type=name)
-            return
-        is_accused = name_says(name.rpartition(".")[2]) in ("mutates", "destroys")
-        does = call.does or ("by-name" if is_accused and not is_class(name) else "unknown",)
-        values: dict[str, str | tuple[str, ...]] = {"does": does if len(does) > 1 else does[0]}
-        if self._gives_data(call):
-            values["returns"] = "data"
-        elif is_class(name) or self._members(name) or name.endswith(_ENTER):
-            values["returns"] = _result(name)
-        first, *others = call.places
+    def _tables(self, member: Member, known: str) -> Iterator[str]:
+        name, kind = member.name, known or member.type_name
+        values: _Values
+        if member.is_call:
+            is_accused = name_says(name.rpartition(".")[2]) in ("mutates", "destroys")
+            does = member.does or ("by-name" if is_accused and not is_class(name) else "unknown",)
+            values = {"does": does if len(does) > 1 else does[0]}
+            if known or is_class(name) or self._of(kind):
+                values["returns"] = kind
+        else:
+            values = {"does": "unknown", "type": kind} if known else {"type": kind}
+        first, *others = member.places
         remark = f"# {first}{f', and {len(others)} more' * bool(others)}\n"
-        yield remark + _table("calls", name, **values)
-        if values.get("returns") == name and name in self.iterated:
+        yield remark + _table("calls" if member.is_call else "attributes", name, values)
+        if kind == name and name in self.iterated and self._of(name):
             yield _elements(name)
 
 
@@ -98,17 +131,13 @@ def is_class(name: str) -> bool:
     return name.rpartition(".")[2][:1].isupper()
 
 
-def _result(name: str) -> str:
-    return "self" if name.endswith(_ENTER) else name
-
-
 def _elements(kind: str) -> str:
-    """A label does not tell a result from its elements, so one type stands for both."""
-    names = ("__iter__", "__getitem__")
-    return _table("calls", f"{kind}.", names=names, does="pure", returns="self")
+    """A label does not tell a value from its elements, so one type stands for both."""
+    values: _Values = {"names": ("__iter__", "__getitem__"), "does": "pure", "returns": "self"}
+    return _table("calls", f"{kind}.", values)
 
 
-def _table(kind: str, dotted: str, **values: str | tuple[str, ...]) -> str:
+def _table(kind: str, dotted: str, values: _Values) -> str:
     owner, _, name = dotted.rpartition(".")
     rows = {"on": owner, "names": (name,), **values}
     lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in rows.items())

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from flake8_effects.engine.workspace import Report, Workspace
 from flake8_effects.frontends.drafting.drafts import Draft
 from flake8_effects.frontends.drafting.probing import fill_in
+from flake8_effects.frontends.output.advice import Adviser
 from flake8_effects.frontends.output.wording import place_text
 from flake8_effects.results import Finding, Qualifier
 from flake8_effects.rules.checking import claims_of
@@ -21,7 +22,7 @@ _NOT_RESOLVED = Qualifier.UNRESOLVED | Qualifier.MUTATING_NAME
 def drafted_model(workspace: Workspace, files: Sequence[str]) -> str:
     """The text of a model file. It has no entries where no claim needs one."""
     draft = _gathered(workspace, files)
-    if draft.calls:
+    if draft.members:
         fill_in(draft, workspace, workspace.root(files[0]))
     return draft.as_toml()
 
@@ -33,7 +34,9 @@ def _gathered(workspace: Workspace, files: Sequence[str]) -> Draft:
     found, and sees more.
     """
     report = _checked(workspace, files)
-    blocking = set(map(_package, _unresolved(report)))
+    firsts = {_package(f): f for f in _unresolved(report) if "." in f.chain[-1].call}
+    adviser = Adviser(report, workspace)
+    blocking = {name for name, each in firsts.items() if adviser.wants_model(each, files[0])}
     draft, labels = Draft(), dict[str, list[str]]()
     with TemporaryDirectory() as folder:
         file = os.path.join(folder, "draft.toml")

@@ -4,7 +4,7 @@ import os
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.engine.workspace import Workspace
-from flake8_effects.frontends.drafting.drafts import Draft, DraftedCall, is_class
+from flake8_effects.frontends.drafting.drafts import Draft, Member, is_class
 from flake8_effects.results import MUTATING, Behaviour, Inference, Qualifier
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
@@ -14,7 +14,7 @@ _ARGUMENTS = "(*items, **keywords)"
 
 
 def fill_in(draft: Draft, workspace: Workspace, root: str) -> None:
-    calls = list(draft.calls.values())
+    calls = [each for each in draft.members.values() if each.label]
     packages = sorted({call.name.partition(".")[0] for call in calls})
     probes = (_probes(number, call) for number, call in enumerate(calls))
     path = os.path.join(root, _PROBES)
@@ -29,7 +29,7 @@ def fill_in(draft: Draft, workspace: Workspace, root: str) -> None:
             call.gives_data = is_resolved and _does(found[f"use_{number}"]) == does
 
 
-def _probes(number: int, call: DraftedCall) -> str:
+def _probes(number: int, call: Member) -> str:
     """One function makes the call, and another also uses its result as JSON-like data."""
     *owners, last = call.label.split(".")
     receiver = ""
@@ -45,7 +45,10 @@ def _probes(number: int, call: DraftedCall) -> str:
 
 def _does(inference: Inference) -> tuple[str, ...]:
     findings = (*inference.findings, *(each.finding for each in inference.tolerated))
-    return tuple(sorted({_name_of(each.behaviour) for each in findings})) or ("pure",)
+    names = {_name_of(each.behaviour) for each in findings}
+    if "unknown" in names:  # whoever fills it in needs only the warning
+        names &= {"unknown", "send", "delete", "delete-remote", "alter-remote", "overwrite-remote"}
+    return tuple(sorted(names)) or ("pure",)
 
 
 def _name_of(behaviour: Behaviour) -> str:
