@@ -75,3 +75,69 @@ def test_a_missing_path_changes_no_file(tmp_path):
     done = command(tmp_path, "fix", "a.py", "gone.py")
     assert (done.status, (tmp_path / "a.py").read_bytes()) == (2, WRONG)
     assert "gone.py" in done.err
+
+
+MIXED = """import os
+
+
+def double(number: int):
+    return number * 2
+
+
+def size(path: str):
+    return os.path.getsize(path)
+
+
+def drop(path: str):
+    os.remove(path)
+
+
+def unknown(path):
+    return path.frobnicate()
+"""
+
+
+def test_only_what_is_speculatable_is_marked_and_tests_are_left_alone(tmp_path):
+    tool = 'import fastmcp\n@fastmcp.FastMCP("a").tool()\ndef one():\n    return 1\n'
+    write(tmp_path, {"a.py": MIXED, "tests/test_a.py": MIXED, "tests/test_b.py": tool})
+    assert command(tmp_path, "fix", "--only-speculatable").status == 2
+    assert command(tmp_path, "fix", "--add").out == "Nothing to write.\n"
+    assert command(tmp_path, "fix", "--add", "--only-speculatable").status == 0
+    marked = MIXED.replace("int):", "int):  # effects: pure")
+    marked = marked.replace("size(path: str):", "size(path: str):  # effects: read_only")
+    assert (tmp_path / "a.py").read_text() == marked
+    assert (tmp_path / "tests" / "test_a.py").read_text() == MIXED
+    assert command(tmp_path, "fix", "--add", "--only-speculatable").out == "Nothing to write.\n"
+
+
+def test_a_tool_that_can_have_no_hints_gets_a_comment(tmp_path):
+    source = (
+        "import os\nimport mcp\nfrom langchain_core.tools import tool\n\n"
+        "@tool\ndef drop(path: str):{}\n    os.remove(path)\n"
+    )
+    write(tmp_path, {"a.py": source.format("")})
+    assert command(tmp_path, "fix", "--add").status == 0
+    written = source.format("  # effects: destructive, mutates_local")
+    assert (tmp_path / "a.py").read_text() == written
+
+
+def test_claims_that_are_not_the_functions_own_are_left(tmp_path):
+    files = {
+        "bulk.py": "# effects: pure\nimport os\ndef drop(p):\n    os.remove(p)\n",
+        "dry.py": "import os\ndef drop(p, dry):  # effects: read_only when dry\n    os.remove(p)\n",
+        "cached.py": "import os\nfrom agno.tools import tool\n"
+        "@tool(cache_results=True)\ndef drop(p):\n    os.remove(p)\n",
+    }
+    write(tmp_path, files)
+    done = command(tmp_path, "fix")
+    assert (done.status, done.out.splitlines()[-1]) == (1, "Nothing to write; left 3.")
+    assert "declared by its module" in done.out
+
+
+def test_a_correction_keeps_a_condition_beside_it(tmp_path):
+    source = (
+        "import os\ndef f(p, dry):  # effects: read_only when dry, {}\n    dry or os.remove(p)\n"
+    )
+    write(tmp_path, {"a.py": source.format("read_only")})
+    assert command(tmp_path, "fix").status == 0
+    assert (tmp_path / "a.py").read_text() == source.format("mutates_local")

@@ -48,6 +48,7 @@ class Cue(NamedTuple):
     name: str
     is_method: bool  # so a file can call it without importing the framework
     is_for_handlers: bool
+    only_withdraws: bool  # which matters only to a conditional claim
 
 
 class Framework(NamedTuple):
@@ -158,11 +159,13 @@ def _cues(file: ModelFile, entry: Entry, call: Call) -> Iterator[Cue]:
     is_plain_server = intrinsic == "server" and not (call.arguments or call.registrar.claims)
     if is_plain_server or intrinsic == "handler":
         return
+    words = {claim.says for claim in call.registrar.claims}
+    only_withdraws = intrinsic == "policy" and words == {Word.WITHDRAWN}
     for owner in entry.owners:
         is_method = owner.rpartition(".")[2][:1].isupper()
         for name in set(entry.names) - {"__init__"}:
             for spelling in _spellings(file, f"{owner}.{name}"):
-                yield Cue(spelling, is_method, intrinsic in HANDLER_INTRINSICS)
+                yield Cue(spelling, is_method, intrinsic in HANDLER_INTRINSICS, only_withdraws)
 
 
 def _spellings(file: ModelFile, dotted: str) -> frozenset[str]:

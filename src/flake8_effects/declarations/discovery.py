@@ -98,6 +98,9 @@ def _tools(
 def _merged(tools: Iterable[Subject], others: list[Subject]) -> list[Subject]:
     """All that is claimed on one `def` is one subject, with the last tool declared there."""
     found = list(tools)
+    # A class that two servers offer is one tool, with the claims of the one that makes any.
+    claiming = {(each.place, each.tool) for each in found if each.stated}
+    found = [s for s in found if s.stated or not s.shared or (s.place, s.tool) not in claiming]
     on_def = {each.place: n for n, each in enumerate(found) if each.place.scope is each.function}
     for each in others:
         if not each.stated and not each.problems:

@@ -9,7 +9,9 @@ from flake8_effects.syntax.effects_comments import member_named, read_words
 from flake8_effects.syntax.scanner import Comment
 from flake8_effects.taxonomy import Effect
 
-_WORD = re.compile(r"(?i)(freshness[-_]?ttl[-_]?s\s*=\s*[\d.]+)|[^\s,]+")
+_WORD = re.compile(
+    r"(?i)(freshness[-_]?ttl[-_]?s\s*=\s*[\d.]+)|(read[-_]?only\s+when\s+[\w.]+)|[^\s,]+"
+)
 _REMARK = re.compile(r"\s--\s|\s\(")
 
 
@@ -31,6 +33,8 @@ def words_of(code: Code, comment: Comment) -> list[Word]:
 
 
 def _claim(word: re.Match[str]) -> str:
+    if word[2]:
+        return "read_only_when"
     if member := member_named(word[0]):
         return "effect" if isinstance(member, Effect) else "side_effect_class"
     return "freshness_ttl_s" if word[1] else word[0].lower()

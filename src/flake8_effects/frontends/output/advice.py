@@ -135,7 +135,7 @@ def _assumed_word(diagnostic: Diagnostic, declaration: Declaration | None) -> st
     claim, behaviour = diagnostic.claim, diagnostic.causes[0].behaviour
     if declaration and claim in ("effect", "side_effect_class"):
         return str(declaration.stated[claim])
-    if claim in ("speculatable", "readOnlyHint"):
+    if claim in ("speculatable", "readOnlyHint", "safe", "read_only_when"):
         return SideEffectClass.READ_ONLY.value
     if claim == "destructiveHint" and diagnostic.code != "SFX904":
         gentle = (each for each in behaviour.effects if each is not Effect.DESTRUCTIVE)

@@ -1,9 +1,10 @@
 """The statements that may register a tool or make a claim, going by their spelling."""
 
 from flake8_effects.inference.memo import memoised
-from flake8_effects.inference.symbols.scopes import Located, Scope
+from flake8_effects.inference.symbols.scopes import FunctionScope, Located, Scope
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import (
+    bound_names,
     calls_in_header,
     decorator_head,
     forms_in,
@@ -40,7 +41,18 @@ PLAIN_DECORATORS = frozenset(
 def registration_sites(scope: Scope, cues: frozenset[str] | None = None) -> list[Located]:
     """`cues` are the names whose calls count. Without them, any that speaks of a tool does."""
     sites = (Located(scope, top, each) for top, each in scope.statements)
+    if cues and isinstance(scope, FunctionScope):
+        cues = frozenset(name for name in cues if not _is_a_variable(scope, name))
     return [each for each in sites if _may_register(each.statement, cues)]
+
+
+def _is_a_variable(scope: FunctionScope, name: str) -> bool:
+    """`tool(**arguments)` runs a tool that was looked up, unless the function has `x.tool` too."""
+    holder = scope if name in scope.form.locals else scope.holder(name)
+    if holder is None or any(each.name == name for each in forms_in(holder.body, forms.Attribute)):
+        return False
+    binding = (each for _, each in holder.statements if name in bound_names(each))
+    return not any(isinstance(each, forms.ImportFrom | forms.Def) for each in binding)
 
 
 @memoised

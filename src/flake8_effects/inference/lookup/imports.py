@@ -73,9 +73,26 @@ def import_module(frame: Frame, dotted: str, level: int = 0) -> Imported:
         is_library = known or frame.solver.catalog.covers(top)
         places = frame.ask(TopLevelModule(importer, top, is_library, _reads_installed(frame)))
         if parts and is_library and not known and not places:  # it may be a namespace
+            if (own := _namesake(frame, top, parts[0])) and _submodule(frame, own, parts[0]):
+                return _below(frame, own, parts, dotted)
             package, rest = installed_package(frame, dotted)
             places, parts = ([package.path], rest) if package and package.path else ([], parts)
-    module = _module_at(places) or k.LibraryName(top)
+    return _below(frame, _module_at(places) or k.LibraryName(top), parts, dotted)
+
+
+def _namesake(frame: Frame, top: str, name: str) -> k.Module | None:
+    """The project's own `agents` folder, for a name that the library of that name does not have."""
+    solver, tree = frame.solver, frame.solver.program.tree
+    if solver.catalog.covers(f"{top}.{name}") or solver.libraries.is_modelled(frame, top, name):
+        return None
+    own = _module_at(frame.ask(TopLevelModule(frame.scope.module.path, top, False, False)))
+    if own is None or not own.folders or tree.standing(os.path.join(own.folders[0], "")):
+        return None
+    is_in_a_package = frame.ask(Submodule(os.path.dirname(own.folders[0]), "")).endswith(".py")
+    return None if is_in_a_package else own
+
+
+def _below(frame: Frame, module: Imported, parts: list[str], dotted: str) -> Imported:
     for part in parts:
         if isinstance(module, k.LibraryName):
             module = k.LibraryName(f"{module.dotted}.{part}")
@@ -105,6 +122,10 @@ def imported_from(frame: Frame, module: Imported, name: str) -> Value:
     """What `from module import name` binds. Empty where the module's attribute is to be read."""
     if isinstance(module, k.Module):
         return member(frame, module, name, importing=True)
+    top = module.dotted
+    is_a_package = "." not in top and top not in sys.stdlib_module_names
+    if is_a_package and frame.solver.catalog.covers(top) and (own := _namesake(frame, top, name)):
+        return member(frame, own, name, importing=True)
     package, rest = installed_package(frame, f"{module.dotted}.{name}")
     return (package,) if package and not rest else ()
 

@@ -1,5 +1,6 @@
 """Creating instances of project classes."""
 
+from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -129,7 +130,9 @@ def initialise(frame: Frame, atom: k.Instance, line: Lineage, args: Args, at: in
     """What `__init__` does where no class in `line` that the project wrote has one."""
     cls = atom.scope
     intrinsic = records.base_intrinsic(frame.solver.catalog, line)
-    if intrinsic == "validate":
+    if intrinsic == "validate":  # it is filled from elsewhere, which its model says
+        for label, name in records.base_behaviours(frame.solver.catalog, line):
+            frame.note(BEHAVIOURS[name], label, at)
         return validation.validated(frame, cls, args, at)
     if intrinsic not in (None, "record") or not records.is_record(frame, cls):
         for base in line:

@@ -1,5 +1,6 @@
 """Classes whose fields are declared in their body: data classes, models and named tuples."""
 
+from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import values as v
@@ -17,6 +18,17 @@ def base_intrinsic(catalog: Catalog, line: Lineage) -> str | bool | None:
     bases = v.of_kind(line, k.LibraryName)
     models = [model for base in bases for model in catalog.calls(base.dotted, "__init__")]
     return models[0].options.get("intrinsic") if models else None
+
+
+def base_behaviours(catalog: Catalog, line: Lineage) -> list[tuple[str, str]]:
+    """What the constructors of its library bases do, each with its label."""
+    return [
+        (base.dotted, name)
+        for base in v.of_kind(line, k.LibraryName)
+        for model in catalog.calls(base.dotted, "__init__")
+        for name in model.does
+        if name != "pure" and name in BEHAVIOURS
+    ]
 
 
 def is_record(frame: Frame, cls: ClassScope) -> bool:

@@ -66,7 +66,7 @@ def _walk_name(
         return arguments
     for atom in frame.evaluate(head):
         name = frame.solver.catalog.canonical(atom.dotted) if type(atom) is k.LibraryName else ""
-        if name in _NOT_VALIDATED:
+        if name in _NOT_VALIDATED or _is_opaque(frame, name):
             return []
         if name in _NEED_ARGUMENTS and not arguments:
             yield k.Foreign(name)
@@ -78,6 +78,13 @@ def _walk_name(
             yield from (atom,) if type(atom) is k.Class else ()
             yield from _as_hook(frame, atom)
     return arguments
+
+
+def _is_opaque(frame: Frame, name: str) -> bool:
+    """A framework hands over its own context, and validates nothing in `RunContext[Deps]`."""
+    package = name.partition(".")[0]
+    holds_data = package in stdlib_module_names or package == "pydantic"
+    return bool(name) and not holds_data and is_modelled(frame, name)
 
 
 def _as_hook(frame: Frame, atom: Atom) -> Value:

@@ -58,6 +58,7 @@ class Search:
             for framework in self.frameworks
             for cue in framework.cues
             if wants_handlers or not cue.is_for_handlers
+            if self._tree.settings.read_only_when or not cue.only_withdraws
         ]
         self.cues = KNOWN_BY_SHAPE | {cue.name for _, cue in self._cues}
         self._declaring = TOOL_INTRINSICS | (HANDLER_INTRINSICS if wants_handlers else frozenset())
