@@ -28,7 +28,7 @@ TOOL_INTRINSICS = frozenset(
     }
 )
 HANDLER_INTRINSICS = frozenset({"handler", "add-handler"})
-_CLASS_KEYS = ("on", "methods", "name", "hooks", "schemas", "safe")
+_CLASS_KEYS = ("on", "methods", "listed-in", "name", "hooks", "schemas", "safe")
 
 
 class ClassModel(NamedTuple):
@@ -36,6 +36,7 @@ class ClassModel(NamedTuple):
 
     bases: tuple[str, ...]
     methods: tuple[str, ...]
+    listed_in: str  # an attribute that names methods, each of which is a tool
     name: str  # the attribute that holds the tool's name
     hooks: tuple[str, ...]  # methods and attributes that are run too
     schemas: tuple[str, ...]  # attributes that hold a type which validates the arguments
@@ -133,10 +134,12 @@ def _import_name(text: str) -> str:
 def _read_class(table: Table) -> ClassModel:
     table.allow_only(_CLASS_KEYS)
     table.require("on")
-    table.require("methods")
+    if "listed-in" not in table.values:
+        table.require("methods")
     return ClassModel(
         bases=table.many("on", dotted_name),
         methods=table.many("methods", dotted_name),
+        listed_in=_text(table, "listed-in"),
         name=_text(table, "name"),
         hooks=table.many("hooks", dotted_name),
         schemas=table.many("schemas", dotted_name),

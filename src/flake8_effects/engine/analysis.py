@@ -227,5 +227,6 @@ class Analysis:
                 self._evaluator.tidy()
                 with _EVALUATING:
                     results = summarise_function(self._evaluator, scope, tools.get(scope))
-                findings = [each for summary, _ in results for each in summary.findings]
+                found = (each for summary, _ in results for each in summary.findings)
+                findings = list(dict.fromkeys(found))
                 yield Inferred(self._reference(_function_place(scope)), self._inference(findings))

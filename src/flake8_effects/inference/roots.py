@@ -13,7 +13,7 @@ from flake8_effects.inference.interpreter import definitions, installed
 from flake8_effects.inference.libraries import served
 from flake8_effects.inference.lookup import names
 from flake8_effects.inference.memo import memoised
-from flake8_effects.inference.objects import attributes, calls, validation
+from flake8_effects.inference.objects import attributes, calls, implicit_calls, validation
 from flake8_effects.inference.objects.type_hooks import hooks_of_type
 from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args, open_args
@@ -100,6 +100,7 @@ class Entry(Key, frozen=True):
         result = calls.call(frame, (callee,), args, at)
         if self.is_served:
             validation.serialise(frame, result, at)
+            implicit_calls.may_run(frame, result, at, implicit_calls.SHOWING)
             for function in functions:
                 if returns := function.form.returns:
                     validation.serialise(frame, hooks_of_type(frame, returns, function, True), at)

@@ -39,7 +39,8 @@ def _refined(atom: Atom, kinds: Value) -> Value:
         case k.Vague() | k.LibraryObject(type_name="builtins.Exception"):
             return join_all(v.marked((each,), _passed_on(atom, each)) for each in kinds)
         case k.LibraryObject() if objects := v.of_kind(kinds, k.LibraryObject):
-            if objects[0].held and objects[0].type_name == atom.type_name:
+            is_a_server = v.of_kind(atom.held, k.ToolObject)  # which must keep its options
+            if objects[0].held and objects[0].type_name == atom.type_name and not is_a_server:
                 return (atom.holding(objects[0].held).with_marks(atom.marks | m.INEXACT),)
         case k.Mapping() if mappings := v.of_kind(kinds, k.Mapping):
             return (_refined_mapping(c.opened(atom), mappings),)

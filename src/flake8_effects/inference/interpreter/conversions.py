@@ -8,7 +8,13 @@ from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import choice, elements_of, is_run, repeat
 from flake8_effects.inference.domain.strings import Texts, any_of, text_of
 from flake8_effects.inference.lookup import annotations, hierarchy
-from flake8_effects.inference.objects import attributes, implicit_calls, records, unresolved
+from flake8_effects.inference.objects import (
+    attributes,
+    implicit_calls,
+    records,
+    unresolved,
+    validation,
+)
 from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.frame import Frame
 
@@ -90,4 +96,7 @@ def _shown(frame: Frame, atom: Atom, at: int) -> Texts:
         result = call_special(frame, atom, name, (v.ANY_TEXT,) * (name == "__format__"), at)
         if result is not None:
             return text_of(result)
+    if type(atom) is k.Instance and frame.solver.wants_effects:
+        with implicit_calls.perhaps(frame):  # a model shows its computed fields
+            validation.serialise(frame, (atom,), at)
     return text_of((atom,))

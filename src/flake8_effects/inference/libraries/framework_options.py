@@ -15,7 +15,6 @@ from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.objects import attributes, comparison
 from flake8_effects.inference.solver.arguments import Args
 
-_HELD_TOOLS = "*tools"  # in what a server keeps; no keyword is spelt so
 _SAFE_VERBS = frozenset({"GET", "HEAD"})
 
 
@@ -23,20 +22,23 @@ def _with_args(call: Invocation, args: Args) -> Invocation:
     return Invocation(call.frame, call.entry, call.label, call.receiver, args, call.at)
 
 
-def _kept_by(atom: Atom | None) -> dict[str, Value]:
-    held = v.only(atom.held, k.Mapping) if type(atom) is k.LibraryObject else None
-    return {str(key): value for key, value in held.entries().items()} if held else {}
+def _kept_by(atom: Atom | None) -> k.ToolObject | None:
+    """A server's tools and defaults."""
+    return v.only(atom.held, k.ToolObject) if type(atom) is k.LibraryObject else None
 
 
 def with_defaults(call: Invocation) -> Invocation:
     """The call, with the options that it inherits from the server or router that it is on."""
     args, keywords = call.args, dict(call.args.keywords)
-    for name, default in _kept_by(call.receiver).items():
+    kept = _kept_by(call.receiver)
+    defaults = v.only(kept.attributes, k.Mapping) if kept else None
+    for key, default in defaults.entries().items() if defaults else ():
+        name = str(key)
         own = v.given(keywords.get(name, ()))
         table, listed = v.only(default, k.Mapping), v.only(default, k.Sequence)
         if own and table:
             keywords[name] = (c.updated(table, own),)
-        elif name != _HELD_TOOLS:
+        else:
             keywords[name] = join(default, own) if listed else own or default
     return _with_args(call, Args(args.items, keywords, args.more, args.form))
 
@@ -46,9 +48,10 @@ def keeping_options(call: Invocation, tools: Value) -> Value | None:
     if "." not in call.entry.returns.name:
         return None
     kept = {name: call.args.get(None, name) for name in call.entry.registrar.inherited}
-    kept = {name: value for name, value in (kept | {_HELD_TOOLS: tools}).items() if value}
+    kept = {name: value for name, value in kept.items() if value}
+    held = k.ToolObject(None, tools, (c.of_keywords(kept, ()),))
     name = call.frame.solver.catalog.canonical(call.entry.returns.name)
-    return (k.LibraryObject(name, (c.of_keywords(kept, ()),)),) if kept else None
+    return (k.LibraryObject(name, (held,)),) if kept or tools else None
 
 
 def all_given(call: Invocation, arguments: tuple[Argument, ...]) -> Value:
@@ -62,7 +65,7 @@ def flattened(value: Value) -> Value:
         if type(atom) is k.Sequence:
             found += flattened(elements_of(atom.items))
         else:
-            found += flattened(_kept_by(atom).get(_HELD_TOOLS, ())) or (atom,)
+            found += flattened(kept.handler) if (kept := _kept_by(atom)) else (atom,)
     return tuple(dict.fromkeys(found))
 
 

@@ -126,7 +126,9 @@ def type_arguments(form: Expression) -> list[Expression]:
     return []
 
 
-def alias_of(frame: Frame, form: Expression) -> tuple[Frame, Expression] | None:
+def alias_of(
+    frame: Frame, form: Expression, made_by_a_call: bool = False
+) -> tuple[Frame, Expression] | None:
     """The definition of a type alias, which must be read as a type and not as a value."""
     module: Scope | k.Broken | None
     if type(form) is forms.Attribute:
@@ -145,10 +147,10 @@ def alias_of(frame: Frame, form: Expression) -> tuple[Frame, Expression] | None:
         statement = module.slice(indexes[0], name)[0] if len(indexes) == 1 else None
         while type(statement) is forms.If and statement.branches[0].body and not statement.orelse:
             statement = statement.branches[0].body[0]
-        if type(statement) is forms.Assign and isinstance(
-            statement.value, forms.Subscript | forms.Binary
-        ):
-            return frame.lazy(module, len(module.body)), statement.value
+        value = statement.value if type(statement) is forms.Assign else None
+        is_made = made_by_a_call and type(value) is forms.Call  # by NewType, TypeVar and the like
+        if value and (is_made or isinstance(value, forms.Subscript | forms.Binary)):
+            return frame.lazy(module, len(module.body)), value
         if type(statement) is not forms.ImportFrom:
             return None
         source = imports.import_module(frame.lazy(module, 0), statement.dotted, statement.level)

@@ -4,7 +4,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.lookup import hierarchy
-from flake8_effects.inference.objects import aliases, calls, mutation
+from flake8_effects.inference.objects import aliases, calls, mutation, validation
 from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
@@ -23,6 +23,8 @@ def _assign(
     frame: Frame, atom: Atom, target: forms.Attribute, value: Value | None, how: str
 ) -> Atom:
     name, at, operands = target.name, target.at, () if value is None else (value,)
+    if type(atom) is k.Instance and operands:
+        validation.validate_assignment(frame, atom, at)
     if type(atom) is k.Instance and _assign_by_hook(frame, atom, name, operands, at):
         return atom
     if type(atom) is k.LibraryObject:

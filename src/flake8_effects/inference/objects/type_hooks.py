@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterator
 from sys import stdlib_module_names
 
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.lookup import annotations, hierarchy
 from flake8_effects.inference.solver.frame import Frame
@@ -44,8 +45,10 @@ def _walk(
             inner = [form.first, *(each.operand for each in form.rest)]
         case forms.Display():
             inner = form.items
-        case forms.Call():  # such as conlist(Item)
-            inner = form.arguments
+        case forms.Call():  # such as conlist(Item), NewType("Name", Item) or create_model(...)
+            inner = [*form.arguments, *(each.value for each in form.keywords)]
+        case forms.Dict() | forms.Comprehension():
+            yield k.Foreign("a type that is built at run time")
         case forms.Name() | forms.Attribute() | forms.Subscript():
             inner = yield from _walk_name(frame, form, aliases)
     for each in inner:
@@ -64,7 +67,10 @@ def _walk_name(
         elif alias[1] not in aliases:
             yield from _walk(*alias, (*aliases, alias[1]))
         return arguments
-    for atom in frame.evaluate(head):
+    named = frame.evaluate(head)
+    if v.of_kind(named, k.Unknown) and (made := annotations.alias_of(frame, head, True)):
+        yield from _walk(*made, (*aliases, made[1])) if made[1] not in aliases else ()
+    for atom in named:
         name = frame.solver.catalog.canonical(atom.dotted) if type(atom) is k.LibraryName else ""
         if name in _NOT_VALIDATED or _is_opaque(frame, name):
             return []

@@ -1,18 +1,19 @@
 """What runs when a record is built, when data is validated by its type, and when it is dumped."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.marks import Marks
-from flake8_effects.inference.lookup import hierarchy
+from flake8_effects.inference.lookup import annotations, hierarchy
 from flake8_effects.inference.objects import (
     attributes,
     calls,
     enums,
     instances,
+    record_hooks,
     records,
     unresolved,
 )
@@ -21,9 +22,7 @@ from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Edge, Key, Node
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope
-from flake8_effects.project.questions import DecoratorNames
 from flake8_effects.syntax import forms
-from flake8_effects.syntax.queries import decorator_head
 
 _AFTER_INIT = ("__post_init__", "__attrs_post_init__", "model_post_init")
 _RAW = v.unknown(m.INPUT)
@@ -33,7 +32,9 @@ _HOOK_ARGUMENTS = Args((_RAW, v.ANYTHING, v.ANYTHING))
 def validated(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
     """A record built from data that is not known."""
     if frame.solver.wants_effects:
-        _run_node(frame, _FieldsValidated(cls), cls, at)
+        init = hierarchy.first_definer(frame, hierarchy.lineage(frame, cls), "__init__")
+        is_built_by_hand = type(init) is k.Class and frame.scope.name != "__init__"
+        _run_node(frame, (_Validated if is_built_by_hand else _FieldsValidated)(cls), cls, at)
     return run_validators(frame, k.Instance(cls, args.derived() | m.UNTRACKED), at)
 
 
@@ -54,7 +55,7 @@ def run_validators(frame: Frame, record: k.Instance, at: int) -> Value:
 
 def validate_fields(frame: Frame, cls: ClassScope, args: Args, at: int) -> None:
     """Validate a constructor's arguments by their fields' types, where its class does that."""
-    if not frame.solver.wants_effects or not _checks_its_fields(frame, cls):
+    if not frame.solver.wants_effects or not record_hooks.is_model(frame, cls):
         return
     for position, (name, home) in enumerate(records.fields(frame, cls).items()):
         given = args.get(position, name)
@@ -66,14 +67,21 @@ def validate_fields(frame: Frame, cls: ClassScope, args: Args, at: int) -> None:
             validate(frame, hooks if _may_be_raw(given) else v.of_kind(hooks, k.Marker), at)
         else:
             validate(frame, v.of_kind(hooks, k.Factory), at)
+    validate(frame, record_hooks.factories(frame, cls, only_private=True), at)
+    typed = list(record_hooks.of_type_arguments(frame, cls))
+    if typed and args.form:  # it may be called as `Page[Item](...)`
+        written = hooks_of_type(frame, args.form.callee, frame.scope, is_in_header=False)
+        typed.append(tuple(atom for atom in written if atom is not k.Class(cls)))
+    for hooks in typed:
+        validate(frame, hooks if _may_be_raw(args.everything()) else v.of_kind(hooks, k.Marker), at)
 
 
-def _checks_its_fields(frame: Frame, cls: ClassScope) -> bool:
-    if "pydantic.BaseModel" in hierarchy.library_bases(frame, cls):
-        return True
-    defining = frame.lazy(cls.parent, cls.parent.index_of(cls.at))
-    decorators = (a for form in cls.decorators for a in defining.evaluate(decorator_head(form)))
-    return any(type(a) is k.LibraryName and a.dotted.startswith("pydantic.") for a in decorators)
+def validate_assignment(frame: Frame, record: k.Instance, at: int) -> None:
+    cls = record.scope
+    if frame.solver.wants_effects and record_hooks.is_model(frame, cls):
+        wanted = record_hooks.setting(frame, cls, "validate_assignment")
+        if wanted and wanted != v.FALSE:
+            _run_node(frame, _Validated(cls), cls, at)
 
 
 def _may_be_raw(value: Value) -> bool:
@@ -91,6 +99,9 @@ def validate_arguments(
     for parameter in function.form.parameters:
         if parameter.annotation and parameter.name not in (*supplied, function.receiver):
             validate(frame, hooks_of_type(frame, parameter.annotation, function, True), at)
+        if isinstance(parameter.default, forms.Call | forms.Name):
+            default = annotations.default_of(frame, function, parameter.default)
+            validate(frame, v.of_kind(default, k.Factory), at)
 
 
 def validate(frame: Frame, hooks: Value, at: int) -> None:
@@ -117,26 +128,14 @@ def _run_node(frame: Frame, key: Key, cls: ClassScope, at: int) -> None:
     frame.node.edges[Edge(frame.solver.solve(frame.node, key, cls), at, frame.circumstances)] = None
 
 
-def _field_hooks(frame: Frame, cls: ClassScope) -> Iterator[Value]:
-    for name, home in records.fields(frame, cls).items():
-        yield hooks_of_type(frame, home.annotations[name], home, is_in_header=False)
-
-
-def _has_fields(frame: Frame, cls: ClassScope) -> bool:
-    return records.is_record(frame, cls) or "typing.TypedDict" in hierarchy.library_bases(
-        frame, cls
-    )
-
-
 class _FieldsValidated(Key, frozen=True):
     cls: ClassScope
 
     def compute(self, node: Node) -> Value:
         frame, cls = Frame(node, self.cls, len(self.cls.body)), self.cls
-        for hooks in _field_hooks(frame, cls):
+        for hooks in record_hooks.of_fields(frame, cls):
             validate(frame, hooks, cls.at)
-        for name, home in records.fields(frame, cls).items():
-            validate(frame, v.of_kind(hierarchy.own_member(frame, home, name), k.Factory), cls.at)
+        validate(frame, record_hooks.factories(frame, cls), cls.at)
         return ()
 
 
@@ -146,9 +145,9 @@ class _Validated(Key, frozen=True):
     def compute(self, node: Node) -> Value:
         frame, cls = Frame(node, self.cls, len(self.cls.body)), self.cls
         line = hierarchy.lineage(frame, cls)
-        if _has_fields(frame, cls):
+        if record_hooks.has_fields(frame, cls):
             _run_node(frame, _FieldsValidated(cls), cls, cls.at)
-        if _has_fields(frame, cls) or enums.is_enum(frame, cls):
+        if record_hooks.has_fields(frame, cls) or enums.is_enum(frame, cls):
             calls.call(frame, (k.Class(cls),), Args((), None, _RAW), cls.at)
         elif any(not _is_known_base(frame, base) for base in line):
             unresolved.note(frame, f"the base of {cls.name}", cls.at)
@@ -182,42 +181,20 @@ class _Serialised(Key, frozen=True):
 
     def compute(self, node: Node) -> Value:
         frame, cls = Frame(node, self.cls, len(self.cls.body)), self.cls
-        if not _has_fields(frame, cls):
+        if not record_hooks.has_fields(frame, cls):
             return ()
         instance = v.any_instance(cls, self.owner | m.INPUT)
-        for name in _methods(
-            frame, cls, lambda _, used: _is_any(used, "serializer", "computed_field")
+        for name in record_hooks.members(
+            frame, cls, lambda _, used: record_hooks.is_any(used, "serializer", "computed_field")
         ):
             # Reading a computed field runs it.
             method = attributes.read(frame, instance, name, cls.at)
             calls.call_if_given(frame, v.of_kind(method, k.Routine), _HOOK_ARGUMENTS, cls.at)
-        for hooks in _field_hooks(frame, cls):
+        for hooks in record_hooks.of_fields(frame, cls):
             serialise(frame, hooks, cls.at)
+        encoders = record_hooks.setting(frame, cls, "json_encoders")
+        calls.call_if_given(frame, encoders, _HOOK_ARGUMENTS, cls.at)
         return ()
-
-
-def _is_any(decorators: list[str], *endings: str) -> bool:
-    return any(dotted.endswith(endings) for dotted in decorators)
-
-
-def _methods(
-    frame: Frame, cls: ClassScope, is_wanted: Callable[[str, list[str]], bool]
-) -> dict[str, ClassScope]:
-    """Picked by name and decorators, with the nearest class in which each is so."""
-    found = {}
-    for each in reversed(hierarchy.ancestors(frame, cls)):
-        for _, statement in each.statements:
-            if type(statement) is forms.Stub:
-                name = statement.name
-                used = frame.ask(DecoratorNames(each.module.path, statement.unit))
-            elif type(statement) is forms.Def:
-                method = each.function(statement.function)
-                name, used = method.name, method.decorator_names
-            else:
-                continue
-            if is_wanted(name, used):
-                found[name] = each
-    return found
 
 
 class _Validators(Key, frozen=True):
@@ -225,8 +202,10 @@ class _Validators(Key, frozen=True):
 
     def compute(self, node: Node) -> Value:
         frame = Frame(node, self.cls, len(self.cls.body))
-        found = _methods(
-            frame, self.cls, lambda name, used: name in _AFTER_INIT or _is_any(used, "validator")
+        found = record_hooks.members(
+            frame,
+            self.cls,
+            lambda name, used: name in _AFTER_INIT or record_hooks.is_any(used, "validator"),
         )
         return tuple(
             a for name, cls in found.items() for a in hierarchy.own_member(frame, cls, name)

@@ -95,8 +95,19 @@ class ClassFinder:
         for framework in self._search.frameworks:
             for model in framework.classes:
                 if self._search.wants_handlers or not model.safe:
-                    found = (self._read(c, framework, model) for c in self._below(framework, model))
-                    yield from (each for each in found if each.methods)
+                    for cls in self._below(framework, model):
+                        yield from (t for t in self._tools_of(cls, framework, model) if t.methods)
+
+    def _tools_of(
+        self, cls: ClassScope, framework: Framework, model: ClassModel
+    ) -> list[ToolClass]:
+        if not model.listed_in:
+            return [self._read(cls, framework, model)]
+        listed = flattened(self._value(_Member(cls, model.listed_in), cls))
+        return [
+            self._read(cls, framework, model._replace(methods=(name,)))._replace(name=name)
+            for name in filter(None, (v.only_text((atom,)) for atom in listed))
+        ]
 
     def _below(self, framework: Framework, model: ClassModel) -> list[ClassScope]:
         names = {name for base in model.bases for name in framework.spellings[base]}

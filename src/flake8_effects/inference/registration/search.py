@@ -60,9 +60,18 @@ class Search:
             if wants_handlers or not cue.is_for_handlers
             if self._tree.settings.read_only_when or not cue.only_withdraws
         ]
+        self._cues += list(self._renamed_cues())
         self.cues = KNOWN_BY_SHAPE | {cue.name for _, cue in self._cues}
         self._declaring = TOOL_INTRINSICS | (HANDLER_INTRINSICS if wants_handlers else frozenset())
         self._tried: dict[Value, bool] = {}
+
+    def _renamed_cues(self) -> Iterator[tuple[str, Cue]]:
+        """`from framework import tool as other`"""
+        for model, cue in self._cues:
+            for path in () if cue.is_method else sorted(self._users[model]):
+                if f"{cue.name} as " in (text := self._tree.source(path).searchable_text):
+                    for name in re.findall(rf"\b{cue.name} as (\w+)", text):
+                        yield model, cue._replace(name=name)
 
     def is_own(self, path: str) -> bool:
         return path in self._files
