@@ -1,7 +1,7 @@
 """Each folder of fixtures/cases is a project whose `# expect:` comments say what flake8 reports.
 
-A code wants exactly that code on the line, `report` any code that names an effect, and `clean`
-none. A code on a line with no comment is a failure too.
+A code wants exactly that code on the line, `report` any code that names an effect, `unverified`
+those or SFX202 or SFX901, and `clean` none. A code on a line with no comment is a failure too.
 """
 
 import configparser
@@ -24,6 +24,8 @@ def expectations(root):
 
 
 def is_met(expected, codes):
+    if expected == "unverified":
+        return any(re.match("SFX([12]|901)", code) for code in codes)
     if expected == "report":
         return any(re.match("SFX[12]", code) and code != "SFX202" for code in codes)
     return codes == ({expected} - {"clean"})
