@@ -7,6 +7,7 @@ from typing import NamedTuple
 from flake8_effects.catalog.holes import shown
 from flake8_effects.catalog.model import Word
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join, join_all
@@ -135,7 +136,8 @@ class Registered:
                 yield from self._served_by_its_base(tool)
             else:
                 is_renamed = function and name not in (function.name, decorated.get(function))
-                was_decorated = function in decorated or (function is None and bool(decorated))
+                is_lost = function is None and name == "{}" and not _is_foreign(tool.entries[0])
+                was_decorated = function in decorated or (is_lost and bool(decorated))
                 is_again = was_decorated and place.scope is not function and not is_renamed
                 yield tool._replace(is_registered_again=is_again)
         yield from (self._class_tool(each) for each in self._classes if not each.model.safe)
@@ -198,6 +200,14 @@ class Registered:
                 key = function, bool(made.name)
                 handlers[key] = join(handlers.get(key, ()), made.handler)
         return [Dispatcher(function, each, style) for (function, style), each in handlers.items()]
+
+
+def _is_foreign(entry: Entry) -> bool:
+    """Whether its handler comes from a library, and so is none of the project's own tools."""
+    return any(
+        isinstance(atom, k.LibraryName | k.Foreign) and not atom.marks & m.UNTYPED
+        for atom in entry.handler
+    )
 
 
 def _place_of(cls: Scope, method: FunctionScope) -> Position:
