@@ -7,12 +7,17 @@ from flake8_effects.catalog import housekeeping_names
     ("predicate", "yes", "no"),
     [
         (
-            housekeeping_names.is_housekeeping_name,
+            housekeeping_names.kind_of_state,
             """_CACHE cached_schema _memo call_count _stats _lock rateLimiter _pool _access_token
             last_used _last_request_time _client _session _pending_requests _log_buffer client_map
             _instance""",
             """presentations notes blocks clock session_notes client_records pool_members last_name
             pending_orders memories accounts sessions _ table""",
+        ),
+        (
+            housekeeping_names.kind_of_storage,
+            "~/.demo/cache/{}.json calls.log LOG_FILE audit_log cache:{} token.json tmp/x",
+            "catalog.json blog/{}.md login.html orders templates/a ~/.demo/notes.db tokenizer.json",
         ),
         (
             housekeeping_names.is_token_refresh,

@@ -3,10 +3,13 @@
 The words are in data/housekeeping_names.toml.
 """
 
+import re
+from collections.abc import Set
 from functools import lru_cache
 
 from flake8_effects.catalog.names import name_says, words_say
-from flake8_effects.catalog.words import split_words, with_pairs, word_list
+from flake8_effects.catalog.words import split_words, with_pairs, word_list, word_table
+from flake8_effects.results import Housekeeping
 
 
 def _listed(key: str) -> frozenset[str]:
@@ -14,16 +17,37 @@ def _listed(key: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=4096)
-def is_housekeeping_name(name: str) -> bool:
-    """Whether in-memory state of this name is a cache, a counter, a lock, a client or the like."""
+def kind_of_state(name: str) -> Housekeeping | None:
+    """For memory that is named as a cache, a counter, a lock, a client or the like."""
     words = [word for word in split_words(name) if not word.isdigit()]
-    if not with_pairs(words).isdisjoint(_listed("housekeeping")):
-        return True
+    if kind := _kind_among(with_pairs(words), "state"):
+        return kind
     while len(words) > 1 and words[-1] in _listed("containers"):
         words.pop()
     if len(words) > 1 and words[0] == "last" and words[-1] in _listed("moments"):
-        return True
-    return bool(words) and words[-1] in _listed("housekeeping-last")
+        return Housekeeping.COUNTERS
+    return _kind_among(set(words[-1:]), "last-word")
+
+
+@lru_cache(maxsize=4096)
+def kind_of_storage(name: str) -> Housekeeping | None:
+    """For a path, a table, a key, or a variable that holds one."""
+    words = [word for part in re.split(r"[\W_]+", name) for word in split_words(part)]
+    return _kind_among(with_pairs(words), "storage")
+
+
+def _kind_among(words: Set[str], listing: str) -> Housekeeping | None:
+    listed = word_table("housekeeping_names", listing)
+    return next((Housekeeping(kind) for word, kind in listed.items() if word in words), None)
+
+
+def kind_of_function(name: str, owner: str, module: str) -> Housekeeping | None:
+    if is_signing_in(name):
+        return Housekeeping.CREDENTIALS
+    if _keeps_order(name) or _fills_a_cache(owner, name):
+        return Housekeeping.CACHES
+    is_logging = any(map(is_logging_name, filter(None, (name, owner, module))))
+    return Housekeeping.LOGGING if is_logging else None
 
 
 def is_token_refresh(name: str) -> bool:
@@ -61,14 +85,14 @@ def reads_about_signing_in(name: str) -> bool:
     return name_says(name) == "reads" and not is_act
 
 
-def fills_a_cache(owner: str, method: str) -> bool:
+def _fills_a_cache(owner: str, method: str) -> bool:
     """Whether a method of a class that is named as a cache reads it or adds to it."""
     verb = "".join(split_words(method)[:1])
     return split_words(owner)[-1:] == ["cache"] and (verb == "get" or verb in _listed("caching"))
 
 
 @lru_cache(maxsize=4096)
-def is_tending(name: str) -> bool:
+def _keeps_order(name: str) -> bool:
     """Whether a function connects, reconnects, or clears out what has expired."""
     words = split_words(name)
     if words in (["connect"], ["initialize"], ["initialise"]) or not _listed(

@@ -16,6 +16,7 @@ Way = Literal[
     "imports",
     "marks",
     "calls",
+    "uses",
 ]
 
 _GROWERS = (
@@ -99,6 +100,7 @@ _FINDERS: dict[Way, Callable[[str], list[str]]] = {
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
     "imports": _IMPORTED.findall,
     "marks": lambda text: [name for name in _MARKERS if has_mark(text, name)],
+    "uses": _WORD.findall,
     "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),
 }
 

@@ -93,6 +93,13 @@ class Importers(Question[list[str]], frozen=True):
         return [path for path in paths if imports(tree.source(path).searchable_text, self.dotted)]
 
 
+class ModuleName(Question[str], frozen=True):
+    path: str
+
+    def answer(self, tree: "Tree") -> str:
+        return tree.module_name(self.path)
+
+
 class IsIndexed(Question[bool], frozen=True):
     """Whether a file is among those that `FilesMentioning` looks at."""
 

@@ -12,8 +12,15 @@ from flake8_effects.results import (
     Verdict,
 )
 from flake8_effects.rules import approval
-from flake8_effects.rules.judging import HINT_CLAIMS, Judgement, inferred_hints, judge
-from flake8_effects.rules.messages import ShowPath, chain_text, claim_text, one_line, truth_text
+from flake8_effects.rules.judging import HINT_CLAIMS, Judgement, graver_doubt, inferred_hints, judge
+from flake8_effects.rules.messages import (
+    ShowPath,
+    chain_text,
+    claim_text,
+    one_line,
+    target_text,
+    truth_text,
+)
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _PLAIN_CLAIMS = ("effect", "side_effect_class", "speculatable", "safe", "read_only_when")
@@ -113,6 +120,12 @@ class _Reporter:
         if not causes or (not judgement.code and any(f.has(Qualifier.LIMIT) for f in causes)):
             return
         truth, chain = truth_text(code, claim, causes[0]), chain_text(causes[0], self._show_path)
+        chain += target_text(causes[0])
+        if graver := graver_doubt(judgement):
+            doubt, finding = graver
+            chain += (
+                f"; and {truth_text(doubt, claim, finding)}: {chain_text(finding, self._show_path)}"
+            )
         text = f"{claim_text(claim, value)}{self._by_whom(claim, value)} but {truth}: {chain}"
         yield self._say(code, text, claim, causes)
         if code == "SFX901" and forbids_mutation(claim, value):

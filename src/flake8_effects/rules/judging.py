@@ -12,6 +12,7 @@ _MOST_CERTAIN_FIRST = (
     *("SFX106", "SFX906", "SFX201", "SFX204", "SFX203", "SFX202", "SFX105", "SFX904"),
 )
 _PROVEN = ("SFX1", "SFX906")
+_FRESH_FILE = Qualifier.OVERWRITES | Qualifier.RANDOM_TARGET
 _FITS = ""
 _QUIET = "unproven"
 Test = Callable[[Behaviour], str]  # gives a code, _QUIET or _FITS
@@ -78,7 +79,7 @@ def _class_test(ceiling: SideEffectClass, code: str) -> Test:
             return _unless_housekeeping(behaviour, code)
         varies = found is SideEffectClass.READ_ONLY or (_is_untold(behaviour) and behaviour.effects)
         if ceiling is SideEffectClass.PURE and varies:
-            return "SFX104"
+            return _QUIET if behaviour.qualifiers & Qualifier.GUESSED else "SFX104"
         if not _is_untold(behaviour):
             return _FITS
         stays_local = not behaviour.open_ended and all(e <= Effect.WRITE for e in behaviour.effects)
@@ -129,7 +130,11 @@ def _not_destructive(behaviour: Behaviour) -> str:
     is_risky = behaviour.qualifiers & overwrites == overwrites and _tolerated(behaviour) is None
     if is_risky:
         return "SFX904"
-    return _QUIET if behaviour.qualifiers & Qualifier.ALTERS else _FITS
+    if behaviour.side_effect_class in MUTATING and _tolerated(behaviour) == _FITS:
+        return _FITS
+    # Under a fresh random name there is nothing to overwrite.
+    replaces = behaviour.qualifiers & _FRESH_FILE == Qualifier.OVERWRITES
+    return _QUIET if replaces or behaviour.qualifiers & Qualifier.ALTERS else _FITS
 
 
 def _closed_world(behaviour: Behaviour) -> str:
@@ -212,9 +217,29 @@ def _worst_first(findings: Iterable[Finding], claim: str) -> tuple[Finding, ...]
     return tuple(sorted(findings, key=_mildness))
 
 
-def _mildness(finding: Finding) -> tuple[bool, bool]:
-    is_external = finding.behaviour.side_effect_class is SideEffectClass.MUTATES_EXTERNAL
-    return not is_external, finding.has(Qualifier.IN_MEMORY)
+def _mildness(finding: Finding) -> tuple[bool, ...]:
+    behaviour = finding.behaviour
+    return (
+        Effect.DESTRUCTIVE not in behaviour.effects,
+        behaviour.side_effect_class is not SideEffectClass.MUTATES_EXTERNAL,
+        not finding.has(Qualifier.CHOSEN_FOLDER),
+        not _is_command(behaviour),
+        finding.has(Qualifier.IN_MEMORY),
+    )
+
+
+def graver_doubt(judgement: Judgement) -> tuple[str, Finding] | None:
+    """A command that the caller can steer, where the one report is for a mere write."""
+    if not judgement.code or not judgement.code.startswith("SFX1"):
+        return None
+    if not all(_mildness(judgement.causes[0])[:4]):
+        return None
+    for finding in judgement.blockers:
+        if finding.has(Qualifier.OPTION):
+            return "SFX204", finding
+        if finding.has(Qualifier.RUNTIME):
+            return "SFX201", finding
+    return None
 
 
 def inferred_hints(inference: Inference) -> dict[str, bool | None]:

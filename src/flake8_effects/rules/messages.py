@@ -10,6 +10,7 @@ from flake8_effects.taxonomy import Effect, SideEffectClass
 ShowPath = Callable[[str], str]
 _MOST_STEPS = 12
 _LIKE_A_LOCATION = re.compile(r":(\d+):(?=\d+:)")
+_NAMES_SOMETHING = re.compile(r"\w")
 _TRUTHS = {
     "SFX104": "its result can vary",
     "SFX112": "is DESTRUCTIVE",
@@ -65,6 +66,20 @@ def truth_text(code: str, claim: str, finding: Finding) -> str:
     else:
         truth = _MUTATIONS[behaviour.side_effect_class]
     return f"{truth}, by housekeeping alone" if code == "SFX105" else truth
+
+
+def target_text(finding: Finding) -> str:
+    """What a finding touches, where the code shows some of it and the call does not."""
+    targets = sorted(finding.behaviour.targets, key=lambda each: each.access == "read")
+    for kind, name, access, *_ in targets[:1]:
+        if _NAMES_SOMETHING.search(name) and name not in finding.behaviour.detail:
+            verb = "contacts" if kind == "host" else f"{access}s"
+            return (
+                f", which {verb} {name}"
+                if kind in ("host", "program")
+                else f", which {verb} {kind} {name}"
+            )
+    return ""
 
 
 def call_text(finding: Finding, show_path: ShowPath) -> str:

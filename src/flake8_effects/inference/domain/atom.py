@@ -81,7 +81,8 @@ _table: dict[tuple[type[Atom], Hashable, Items, Marks, Sites], Atom] = {}
 def bloom(sites: Sites) -> int:
     bits = 0
     for site in sites:
-        bits |= 1 << site[1] % 59
+        if site[1] != -1:  # an origin, which no change is spread by
+            bits |= 1 << site[1] % 59
     return bits
 
 

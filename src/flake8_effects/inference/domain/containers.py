@@ -17,6 +17,7 @@ from flake8_effects.inference.domain.lattice import (
     repeat,
 )
 from flake8_effects.inference.domain.marks import Marks
+from flake8_effects.inference.domain.origins import without_origins
 from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.symbols.scopes import Sites
@@ -251,7 +252,7 @@ def _copied(atom: Atom, sites: Sites, deep: bool) -> Atom:
     else:
         parts = owned_items(atom, atom.parts)
     is_tracked = isinstance(atom, k.Container) or (type(atom) is k.Instance and atom.parts)
-    own = (sites or atom.sites) if is_tracked else NO_SITES
+    own = (sites or without_origins(atom.sites)) if is_tracked else NO_SITES
     return atom.remade(parts, atom.marks & ~m.OWNERSHIP, own)
 
 

@@ -27,6 +27,8 @@ ARGUMENT: Final = next(_bits)  # passed in by the caller
 MAYBE_SHARED: Final = next(_bits)  # came from a caller that was not followed
 INPUT: Final = next(_bits)  # the caller's input went into it
 RANDOM: Final = next(_bits)
+TALLY: Final = next(_bits)  # shows how far a shared counter has got
+CREDENTIAL: Final = next(_bits)  # comes from a sign-in
 INEXACT: Final = next(_bits)  # an instance or a class, or one of its subclasses
 UNTRACKED: Final = next(_bits)  # an instance whose construction was not seen
 REMOTE: Final = next(_bits)  # an unmodelled object that looks like a client
@@ -42,12 +44,10 @@ LENT: Final = next(_bits)  # the project's state, in a dependency's hands
 TEMPORARY: Final = next(_bits)
 READ_ONLY: Final = next(_bits)
 SCRATCH: Final = next(_bits)  # changing it is housekeeping
-CACHE_NAMED: Final = next(_bits)  # SCRATCH, going by its name
 OPENED: Final = next(_bits)  # a file whose opening was already counted
 RECORD: Final = next(_bits)  # a mapping whose keys are read as attributes
 NO_DASH: Final = next(_bits)  # text that was seen not to start with a dash
-CREDENTIAL: Final = next(_bits)  # comes from a sign-in
-MUST: Final = NO_DASH | CREDENTIAL | TEMPORARY | READ_ONLY | SCRATCH | CACHE_NAMED | OPENED | RECORD
+MUST: Final = NO_DASH | TEMPORARY | READ_ONLY | SCRATCH | OPENED | RECORD
 
 # In `Atom.inner` only: what it holds besides plain data.
 HOLDS_UNKNOWN: Final = next(_bits)
@@ -57,8 +57,9 @@ HOLDS_RECORDS: Final = next(_bits)  # what no command line has: dicts, instances
 
 MAY: Final = ~(MUST | HOLDS_UNKNOWN | HOLDS_OBJECTS | HOLDS_CODE | HOLDS_RECORDS)
 OWNED: Final = SHARED | ARGUMENT | MAYBE_SHARED
-OWNERSHIP: Final = OWNED | LENT | SCRATCH | CACHE_NAMED
-DERIVED: Final = INPUT | RANDOM | COMMON | CHECKED  # passes to whatever is computed from a value
+OWNERSHIP: Final = OWNED | LENT | SCRATCH
+# These pass to whatever is computed from a value.
+DERIVED: Final = INPUT | RANDOM | COMMON | CHECKED | TALLY | CREDENTIAL
 INHERITED: Final = OWNERSHIP | DERIVED | TEMPORARY  # passes to its parts
 
 

@@ -5,11 +5,19 @@ from typing import NamedTuple
 
 from flake8_effects.inference.findings.assumptions import assumed_away, goes_beyond, outermost
 from flake8_effects.inference.heuristics import dependencies, housekeeping
-from flake8_effects.inference.heuristics.housekeeping import Excuses, Upkeep
-from flake8_effects.inference.solver.facts import Assumption, Circumstances, Fact
+from flake8_effects.inference.heuristics.excuses import Excuses
+from flake8_effects.inference.heuristics.whole_call import WholeCall
+from flake8_effects.inference.solver.facts import (
+    PLAIN,
+    Assumption,
+    Circumstances,
+    Fact,
+    FileInput,
+    MemoryRead,
+)
 from flake8_effects.inference.solver.nodes import Node
 from flake8_effects.inference.symbols.scopes import ClassScope, Scope
-from flake8_effects.results import Behaviour, Place, Qualifier, RawFinding
+from flake8_effects.results import Behaviour, Place, Qualifier, RawFinding, qualified
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
@@ -43,13 +51,15 @@ class _View(NamedTuple):
     calls: list[tuple[tuple[Node, _Context], Place]]
     useful: dict[Assumption, None]
     scopes: set[Scope]  # its own, and those that it calls
+    states_read: set[str]
+    given_input: set[str]
 
 
 class Walker:
     """Most nodes look the same from every root, so what one walk has worked out is kept."""
 
     def __init__(self) -> None:
-        self._views: dict[tuple[Node, _Context, Upkeep], _View] = {}
+        self._views: dict[tuple[Node, _Context], _View] = {}
 
     def forget(self, questions: int) -> None:
         self._views = {
@@ -64,12 +74,16 @@ class Walker:
         kept: dict[tuple[Behaviour, str, Scope | None], RawFinding] = {}
         room: dict[Behaviour, int] = {}
         useful: dict[Assumption, None] = {}
+        whole = WholeCall(subject)
         for (node, context), above in visits:
             view = self._view(node, context, subject)
-            above = () if node.scope is subject else above
+            if node.scope is subject:
+                above = ()
+                whole.answer.update(node.value)
+            whole.states_read |= view.states_read
+            whole.given_input |= view.given_input
             useful |= view.useful
             for behaviour, place in view.facts:
-                behaviour = housekeeping.by_its_chain(behaviour, subject, above)
                 if (left := room.get(behaviour)) == 0:
                     continue
                 most = _most_kept(behaviour)
@@ -83,11 +97,20 @@ class Walker:
                 if callee not in seen:
                     seen.add(callee)
                     visits.append((callee, (*above, place)))
-        findings = sorted(kept.values(), key=lambda finding: len(finding.chain))
+        whole.files_read.update(
+            target.name
+            for behaviour in room
+            if behaviour.qualifiers & Qualifier.FILE_CONTENTS
+            for target in behaviour.targets
+        )
+        findings = [
+            RawFinding(whole.reconsidered(behaviour), chain)
+            for behaviour, chain in sorted(kept.values(), key=lambda finding: len(finding.chain))
+        ]
         return Summary(findings, [place_in(each.scope, each.at) for each in useful])
 
     def _view(self, node: Node, context: _Context, subject: Scope) -> _View:
-        key = (node, context, housekeeping.own_work(subject))
+        key = (node, context)
         view = self._views.get(key)
         if view is None or subject in view.scopes:
             view = _viewed(node, context, subject)
@@ -97,15 +120,20 @@ class Walker:
 
 
 def _viewed(node: Node, context: _Context, subject: Scope) -> _View:
-    view, scope = _View([], [], {}, {node.scope}), node.scope
-    own = context._replace(
-        excuses=housekeeping.for_own_facts(node, context.excuses, scope is subject)
-    )
+    view, scope = _View([], [], {}, {node.scope}, set(), set()), node.scope
     for fact in node.facts:
-        if behaviour := _judged(fact, _within(node, own, fact.circumstances, subject), view.useful):
+        if isinstance(fact.change, FileInput):
+            view.given_input.add(fact.change.path)
+            continue
+        if isinstance(fact.change, MemoryRead):
+            view.states_read.add(fact.label.rpartition(".")[2])
+            if fact.change.is_own or scope.module.package:
+                continue
+        inner = _within(node, context, fact.circumstances)
+        if behaviour := _judged(node, fact, inner, subject, view.useful):
             view.facts.append((behaviour, place_in(scope, fact.at, fact.label)))
     for callee, at, circumstances in (edge for edge in node.edges if edge.node.has_facts):
-        inner = _within(node, context, circumstances, subject)
+        inner = _within(node, context, circumstances)
         inner = inner._replace(
             excuses=housekeeping.for_callee(callee.scope, inner.excuses, subject),
             inside=dependencies.entered(context.inside, callee, circumstances),
@@ -116,28 +144,31 @@ def _viewed(node: Node, context: _Context, subject: Scope) -> _View:
     return view
 
 
-def _within(
-    node: Node, context: _Context, circumstances: Circumstances, subject: Scope
-) -> _Context:
+def _within(node: Node, context: _Context, circumstances: Circumstances) -> _Context:
+    if circumstances is PLAIN:
+        return context
     assumptions, assumption = context.assumptions, circumstances.assumption
     if assumption and assumption not in assumptions:
         assumptions = outermost((*assumptions, assumption))
-    excuses = housekeeping.within(node, context.excuses, circumstances, node.scope is subject)
+    excuses = housekeeping.within(node, context.excuses, circumstances)
     is_implicit = context.is_implicit or circumstances.is_implicit
     return _Context(assumptions, excuses, is_implicit, context.inside)
 
 
-def _judged(fact: Fact, context: _Context, useful: dict[Assumption, None]) -> Behaviour | None:
+def _judged(
+    node: Node, fact: Fact, context: _Context, subject: Scope, useful: dict[Assumption, None]
+) -> Behaviour | None:
     if context.is_implicit:
-        behaviour = _PERHAPS
+        is_memory_read = isinstance(fact.change, MemoryRead)
+        behaviour = qualified(fact.behaviour, Qualifier.GUESSED) if is_memory_read else _PERHAPS
     else:
-        behaviour = housekeeping.judged(fact, context.excuses, bool(context.assumptions))
+        behaviour = housekeeping.judged(node, fact, context.excuses, node.scope is subject)
     if context.inside:
         behaviour = dependencies.judged(fact, behaviour, context.inside)
     for assumption in context.assumptions:
         if goes_beyond(behaviour, assumption):
             useful[assumption] = None
-        behaviour = assumed_away(behaviour, assumption)
+        behaviour = assumed_away(behaviour, assumption)._replace(rule="")
     is_nothing = behaviour.side_effect_class is SideEffectClass.PURE and not behaviour.effects
     return None if is_nothing and not behaviour.open_ended else behaviour
 

@@ -4,24 +4,26 @@ from collections.abc import Iterator
 
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.symbols.scopes import FunctionScope, Scope
+from flake8_effects.inference.symbols.scopes import Scope
 from flake8_effects.project.questions import FilesMentioning, UnitsMentioning
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
 from flake8_effects.syntax.queries import (
-    calls_in_header,
     forms_in,
+    headers_of,
     is_name,
     is_none,
     is_same,
     last_name,
+    names_in,
     targets_of,
 )
 
 PATH = "<path>"  # stands among the unset state where a path was found not to exist
-COUNTING = "+="
-_EXISTENCE_TESTS = frozenset({"exists", "isdir", "is_dir"})
+COUNTING = "+= 1"  # and `-= 1`, and advancing an iterator
+SUMMING = "+= n"
+_EXISTENCE_TESTS = frozenset({"exists", "isdir", "is_dir", "isfile", "is_file"})
 _ABSENCE = {"is": True, "==": True, "is not": False, "!=": False}
 
 
@@ -78,26 +80,15 @@ def unset_state(scope: Scope, test: Expression, outcome: bool) -> tuple[str, ...
 
 
 def looked_up(form: forms.Try, handler: forms.Handler) -> tuple[str, ...]:
-    """The state that a `try` block subscripts, and that is so unset in its handler."""
+    """The state that a `try` block reads, and that is so unset in its handler."""
+    if is_name(handler.caught, "FileNotFoundError"):
+        return (PATH,)
+    if is_name(handler.caught, "AttributeError"):
+        return tuple(each.name for each in forms_in(form.body[:1], forms.Attribute))
     if not is_name(handler.caught, "KeyError"):
         return ()
     indexed = (last_name(each.owner) for each in forms_in(form.body[:1], forms.Subscript))
     return tuple(filter(None, indexed))
-
-
-def is_optional(scope: Scope, form: forms.Try) -> bool:
-    """Whether a decorator's wrapper tries something of its own, and goes on whatever happens."""
-    if not isinstance(scope, FunctionScope) or "wraps" not in scope.decorator_names:
-        return False
-    catches_all = any(not h.caught or is_name(h.caught, "Exception") for h in form.handlers)
-    handling = [statement for handler in form.handlers for statement in handler.body]
-    goes_on = not any(isinstance(each, forms.Raise | forms.Return) for each in handling)
-    # A call that passes arguments on, or whose result is kept, may be the wrapped function.
-    if not (catches_all and goes_on and all(type(each) is forms.Expr for each in form.body)):
-        return False
-    own = [call for statement in form.body for call in calls_in_header(statement)]
-    passes_on = any(last_name(call.callee) in scope.captured for call in own)
-    return not passes_on and not any(forms_in(form.body, forms.Star))
 
 
 @memoised
@@ -144,13 +135,37 @@ def _memo_in(form: forms.If) -> str:
     return ""
 
 
-def is_count(operator: str, operand: Expression) -> bool:
-    """Whether `target += operand` steps a counter."""
-    return operator in "+-" and type(operand) is forms.Const and operand.value == 1
+def stepping(operator: str, operand: Expression) -> str:
+    """How `target += operand` changes a number."""
+    if operator not in ("+", "-"):
+        return ""
+    return COUNTING if type(operand) is forms.Const and operand.value == 1 else SUMMING
 
 
-def recounts(target: Expression, value: forms.Binary) -> bool:
-    """Whether `target = value` steps a counter, as in `n[k] = n.get(k, 0) + 1`."""
+@memoised
+def stepping_by_hand(target: Expression, value: forms.Binary) -> str:
+    """The same for `n[k] = n.get(k, 0) + 1`."""
     step, *more = value.rest
-    is_step = not more and is_count(step.operator, step.operand)
-    return is_step and _state_read(value.first) == last_name(target)
+    is_step = not more and _state_read(value.first) == last_name(target)
+    return stepping(step.operator, step.operand) if is_step else ""
+
+
+@memoised
+def shows(scope: Scope, name: str) -> bool:
+    """Whether a function reads a variable, other than to step it."""
+    for _, statement in scope.statements:
+        steps = any(is_name(target, name) for target in targets_of(statement))
+        if not steps and name in names_in(
+            statement if type(statement) is forms.Def else list(headers_of(statement))
+        ):
+            return True
+    return False
+
+
+def is_private(frame: Frame, name: str) -> bool:
+    """Whether this function is the only one, but for a constructor, that mentions some state."""
+    scope = frame.scope
+    units = set(frame.ask(UnitsMentioning(scope.module.path, "uses", name))) - {OUTLINE, scope.unit}
+    if not all(unit.endswith(".__init__") for unit in units):
+        return False
+    return name[:1] == "_" or frame.ask(FilesMentioning("uses", name)) == [scope.module.path]

@@ -31,7 +31,7 @@ def is_prose(text: str) -> bool:
 
 @memoised
 def any_prose(marks: Marks) -> Value:
-    return (k.Text(f"{CHOSEN if marks & m.INPUT else TEXT} {TEXT}", marks & m.INPUT),)
+    return (k.Text(f"{CHOSEN if marks & m.INPUT else TEXT} {TEXT}", marks & (m.INPUT | m.TALLY)),)
 
 
 @memoised

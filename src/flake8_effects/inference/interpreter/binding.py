@@ -5,10 +5,13 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import elements_of, join, join_all
+from flake8_effects.inference.domain.origins import State
+from flake8_effects.inference.heuristics import lazy_init
 from flake8_effects.inference.interpreter import subscripts
 from flake8_effects.inference.interpreter.conversions import items
 from flake8_effects.inference.interpreter.dispatch import evaluate
-from flake8_effects.inference.lookup import shared_state
+from flake8_effects.inference.lookup import changing_state, shared_state
+from flake8_effects.inference.lookup.changing_state import Changing
 from flake8_effects.inference.objects import assignment, mutation
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import FunctionScope
@@ -20,13 +23,22 @@ def bind_name(frame: Frame, name: str, value: Value, at: int, how: str = "") -> 
     scope = frame.scope
     if isinstance(scope, FunctionScope) and name not in scope.plain_locals:
         if name in scope.form.globals:
-            mutation.note_change(frame, m.SHARED, forms.Name(name), at, value, how)
-            value = shared_state.share(value, name)
+            value = shared_state.share(_rebound(frame, name, value, at, how), scope.module, name)
         elif name in scope.form.nonlocals and frame.is_closure_shared:
-            mutation.note_change(frame, m.SHARED, forms.Name(name), at, value, how)
+            value = _rebound(frame, name, value, at, how)
         elif name in scope.form.rebound and frame.statement is None:
             value = join(value, shared_state.rebound(frame, scope, name))
     frame.bind(name, value)
+
+
+def _rebound(frame: Frame, name: str, value: Value, at: int, how: str) -> Value:
+    """Assign a variable that outlives the call."""
+    scope = frame.scope
+    mutation.note_change(frame, m.SHARED, forms.Name(name), at, value, how)
+    if how and lazy_init.shows(scope, name):
+        state = State.of(scope.holder(name) or scope.module, name)
+        changing_state.note_read(frame, Changing(state, frozenset({scope})))
+    return v.marked(value, m.only_if(how, m.TALLY))
 
 
 def assign(frame: Frame, target: Expression, value: Value, at: int, how: str = "") -> None:

@@ -6,17 +6,25 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import choice, elements_of, is_run, repeat
+from flake8_effects.inference.domain.origins import origin_of
 from flake8_effects.inference.domain.strings import Texts, any_of, text_of
 from flake8_effects.inference.lookup import annotations, hierarchy
 from flake8_effects.inference.objects import (
     attributes,
     implicit_calls,
+<<<<<<< HEAD
     records,
     unresolved,
     validation,
+=======
+    mutation,
+    records,
+    unresolved,
+>>>>>>> 8005c21 (Judge housekeeping by target and shape, and name what a change touches)
 )
 from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.syntax import forms
 
 
 def items(frame: Frame, value: Value, at: int) -> Items:
@@ -33,6 +41,8 @@ def elements(frame: Frame, value: Value, at: int) -> Value:
 def _items(frame: Frame, atom: Atom, at: int) -> Items:
     match atom:
         case k.Container():
+            if is_used_up(atom):
+                _use_up(frame, atom, at)
             return c.items_of(atom)
         case k.Text():
             return (repeat(v.any_text(atom.marks & m.DERIVED)),)
@@ -45,6 +55,22 @@ def _items(frame: Frame, atom: Atom, at: int) -> Items:
         case k.LibraryObject() if element := call_special(frame, atom, "__iter__", (), at):
             return (repeat(element),)
     return (repeat(unresolved.part(atom)),)
+
+
+def is_used_up(atom: Atom) -> bool:
+    """Whether walking it changes it for the next call."""
+    return (
+        type(atom) is k.Sequence
+        and atom.kind == "iterator"
+        and bool(atom.marks & m.SHARED and origin_of(atom))
+    )
+
+
+def _use_up(frame: Frame, iterator: Atom, at: int) -> None:
+    """The code behind it was followed where it was made, which is not in this call."""
+    name = forms.Name("a stored iterator")
+    mutation.note_change(frame, iterator.marks, name, at, None, "__next__", None, iterator)
+    unresolved.note(frame, name.id, at)
 
 
 def tuple_fields(frame: Frame, atom: k.Instance, at: int) -> Items | None:

@@ -37,7 +37,8 @@ def evaluate_after(frame: Frame, earlier: Value, form: Expression) -> tuple[Valu
 
 def run(frame: Frame, block: Block) -> bool:
     frame.spend(len(block))
-    for statement in block:  # noqa: SIM110 (a generator would nest the C stack at each call)
+    for statement in block:
+        frame.at = statement.at
         if not _RUNNERS[type(statement)](frame, statement):
             return False
     return True

@@ -71,13 +71,8 @@ def _try(frame: Frame, form: forms.Try) -> bool:
 def _run_handled(frame: Frame, form: forms.Try) -> bool:
     if not form.handlers:
         return run(frame, form.body)
-    before = frame.circumstances
-    if lazy_init.is_optional(frame.scope, form):
-        frame.circumstances = replace(before, is_optional=True)
     started = frame.env.get(RUNNING, ())
     alive, anywhere = _run_interruptibly(frame, form.body)
-    if frame.circumstances.is_optional:
-        frame.circumstances = before
     ends = [frame.env] if alive and run(frame, form.orelse) else []
     may_time_out = bool(anywhere[RUNNING])
     for handler in form.handlers:
@@ -88,8 +83,11 @@ def _run_handled(frame: Frame, form: forms.Try) -> bool:
         if handler.id and handler.caught:
             caught = classes_in(evaluate(frame, handler.caught))
             frame.bind(handler.id, join_all(annotations.instance_of(frame, cls) for cls in caught))
+        before = frame.circumstances
+        frame.circumstances = replace(before, is_on_error=True)
         if run_knowing(frame, handler.body, lazy_init.looked_up(form, handler)):
             ends.append(frame.env)
+        frame.circumstances = before
     return continue_from(frame, ends)
 
 

@@ -14,6 +14,7 @@ from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_aft
 from flake8_effects.inference.interpreter.subscripts import get_item
 from flake8_effects.inference.objects import aliases, implicit_calls, mutation, unresolved
 from flake8_effects.inference.objects.attributes import call_special
+from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.syntax import forms
 
@@ -156,15 +157,20 @@ def _on_unknown(frame: Frame, form: forms.AugAssign, atom: Atom, right: Value) -
     if type(form.target) is not forms.Name:
         return
     if v.of_kind(right, k.Container):
-        mutation.note_change(frame, atom.marks, form.target, form.at, how=form.operator + "=")
+        _note_growth(frame, form, atom, right)
     elif type(atom) is not k.Data and v.of_kind(right, k.Scalar) != right:
         unresolved.note(frame, f"{form.target.id} {form.operator}= ...", form.at)
+
+
+def _note_growth(frame: Frame, form: forms.AugAssign, atom: Atom, right: Value) -> None:
+    how, given = form.operator + "=", Args((right,))
+    mutation.note_change(frame, atom.marks, form.target, form.at, None, how, given, atom)
 
 
 def _grown(frame: Frame, form: forms.AugAssign, atom: Atom, right: Value) -> Atom:
     target = form.target
     if atom.marks & m.OWNED:
-        mutation.note_change(frame, atom.marks, target, form.at, how=form.operator + "=")
+        _note_growth(frame, form, atom, right)
     results = v.of_kind(_apply(frame, (atom,), form.operator, right, form.at), type(atom))
     result = results[0] if results else atom
     result = result.remade(result.parts, atom.marks, atom.sites)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join
 from flake8_effects.inference.heuristics import lazy_init
 from flake8_effects.inference.interpreter import dash_checks, narrowing, operators, subscripts
@@ -50,22 +51,47 @@ def _commented(frame: Frame, form: forms.Commented) -> bool:
 def _assign(frame: Frame, form: forms.Assign) -> bool:
     if form.value is None:
         return True
-    value = evaluate(frame, form.value)
+    how = ""
+    if type(form.value) is forms.Binary and _outlives(frame, form.targets[0]):
+        how = lazy_init.stepping_by_hand(form.targets[0], form.value)
+    value = _to_step(frame, form.value) if how else evaluate(frame, form.value)
     if form.annotation:
         value = annotations.narrowed(frame, value, form.annotation, frame.scope)
     for target in form.targets:
-        counts = type(form.value) is forms.Binary and lazy_init.recounts(target, form.value)
-        assign(frame, target, value, form.at, lazy_init.COUNTING if counts else "")
+        _assign_stepped(frame, target, value, form.at, how)
     return True
 
 
 @runs(forms.AugAssign)
 def _augment(frame: Frame, form: forms.AugAssign) -> bool:
-    before, right = evaluate_after(frame, evaluate(frame, form.target), form.value)
+    how = lazy_init.stepping(form.operator, form.value)
+    before, right = evaluate_after(frame, _to_step(frame, form.target), form.value)
     value = operators.in_place(frame, form, before, right)
-    counts = lazy_init.is_count(form.operator, form.value)
-    assign(frame, form.target, value, form.at, lazy_init.COUNTING if counts else "")
+    _assign_stepped(frame, form.target, value, form.at, how)
     return True
+
+
+def _outlives(frame: Frame, target: forms.Expression) -> bool:
+    scope = frame.scope
+    plain = scope.plain_locals if isinstance(scope, FunctionScope) else ()
+    return type(target) is not forms.Name or target.id not in plain
+
+
+def _to_step(frame: Frame, form: forms.Expression) -> Value:
+    """Stepping a counter is judged as a change, and is no read of it."""
+    frame.is_counting = True
+    value = evaluate(frame, form)
+    frame.is_counting = False
+    return value
+
+
+def _assign_stepped(
+    frame: Frame, target: forms.Expression, value: Value, at: int, how: str
+) -> None:
+    how = how if how and v.of_kind(value, k.Number) == value else ""
+    frame.is_counting = bool(how) and type(target) is not forms.Name
+    assign(frame, target, value, at, how)
+    frame.is_counting = False
 
 
 @runs(forms.Expr)

@@ -93,7 +93,7 @@ def _set_item(
         return atom
     if atom.marks & m.OWNED or type(atom) is k.LibraryName:
         marks = m.SHARED if type(atom) is k.LibraryName else mutation.marks_of(atom)
-        mutation.note_change(frame, marks, target, target.at, value, how, Args((index,)))
+        mutation.note_change(frame, marks, target, target.at, value, how, Args((index,)), atom)
         if value is not None:
             mutation.note_addition(frame, target, c.with_entry(c.mapping({}), index, value))
         return atom

@@ -162,7 +162,7 @@ def _change(call: Invocation, argument: Argument) -> None:
         if atom.marks & m.OWNED:
             marks = mutation.marks_of(atom) | _scratch_marks(frame, atom)
             target = form or forms.Name(call.label.rpartition(".")[0])
-            mutation.note_change(frame, marks, target, call.at, how=call.name, given=call.args)
+            mutation.note_change(frame, marks, target, call.at, None, call.name, call.args, atom)
         elif type(atom) is k.LibraryObject and stored:
             atom = atom.holding(join(atom.held, stored))
         elif isinstance(atom, k.Container):

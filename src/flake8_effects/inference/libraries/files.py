@@ -4,20 +4,32 @@ import re
 from collections.abc import Iterator
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
-from flake8_effects.catalog.holes import CHOSEN, TEXT
+from flake8_effects.catalog.holes import CHOSEN, TEXT, shown
 from flake8_effects.catalog.modes import classify_flags, classify_mode
+from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.strings import plain, texts_in
 from flake8_effects.inference.libraries.conditions import is_of_type
 from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.objects import mutation
-from flake8_effects.inference.solver.facts import FileChange
-from flake8_effects.results import MUTATING, Behaviour, Qualifier, qualified
+from flake8_effects.inference.solver.facts import FileChange, FileInput
+from flake8_effects.inference.symbols.dataflow import variables_in
+from flake8_effects.results import (
+    MUTATING,
+    Access,
+    Behaviour,
+    Qualifier,
+    Target,
+    TargetKind,
+    qualified,
+)
 from flake8_effects.syntax import forms
-from flake8_effects.taxonomy import SideEffectClass
+from flake8_effects.taxonomy import Effect, SideEffectClass
 
+_MOST_PATHS = 8
 _CHANGES_METADATA = re.compile(r"chmod|chown|utime|xattr|chflags|unlink|remove|rename")
 
 
@@ -38,24 +50,70 @@ def opening_with_flags(call: Invocation) -> list[Behaviour]:
 def on_target(
     call: Invocation, behaviour: Behaviour
 ) -> Iterator[tuple[Behaviour, FileChange | None]]:
-    if behaviour.side_effect_class not in MUTATING:
-        yield behaviour, None
-        return
     entry, targets = call.entry, call.given("target")
+    behaviour = _with_variable(call, behaviour)
+    if behaviour.side_effect_class not in MUTATING:
+        is_a_read = behaviour.effects == (Effect.READ,) and not behaviour.targets
+        read = _read(call, targets + call.given("reads")) if is_a_read else ()
+        yield (behaviour._replace(targets=read) if read else behaviour), None
+        return
     if not targets or behaviour.side_effect_class is SideEffectClass.MUTATES_EXTERNAL:
         has_no_role = "target" not in entry.arguments and "url" not in entry.arguments
         is_plain = has_no_role and entry.does[0] in BEHAVIOURS
         chosen = (call.args.derived() if is_plain else v.marks_within(targets)) & m.INPUT
         behaviour = qualified(behaviour, Qualifier.CHOSEN_TARGET) if chosen else behaviour
-        yield behaviour, _change(call, None, targets)
+        yield behaviour, _change(call, None)
         return
-    for target in targets:
+    for target in _one_path_each(targets):
         if is_of_type(call.frame, target, ("io.Buffer",)):
             if target.marks & m.OWNED:
                 form = call.form_of(entry.arguments["target"]) or forms.Name("a buffer")
                 mutation.note_change(call.frame, target.marks, form, call.at, how="write")
         elif not _was_counted(call, target):
-            yield qualified(behaviour, _choices_in(target)), _change(call, target, targets)
+            access: Access = "delete" if Effect.DESTRUCTIVE in behaviour.effects else "write"
+            touched = _files((target,), access) + _read(call, call.given("reads"))
+            found = behaviour._replace(targets=behaviour.targets or touched)
+            yield qualified(found, _choices_in(target)), _change(call, target)
+        elif _stores_input(call):
+            for each in _files((target,), "write"):
+                call.frame.note(BEHAVIOURS["pure"], call.label, call.at, FileInput(each.name))
+
+
+def _one_path_each(targets: Value) -> Iterator[Atom]:
+    for target in targets:
+        if type(target) is k.LibraryObject and 1 < len(target.kept) <= _MOST_PATHS:
+            yield from (target.keeping((path,)) for path in target.kept)
+        else:
+            yield target
+
+
+def _read(call: Invocation, sources: Value) -> tuple[Target, ...]:
+    files = [each for each in sources if not is_of_type(call.frame, each, ("io.Buffer",))]
+    return _files(tuple(files), "read") if files else ()
+
+
+@memoised
+def _files(paths: Value, access: Access) -> tuple[Target, ...]:
+    """A standard stream is no file."""
+    named = tuple(each for each in paths if not each.marks & m.SCRATCH or each.marks & m.TEMPORARY)
+    return _targets("file", named, access) if named else ()
+
+
+def _targets(kind: TargetKind, names: Value, access: Access) -> tuple[Target, ...]:
+    found = (Target(kind, shown(plain(text)), access, CHOSEN in text) for text in texts_in(names))
+    return tuple(sorted(set(found)))
+
+
+def _with_variable(call: Invocation, behaviour: Behaviour) -> Behaviour:
+    if "variable" not in call.entry.arguments:
+        return behaviour
+    is_a_change = behaviour.side_effect_class in MUTATING
+    if not is_a_change and "reads" in call.entry.arguments:
+        return behaviour
+    names = tuple(each for each in call.given("variable") if isinstance(each, k.Text | k.Vague))
+    return behaviour._replace(
+        targets=_targets("variable", names, "write" if is_a_change else "read")
+    )
 
 
 def _was_counted(call: Invocation, target: Atom) -> bool:
@@ -73,12 +131,28 @@ def _choices_in(target: Atom) -> Qualifier:
     return found | Qualifier.CHOSEN_TARGET
 
 
-def _change(call: Invocation, path: Atom | None, paths: Value) -> FileChange:
+def _stores_input(call: Invocation) -> bool:
+    """Whether what the caller gave is written, and not only something worked out from it."""
+    target = call.given("target")
+    return any(
+        isinstance(atom, k.Text | k.Container | k.Data)
+        and atom.inner & m.INPUT
+        and atom not in target
+        for atom in call.args.everything()
+    )
+
+
+def _change(call: Invocation, path: Atom | None) -> FileChange:
+    form = call.form_of(call.entry.arguments["target"]) if path else None
+    texts = texts_in((path,)) if path else []
     return FileChange(
         path,
-        paths,
+        variables_in(call.frame.scope, form) if form else (),
         operation=str(call.entry.options.get("intrinsic", "")),
         mode=call.role("mode"),
-        has_chosen_operand=bool(call.args.derived() & m.INPUT),
+        stores_input=_stores_input(call),
+        is_one_file="tree" not in call.label
+        and not call.frame.loops
+        and not any(CHOSEN in t for t in texts),
         takes_a_real_file=not all(atom.marks & m.TEMPORARY for atom in call.given("source")),
     )

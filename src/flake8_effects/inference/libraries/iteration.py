@@ -7,14 +7,19 @@ from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
-from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import elements_of, is_run, join_all, repeat
+from flake8_effects.inference.domain.origins import State
 from flake8_effects.inference.heuristics import lazy_init
+from flake8_effects.inference.interpreter import conversions
 from flake8_effects.inference.interpreter.conversions import elements, items
 from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.lookup import changing_state
+from flake8_effects.inference.lookup.changing_state import Changing
 from flake8_effects.inference.objects import attributes, calls, container_methods, mutation
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import last_name
 
 
 def _collection(kind: k.SequenceKind) -> Callable[[Invocation], Value]:
@@ -75,12 +80,31 @@ def _zip(call: Invocation) -> Value:
 def _next(call: Invocation) -> Value:
     results = [call.args.get(1)]
     for atom in call.args.get(0):
-        if atom.marks & m.OWNED and type(atom) is not k.Instance:  # it is one step further now
-            form = call.form_of(Argument(0, ())) or forms.Name("an iterator")
-            mutation.note_change(call.frame, atom.marks, form, call.at, how=lazy_init.COUNTING)
         stepped = attributes.call_special(call.frame, atom, "__next__", (), call.at)
+        if atom.marks & m.SHARED and atom.marks & m.SCRATCH:
+            stepped = _counted(call, atom, stepped or elements(call.frame, (atom,), call.at))
+        elif (
+            atom.marks & m.OWNED
+            and type(atom) is not k.Instance
+            and not conversions.is_used_up(atom)
+        ):
+            form = call.form_of(Argument(0, ())) or forms.Name("an iterator")
+            mutation.note_change(
+                call.frame, atom.marks, form, call.at, None, "__next__", None, atom
+            )
         results.append(stepped or elements(call.frame, (atom,), call.at))
     return join_all(results) or v.ANYTHING
+
+
+def _counted(call: Invocation, counter: Atom, value: Value) -> Value:
+    """`next` on an `itertools.count` steps it, and reads it."""
+    frame, form = call.frame, call.form_of(Argument(0, ())) or forms.Name("a counter")
+    mutation.note_change(
+        frame, counter.marks, form, call.at, None, lazy_init.COUNTING, None, counter
+    )
+    state = State.of(frame.scope.module, last_name(form))
+    changing_state.note_read(frame, Changing(state, frozenset({frame.scope})))
+    return v.marked(value, m.TALLY)
 
 
 def _length(call: Invocation) -> Value:

@@ -7,7 +7,9 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.domain.origins import State
 from flake8_effects.inference.lookup import annotations, hierarchy, settling
+from flake8_effects.inference.lookup.changing_state import Changing, changed_by, note_read
 from flake8_effects.inference.lookup.hierarchy import Family
 from flake8_effects.inference.lookup.search import among, files_that, load_function
 from flake8_effects.inference.lookup.shared_state import is_on_receiver, writes_in
@@ -36,8 +38,12 @@ class _Field(Key, frozen=True):
             if not (self.is_built and self.known and write.scope.name in _CONSTRUCTORS)
         ]
         value = settling.settle(frame, self.name, self.known, writes)
+        state = State.of(node.scope, self.name)
         if not value or (not v.of_kind(value, k.Unknown) and any(map(_may_be_replaced, value))):
-            value = _with_outside_writes(frame, self.family, self.name, value)
+            value = _with_outside_writes(frame, self.family, self.name, value, writes)
+        elif files_that(frame, "writes-from-outside", self.name, frame.scope):
+            node.answer = Changing(state, frozenset(), is_certain=False)
+        node.answer = changed_by(state, writes) or node.answer
         return value
 
 
@@ -48,6 +54,8 @@ def field(frame: Frame, owner: k.Class | k.Instance, name: str, known: Value) ->
     solver = frame.solver if frame.solver.precision.is_look_up else frame.solver.look_ups
     node = solver.solve(frame.node, _Field(family, is_built, name, known), owner.scope)
     value = frame.value_of(node)
+    if type(node.answer) is Changing and (type(owner) is k.Class or owner.marks & m.SHARED):
+        note_read(frame, node.answer)
     if each := _annotating(family, name):
         value = v.marked(value or v.ANYTHING, owner.marks & m.OWNED)
         return annotations.narrowed(frame, value, each.annotations[name], each)
@@ -59,13 +67,17 @@ def _annotating(family: Family, name: str) -> ClassScope | None:
     return next((each for each in family if name in each.annotations), None)
 
 
-def _with_outside_writes(frame: Frame, family: Family, name: str, value: Value) -> Value:
+def _with_outside_writes(
+    frame: Frame, family: Family, name: str, value: Value, seen: list[Write]
+) -> Value:
+    """Adds the writes that it finds to `seen`."""
     paths = files_that(frame, "writes-from-outside", name, frame.scope)
     if frame.solver.precision is Precision.SHALLOW_LOOK_UP:
         return join(value, v.unknown(m.MAYBE_SHARED)) if paths else value
     outside = Frame(frame.node, frame.scope, solver=frame.solver.shallow)
     found = writes_in(frame, "writes-from-outside", name, paths)
     writes = [write for write in found if _is_on(outside, write, family, bool(value))]
+    seen += writes
     return settling.settle(outside, name, value, writes)
 
 

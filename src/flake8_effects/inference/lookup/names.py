@@ -10,6 +10,7 @@ from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.lookup import annotations, hierarchy, imports, shared_state
+from flake8_effects.inference.lookup.changing_state import Changing, note_read
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Key, Node
@@ -88,12 +89,21 @@ class _Global(Key, frozen=True):
         if name in module.bindings:
             own = _Variable(module, name, tuple(module.bindings[name]), False)
             value = join(own.replay(frame), value)
+        if not v.marks_within(value) & m.SHARED:  # a copy, made once
+            node.answer = None
         return shared_state.settled_global(frame, module, name, value)
 
 
 def global_value(frame: Frame, module: ModuleScope, name: str) -> Value:
     """A module's variable, as any function may find it. Empty where there is none."""
-    return frame.look_up(_Global(module, name), module)
+    node = frame.looked_up(_Global(module, name), module)
+    value = frame.value_of(node)
+    if type(node.answer) is Changing:
+        if frame.statement is None:
+            note_read(frame, node.answer)
+        elif type(frame.node.key) is _Global and v.of_kind(value, k.Scalar) != value:
+            frame.node.answer = node.answer  # imported, or given a second name
+    return value
 
 
 def any_variable(frame: Frame, scope: FunctionScope, name: str) -> Value:

@@ -2,6 +2,7 @@
 
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import elements_of, join, join_all, normalise, repeat
@@ -10,6 +11,7 @@ from flake8_effects.inference.lookup import annotations, registries
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import Write
 from flake8_effects.inference.symbols.writes import Annotated, BoundBy, Operand, Step
+from flake8_effects.syntax import forms
 
 ASSIGNING = ("assign", "aug")
 _ADDING_ONE = ("append", "appendleft", "add", "insert")
@@ -24,8 +26,10 @@ def evaluate(frame: Frame, write: Write, operand: Operand) -> Value:
             if value is None:
                 return annotations.declared(inner, annotation, write.scope)
             return annotations.narrowed(inner, inner.evaluate(value), annotation, write.scope)
+        case forms.Binary(rest=[forms.Operation(operator="+" | "-", operand=forms.Const(value=1))]):
+            return v.marked(inner.evaluate(operand), m.TALLY)
         case Step():
-            return generalise(inner.evaluate(operand.value))
+            return v.marked(generalise(inner.evaluate(operand.value)), m.TALLY)
         case BoundBy():
             frame.solver.interpreter.run(inner, [operand.statement])
             return inner.env.get(operand.name, v.ANYTHING)

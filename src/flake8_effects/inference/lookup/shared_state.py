@@ -5,8 +5,9 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
-from flake8_effects.inference.heuristics import state_names
+from flake8_effects.inference.domain.origins import State, kept_in
 from flake8_effects.inference.lookup import annotations, settling
+from flake8_effects.inference.lookup.changing_state import changed_by, note_read
 from flake8_effects.inference.lookup.search import among, files_that, scopes_that
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Key, Node
@@ -16,8 +17,8 @@ from flake8_effects.project.questions import NamesMentioned
 from flake8_effects.syntax import forms
 
 
-def share(value: Value, name: str) -> Value:
-    return v.marked(value, m.SHARED | state_names.marks_for(name))
+def share(value: Value, scope: Scope, name: str) -> Value:
+    return kept_in(v.marked(value, m.SHARED), scope, name)
 
 
 def writes_in(frame: Frame, way: Way, name: str, paths: list[str]) -> list[Write]:
@@ -55,13 +56,15 @@ def settled_global(frame: Frame, module: ModuleScope, name: str, value: Value) -
         if _is_global(write.scope, name)
     ]
     if _is_definition(value) and not writes:
-        return share(value, name)
+        return share(value, module, name)
     if value and not _is_bound_by(module, name, forms.ImportFrom):
         way: Way = "writes" if any(map(c.is_mutable, value)) else "writes-from-outside"
         paths = [*among(frame, way, name, [path]), *files_that(frame, way, name, module)]
         found = writes_in(frame, way, name, list(dict.fromkeys(paths)))
         writes += [write for write in found if _writes_global(frame, write, module, name)]
-    value = share(settling.settle(frame, name, value, writes), name)
+    if changing := changed_by(State.of(module, name), writes):
+        frame.node.answer = changing
+    value = share(settling.settle(frame, name, value, writes), module, name)
     return annotations.narrowed(frame, value, module.annotations.get(name), module)
 
 
@@ -100,13 +103,19 @@ class _Captured(Key, frozen=True):
     def compute(self, node: Node) -> Value:
         writes = _inner_writes(self.holder, self.name, assigning=False)
         frame = Frame(node, self.holder)
-        return share(settling.settle(frame, self.name, self.value, writes), self.name)
+        return share(settling.settle(frame, self.name, self.value, writes), self.holder, self.name)
 
 
 def settled_variable(frame: Frame, holder: FunctionScope, name: str, value: Value) -> Value:
     """A variable that closures share after its function has returned."""
-    if not _inner_writes(holder, name, assigning=False):
-        return share(value, name)
+    writes = _inner_writes(holder, name, assigning=False)
+    every = writes + _inner_writes(holder, name, assigning=True)
+    if (
+        changing := changed_by(State.of(holder, name), every)
+    ) and frame.scope not in changing.fillers:
+        note_read(frame, changing)
+    if not writes:
+        return share(value, holder, name)
     return frame.look_up(_Captured(holder, name, value), holder)
 
 

@@ -6,7 +6,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import join, join_all, normalise
-from flake8_effects.inference.heuristics import state_names
+from flake8_effects.inference.domain.origins import kept_in
 from flake8_effects.inference.lookup import annotations, fields, hierarchy, imports
 from flake8_effects.inference.lookup.hierarchy import Lineage
 from flake8_effects.inference.memo import memoised
@@ -145,8 +145,8 @@ def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
         known = join(known, records.declared_field(frame, cls, name))
     value = fields.field(frame, atom, name, known)
     marks = m.SHARED if is_class else atom.marks & m.INHERITED
-    if marks & m.OWNED:
-        marks |= state_names.marks_for(name)
+    if marks & m.SHARED:
+        value = kept_in(value, cls, name)
     value = join(methods, v.marked(value, marks))
     return value or _from_outside(frame, atom, hierarchy.lineage(frame, cls), name, at)
 

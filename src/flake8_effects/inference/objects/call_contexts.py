@@ -11,8 +11,6 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import normalise
 from flake8_effects.inference.domain.widening import generalise, sort_key
-from flake8_effects.inference.heuristics import precision
-from flake8_effects.inference.heuristics.simplify import simplified
 from flake8_effects.inference.lookup import annotations, names
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.modes import Precision
@@ -45,34 +43,14 @@ def depth_below(frame: Frame) -> int:
     return key.depth + 1 if isinstance(key, CallKey) else 1
 
 
-def needs_only_types(frame: Frame, scope: FunctionScope) -> bool:
-    """Whether a call is too far down, or too clearly upkeep, to be worth its arguments."""
+def needs_only_types(frame: Frame) -> bool:
+    """Whether a call is too far down to be worth its arguments."""
     solver = frame.solver
     if solver.precision.is_look_up or solver.precision in (Precision.TYPES, Precision.NOTHING):
         return False
     if frame.circumstances.is_implicit:  # special methods hand their object on, to each other
         return True
-    if depth_below(frame) > _NEAR_DEPTH:
-        return True
-    is_below_a_function = isinstance(frame.node.key, CallKey) and not scope.form.decorators
-    return precision.only_prepares(scope) and is_below_a_function and solver.wants_effects
-
-
-def usual(scope: FunctionScope, given: Items) -> Items:
-    wanted = precision.detail_wanted(scope)
-    simplify = simplified if wanted == "all" else _typed if wanted == "types" else _without_details
-    return tuple(map(simplify, given))
-
-
-def _typed(value: Value) -> Value:
-    if all([isinstance(atom, k.Null | k.Bool) or atom.inner & m.HOLDS_CODE for atom in value]):
-        return value
-    return _generalised(value, 1)
-
-
-def _without_details(value: Value) -> Value:
-    is_bulky = v.marks_within(value) & m.HOLDS_RECORDS and v.of_kind(value, k.Scalar) != value
-    return _typed(value) if is_bulky else simplified(value)
+    return depth_below(frame) > _NEAR_DEPTH
 
 
 def recursing(frame: Frame, scope: FunctionScope, before: Items, now: Items) -> Items:

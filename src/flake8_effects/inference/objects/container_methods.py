@@ -96,7 +96,7 @@ def _change(frame: Frame, before: Value, after: list[Atom], name: str, args: Arg
     for index, atom in enumerate(before):
         if atom.marks & m.OWNED:
             after[index] = atom
-            mutation.note_change(frame, mutation.marks_of(atom), target, at, how=name, given=args)
+            mutation.note_change(frame, mutation.marks_of(atom), target, at, None, name, args, atom)
             if frame.solver.purpose is Purpose.REGISTRIES and isinstance(atom, k.Container):
                 empty = c.mapping({}) if type(atom) is k.Mapping else k.Sequence("list", ())
                 mutation.note_addition(frame, target, _call(frame, empty, name, args, at)[1])

@@ -6,7 +6,6 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import NO_SITES, Atom, Value
 from flake8_effects.inference.domain.lattice import join
-from flake8_effects.inference.heuristics.precision import is_long
 from flake8_effects.inference.lookup import annotations, hierarchy
 from flake8_effects.inference.lookup.hierarchy import Lineage
 from flake8_effects.inference.objects import (
@@ -58,13 +57,13 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
         method = hierarchy.own_member(frame, new.scope, "__new__")
         if v.marks_within(calls.call(frame, method, args.after((k.Class(cls),)), at)) & m.SHARED:
             # A singleton's constructor runs again on the shared instance, to set it up once.
-            made = made.with_marks(m.CACHE_NAMED | m.SHARED)
+            made = made.with_marks(m.SHARED)
     init = hierarchy.first_definer(frame, line, "__init__")
     if type(init) is not k.Class or (init.scope is not cls and cls.decorators and cls.annotations):
         return initialise(frame, made, line, args, at)
     method = hierarchy.own_member(frame, init.scope, "__init__")
     function = v.function_in(method[0]) if method and not wants_effects else None
-    if function and is_long(function) and not pruning.may_register(function, args):
+    if function and function.is_long and not pruning.may_register(function, args):
         return v.any_instance(cls)
     return run_on(frame, (made,), method, args, at)
 

@@ -9,24 +9,27 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.strings import text_of
-from flake8_effects.inference.heuristics import state_names
-from flake8_effects.inference.objects import function_attributes
+from flake8_effects.inference.heuristics import lazy_init
+from flake8_effects.inference.objects import function_attributes, state_names
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.facts import MemoryChange
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.modes import Purpose
-from flake8_effects.results import Behaviour, Qualifier
+from flake8_effects.results import Behaviour, Qualifier, Target
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
 from flake8_effects.syntax.queries import describe, last_name
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 UNNAMED = forms.Name("(...)")
-_REMOVING = frozenset({"pop", "remove", "discard", "del"})
+_REMOVING = frozenset({"pop", "popleft", "popitem", "remove", "discard", "del", "clear"})
+_ADDING = frozenset(
+    {"append", "appendleft", "add", "extend", "extendleft", "insert", "setdefault", "+="}
+)
 _PERHAPS_SHARED = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.PROBABLY_READS, True, "perhaps shared"
 )
-_PLACES: dict[type[Expression], Literal["attribute", "entry"]] = {
+_PLACES: dict[type[Expression], Literal["variable", "attribute", "entry"]] = {
     forms.Attribute: "attribute",
     forms.Subscript: "entry",
 }
@@ -36,7 +39,7 @@ _REQUEST_SLOTS = {"method": 0, "get_method": 0, "data": 1, "body": 1}  # see the
 def marks_of(atom: Atom) -> Marks:
     # A tool gets its own copy of JSON, but not of a library's object.
     is_live = type(atom) is k.LibraryObject and atom.marks & m.ARGUMENT
-    return atom.marks | state_names.marks_of(atom) | m.only_if(is_live, m.SHARED)
+    return atom.marks | m.only_if(is_live, m.SHARED)
 
 
 def note_change(
@@ -47,9 +50,14 @@ def note_change(
     value: Value | None = None,
     how: str = "",
     given: Args | None = None,
+    changed: Atom | None = None,
 ) -> None:
     """Record an assignment of `value`, or a call of the method `how`."""
-    label = describe(target) + (f".{how}" if how.isidentifier() else f" {how or '='} ...")
+    if not frame.solver.wants_effects:
+        return
+    label = describe(target) + (
+        f".{how}" if how.isidentifier() else f" {how[:3].strip() or '='} ..."
+    )
     if marks & m.OWNED == m.MAYBE_SHARED:
         frame.note(_PERHAPS_SHARED, label, at)
         return
@@ -61,22 +69,37 @@ def note_change(
         qualifiers |= Qualifier.CHOSEN_TARGET
     elif is_chosen:
         qualifiers |= Qualifier.CHOSEN_KEY
+    name = last_name(target)
+    place = _PLACES.get(type(target), "variable")
+    is_unset = name in frame.circumstances.unset
+    if how not in _ADDING and not is_unset:
+        qualifiers |= Qualifier.ALTERS
+    added = given.get(len(given.items) - 1) if given and stores_an_operand and given.items else ()
     change = MemoryChange(
         frame.scope,
-        last_name(target),
-        _PLACES.get(type(target), "variable"),
+        target,
+        name,
+        place,
         how,
         marks,
+        changed.type_name if type(changed) is k.LibraryObject else "",
         value,
-        is_parameter=value in frame.given.values(),
+        added,
+        is_parameter=(value or added) in frame.given.values(),
         has_chosen_operand=is_chosen,
-        follows_a_read=any(
-            f.behaviour.side_effect_class.is_speculatable() for f in frame.node.facts
-        ),
+        is_private=is_unset
+        and (place == "entry" or bool(added))
+        and lazy_init.is_private(frame, name),
     )
-    frame.note(
-        Behaviour((Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers), label, at, change
+    if type(target) is forms.Attribute and value is not None and changed:
+        state = state_names.of_attribute(frame, changed, target)
+    else:
+        state = state_names.of_object(frame, changed, target)
+    touched = Target("memory", state, "delete" if how in _REMOVING else "write", is_chosen)
+    behaviour = Behaviour(
+        (Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers, targets=(touched,)
     )
+    frame.note(behaviour, label, at, change)
 
 
 def note_addition(frame: Frame, target: Expression, addition: Atom) -> None:
@@ -92,9 +115,9 @@ def store(frame: Frame, atom: Atom, target: forms.Attribute, value: Value, how: 
         return function
     is_global = isinstance(atom, k.Module | k.Class | k.LibraryName)
     if is_global or (type(atom) is k.Function and atom.scope.is_outermost):
-        note_change(frame, m.SHARED, target, at, value, how)
+        note_change(frame, m.SHARED, target, at, value, how, None, atom)
     elif atom.marks & m.OWNED:
-        note_change(frame, marks_of(atom), target, at, value, how)
+        note_change(frame, marks_of(atom), target, at, value, how, None, atom)
     elif type(atom) is k.Instance:
         if name in atom.names or not atom.marks & m.UNTRACKED:
             return atom.with_field(name, value)

@@ -9,6 +9,7 @@ from flake8_effects.inference.domain.atom import Items, Value
 from flake8_effects.inference.domain.lattice import is_run, join
 from flake8_effects.inference.domain.refinement import refine
 from flake8_effects.inference.heuristics import dependencies
+from flake8_effects.inference.heuristics.simplify import simplified
 from flake8_effects.inference.lookup import annotations, names
 from flake8_effects.inference.objects import aliases, call_contexts, pruning, unresolved
 from flake8_effects.inference.solver import allowance, child_processes
@@ -68,7 +69,7 @@ def _is_crossing(frame: Frame, callee: FunctionScope) -> bool:
 def _evaluate(frame: Frame, function: k.Function, precise: Items) -> Node:
     scope, solver, caller = function.scope, frame.solver, frame.node
     mode = solver.precision
-    given = precise if solver.purpose.runs_setup_code else call_contexts.usual(scope, precise)
+    given = precise if solver.purpose.runs_setup_code else tuple(map(simplified, precise))
     depth, active, own = call_contexts.depth_below(frame), 0, 0
     is_direct = caller.scope is scope and frame.statement is None and not mode.is_look_up
     running = caller.key if is_direct and isinstance(caller.key, CallKey) else None
@@ -90,7 +91,7 @@ def _evaluate(frame: Frame, function: k.Function, precise: Items) -> Node:
         # Each way round a cycle is another context, so a tangle of cycles must not get far.
         caller.was_diverted = True
         frame.spend(_COST_OF_A_CYCLE)
-    if recurs or call_contexts.needs_only_types(frame, scope):
+    if recurs or call_contexts.needs_only_types(frame):
         solver, active, own, depth = solver.coarser if recurs else solver.by_types, 0, 0, 0
         function, given = call_contexts.coarse(frame, function, given, solver.precision)
     frame.spend(1)

@@ -4,7 +4,6 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
-from flake8_effects.inference.heuristics.precision import is_long
 from flake8_effects.inference.heuristics.registration_sites import registration_sites
 from flake8_effects.inference.lookup import annotations
 from flake8_effects.inference.objects.call_contexts import depth_below
@@ -50,14 +49,14 @@ def without_running(frame: Frame, scope: FunctionScope, args: Args) -> Value:
         return ()
     is_instance = kinds != v.NONE and all(isinstance(a, k.Null | k.Instance) for a in kinds)
     has_arguments = len(args.items) + len(args.keywords) > bool(scope.receiver)
-    if is_instance and (is_async or is_long(scope) or not (has_arguments or is_setup)):
+    if is_instance and (is_async or scope.is_long or not (has_arguments or is_setup)):
         return kinds
     if is_setup:
         gives_data = any(isinstance(a, k.Container | k.Unknown | k.LibraryObject) for a in kinds)
         is_idle = kinds == v.NONE and not has_arguments
-        return kinds if is_async or is_idle or (is_long(scope) and not gives_data) else ()
+        return kinds if is_async or is_idle or (scope.is_long and not gives_data) else ()
     is_known = not v.marks_within(kinds) & m.HOLDS_UNKNOWN
-    return kinds if is_long(scope) and is_known and _is_bulk(kinds) else ()
+    return kinds if scope.is_long and is_known and _is_bulk(kinds) else ()
 
 
 def _is_bulk(kinds: Value) -> bool:
@@ -79,5 +78,5 @@ def is_on_route(frame: Frame, function: k.Function, args: Args) -> bool:
     return (
         has_tool_name(given)
         or bool(v.of_kind(given, k.Routine))
-        or (is_getter and not is_long(scope))
+        or (is_getter and not scope.is_long)
     )

@@ -10,6 +10,7 @@ from flake8_effects.inference.domain.terms import Terms
 from flake8_effects.inference.symbols.scopes import FunctionScope, Scope
 from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.effects_comments import Words
+from flake8_effects.syntax.forms import Expression
 
 RegistrationKind = Literal[
     "tool", "definition", "dispatcher", "claim", "handler", "policy", "amendment"
@@ -46,13 +47,13 @@ class Circumstances(Struct, frozen=True, cache_hash=True):
     unset: tuple[str, ...] = ()  # the names of state that was just found to be unset
     decorating: FunctionScope | None = None
     is_implicit: bool = False  # in a special method that may or may not be run
-    is_optional: bool = False  # a wrapper tries it on the side
+    is_on_error: bool = False  # in an exception handler
     crossing: Crossing | None = None  # only on the edge of such a call
 
     def lacking(self, state: tuple[str, ...]) -> "Circumstances":
         unset = tuple(dict.fromkeys(self.unset + state)) if self.unset else state
         return Circumstances(
-            self.assumption, unset, self.decorating, self.is_implicit, self.is_optional
+            self.assumption, unset, self.decorating, self.is_implicit, self.is_on_error
         )
 
 
@@ -63,23 +64,39 @@ class MemoryChange(Struct, frozen=True):
     """A change to an object or a variable that outlives the call."""
 
     scope: Scope
+    target: Expression
     name: str  # the last in the expression that is changed
     place: Literal["variable", "attribute", "entry"]
     how: str  # the method or operator; "" for an assignment
     owner: Marks
+    type_name: str  # of a library's object
     value: Value | None  # what is assigned
-    is_parameter: bool  # whether that is one of the function's arguments, as it was given
+    added: Value  # what a method is given to keep
+    is_parameter: bool  # whether one of those is an argument of the function, as it was given
     has_chosen_operand: bool  # whether the caller's input went into a key or an argument
-    follows_a_read: bool
+    is_private: bool  # whether no other function uses the state; told only behind a guard
+
+
+class MemoryRead(Struct, frozen=True):
+    """Of state that changes."""
+
+    is_own: bool  # whether only the reader changes it
 
 
 class FileChange(Struct, frozen=True):
     path: Atom | None
-    paths: Value  # all that the call may be given
+    written_as: tuple[str, ...]  # the variables that the path is made from
     operation: str  # the model's intrinsic
     mode: Value
-    has_chosen_operand: bool
+    stores_input: bool
+    is_one_file: bool
     takes_a_real_file: bool  # a move, from a place that is not temporary
+
+
+class FileInput(Struct, frozen=True):
+    """The caller's input goes into a file whose opening was already counted."""
+
+    path: str
 
 
 class TemporaryChange(Struct, frozen=True):
@@ -88,7 +105,7 @@ class TemporaryChange(Struct, frozen=True):
     is_certain: bool
 
 
-Change = MemoryChange | FileChange | TemporaryChange
+Change = MemoryChange | MemoryRead | FileChange | FileInput | TemporaryChange
 
 
 class Fact(NamedTuple):

@@ -23,6 +23,7 @@ class Frame:
     """With `statement` set, the frame is lazy: names are worked out as of that statement."""
 
     __slots__ = (
+        "at",
         "breaks",
         "changes",
         "circumstances",
@@ -31,6 +32,7 @@ class Frame:
         "exits",
         "given",
         "is_closure_shared",
+        "is_counting",
         "log",
         "loops",
         "missed",
@@ -55,6 +57,8 @@ class Frame:
         self.circumstances = PLAIN
         self.given: Env = {}  # the arguments
         self.is_closure_shared = False
+        self.is_counting = False  # whether a counter is being read only to step it
+        self.at = 0  # of the statement that is being run
         self.returned: Value = ()
         self.yielded: Value = ()
         self.exits: list[Env] = []
@@ -95,12 +99,15 @@ class Frame:
         return program.tree.ask(question)
 
     def look_up(self, key: Key, scope: Scope) -> Value:
+        return self.value_of(self.looked_up(key, scope))
+
+    def looked_up(self, key: Key, scope: Scope) -> Node:
         solver = self.solver.look_ups
         node = solver.memo.get(key)
         if node is None or not node.done or scope.module.package:
-            return self.value_of(solver.solve(self.node, key, scope))
+            return solver.solve(self.node, key, scope)
         self.node.uses[node] = None
-        return node.value
+        return node
 
     def query(self, key: Query[_Answer], scope: Scope) -> _Answer | None:
         """None while it is being worked out."""

@@ -27,6 +27,7 @@ from flake8_effects.syntax.queries import (
 
 Site = tuple[str, int]  # an allocation site: the unit, and a number within it
 Sites = frozenset[Site]
+_LONG_BODY = 12  # statements
 
 
 class Write(NamedTuple):
@@ -254,6 +255,10 @@ class FunctionScope(Scope):
             return None
         first = self.form.parameters[:1]
         return first[0].name if first and first[0].kind in ("positional", "either") else None
+
+    @cached_property
+    def is_long(self) -> bool:
+        return len(self.statements) > _LONG_BODY
 
     @cached_property
     def is_abstract(self) -> bool:

@@ -1,0 +1,167 @@
+"""Which changes to memory are housekeeping: by their shape, and only last by a name."""
+
+from flake8_effects.catalog import housekeeping_names
+from flake8_effects.inference.domain import containers as c
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.heuristics import lazy_init
+from flake8_effects.inference.heuristics.excuses import Excuses, excused, proven
+from flake8_effects.inference.solver.facts import Fact, MemoryChange
+from flake8_effects.inference.symbols.dataflow import assigned_to, parameters_behind
+from flake8_effects.inference.symbols.scopes import FunctionScope
+from flake8_effects.results import Behaviour, Housekeeping, Qualifier
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import root_name
+
+Ruling = tuple[str, Housekeeping] | None
+_CACHES, _COUNTERS = Housekeeping.CACHES, Housekeeping.COUNTERS
+_EVICTING = ("popitem", "pop", "del", "clear")
+
+
+def judged(fact: Fact, change: MemoryChange, excuses: Excuses, keeps_time: bool) -> Behaviour:
+    behaviour, unset = fact.behaviour, fact.circumstances.unset
+    if ruling := _proof(change, unset, excuses):
+        return proven(*ruling, behaviour)
+    if not change.owner & m.SHARED:
+        return behaviour
+    if ruling := _telling_shape(change, unset):
+        return excused(*ruling, behaviour, is_listed=True)
+    named = _telling_name(behaviour, change, excuses)
+    if not behaviour.qualifiers & Qualifier.CHOSEN_TARGET and (
+        ruling := _telling_place(excuses, keeps_time)
+    ):
+        return excused(*ruling, behaviour, is_listed=bool(named) or ruling[0] == "set-up-once")
+    return excused(*named, behaviour, is_listed=True) if named else behaviour
+
+
+def filled_by(fact: Fact) -> str | None:
+    """The state that a fact assigns, with none of the caller's own text."""
+    change = fact.change
+    if not isinstance(change, MemoryChange) or change.value is None:
+        return None
+    return None if _stores_input(change) else change.name or None
+
+
+def _proof(change: MemoryChange, unset: tuple[str, ...], excuses: Excuses) -> Ruling:
+    value, is_shared = change.value, change.owner & m.SHARED
+    if change.how == lazy_init.COUNTING and is_shared and not change.has_chosen_operand:
+        return "counter", _COUNTERS
+    if change.owner & m.SCRATCH:
+        return "model", housekeeping_names.kind_of_state(change.type_name) or _CACHES
+    is_unset = change.name in unset or change.name in excuses.filling
+    if value and change.place != "entry" and is_unset and _is_lazy_value(change, value):
+        return "lazy-singleton", _CACHES
+    if not is_shared:
+        return None
+    if value and not v.marks_within(value) & m.INPUT:
+        if all(atom.inner & m.CREDENTIAL for atom in v.not_none(value) or value):
+            return "token-kept", Housekeeping.CREDENTIALS
+        if excuses.filling and _is_a_time(value):
+            return "lazy-singleton", _CACHES
+    return ("memo", _CACHES) if _is_memo(change, unset) else None
+
+
+def _is_lazy_value(change: MemoryChange, value: Value) -> bool:
+    """A flag that is raised once changes what happens next, so it is no singleton."""
+    if change.how or all(v.is_constant(a) or type(a) is k.Bool or a is v.ABSENT for a in value):
+        return False
+    if not v.marks_within(value) & m.INPUT:
+        return True
+    # An argument's own field may be filled from the rest of that argument.
+    source = assigned_to(change.scope, change.target)
+    if source is None or change.owner & m.SHARED:
+        return False
+    return parameters_behind(change.scope, source) <= {root_name(change.target)}
+
+
+def _is_a_time(value: Value) -> bool:
+    return all(
+        (type(atom) is k.Number or (type(atom) is k.LibraryObject and "date" in atom.type_name))
+        and atom.marks & m.RANDOM
+        for atom in value
+    )
+
+
+def _is_memo(change: MemoryChange, unset: tuple[str, ...]) -> bool:
+    scope, name, value = change.scope, change.name, change.value
+    if change.how == "move_to_end":
+        return True
+    if name not in unset or not lazy_init.uses_entry(scope, name):
+        return False
+    if change.how in _EVICTING:  # making room in the cache that this function fills
+        return lazy_init.fills(scope, name)
+    if not value or change.how or not _follows_from_its_key(change, value):
+        return False
+    # A record that is made from nothing is there to be filled, as a new account is.
+    return change.is_private or not any(map(_is_blank, value))
+
+
+def _follows_from_its_key(change: MemoryChange, value: Value) -> bool:
+    scope, target = change.scope, change.target
+    source = assigned_to(scope, target)
+    if type(target) is not forms.Subscript or source is None or change.is_parameter:
+        return False
+    if not v.marks_within(value) & m.INPUT:
+        return True
+    receiver = scope.receiver or "" if isinstance(scope, FunctionScope) else ""
+    return parameters_behind(scope, source, receiver) <= parameters_behind(scope, target.index)
+
+
+def _is_blank(atom: Atom) -> bool:
+    if isinstance(atom, k.Scalar):
+        return v.is_constant(atom)
+    is_record = c.is_mutable(atom) or (type(atom) is k.Instance and not atom.marks & m.UNTRACKED)
+    return is_record and not _holds_a_result(atom)
+
+
+def _holds_a_result(atom: Atom) -> bool:
+    if isinstance(atom, k.Vague | k.LibraryObject | k.Run):
+        return True
+    return any(_holds_a_result(each) for part in atom.parts for each in part)
+
+
+def _stores_input(change: MemoryChange) -> bool:
+    """Whether the caller's own word is kept as it is. No cache or client needs that."""
+    is_plain = (k.Scalar, k.Data, k.Unknown) if change.is_parameter else (k.Scalar,)
+    return any(isinstance(a, is_plain) and a.marks & m.INPUT for a in change.value or change.added)
+
+
+def _telling_shape(change: MemoryChange, unset: tuple[str, ...]) -> Ruling:
+    value = change.value or change.added
+    if change.how == lazy_init.COUNTING or (
+        change.how == lazy_init.SUMMING and not v.marks_within(value) & m.INPUT
+    ):
+        return "tally", _COUNTERS
+    if value and _is_a_time(value) and not v.marks_within(value) & m.INPUT:
+        return "timestamp", _COUNTERS
+    if change.name not in unset:
+        return None
+    if change.how in ("add", "append") and change.is_private:
+        return "seen-set", _CACHES
+    if change.value and change.place == "entry" and _follows_from_its_key(change, change.value):
+        return "created-if-missing", _CACHES
+    return None
+
+
+def _telling_place(excuses: Excuses, keeps_time: bool) -> Ruling:
+    if excuses.filling:
+        return "set-up-once", _CACHES
+    if excuses.is_on_error:
+        return "error-path", _CACHES
+    if excuses.is_constructing:
+        return "constructor", _CACHES
+    return ("pacing", _COUNTERS) if keeps_time else None
+
+
+def _telling_name(behaviour: Behaviour, change: MemoryChange, excuses: Excuses) -> Ruling:
+    is_setting = _stores_input(change) and change.value is not None and change.place != "entry"
+    names = (
+        [change.name, *behaviour.targets[0].name.split(".")[:-3:-1]] if behaviour.targets else []
+    )
+    if not is_setting and (
+        kind := next(filter(None, map(housekeeping_names.kind_of_state, names)), None)
+    ):
+        return "target-name", kind
+    return ("function-name", excuses.named) if excuses.named and not _stores_input(change) else None

@@ -1,0 +1,125 @@
+"""Which changes to files and databases are housekeeping."""
+
+from flake8_effects.catalog import housekeeping_names
+from flake8_effects.catalog.behaviours import BEHAVIOURS, CREATED_IF_MISSING
+from flake8_effects.catalog.holes import CHOSEN
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.strings import texts_in
+from flake8_effects.inference.heuristics.excuses import Excuses, excused
+from flake8_effects.inference.solver.facts import FileChange
+from flake8_effects.results import Behaviour, Housekeeping, Qualifier
+from flake8_effects.taxonomy import Effect, SideEffectClass
+
+Ruling = tuple[str, Housekeeping] | None
+_CACHES = Housekeeping.CACHES
+_PICKED = Qualifier.CHOSEN_TARGET | Qualifier.CHOSEN_FOLDER | Qualifier.RANDOM_TARGET
+_OWNER_ONLY = (0o600, 0o700)
+_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/tty")
+
+
+def recast(name: str, rule: str, behaviour: Behaviour) -> Behaviour:
+    """As one of the catalog's kinds of housekeeping, which destroy nothing."""
+    return BEHAVIOURS[name]._replace(targets=behaviour.targets, rule=rule)
+
+
+def by_its_path(behaviour: Behaviour, change: FileChange, excuses: Excuses) -> Behaviour:
+    path = change.path
+    if change.operation == "mkdir" and excuses.lacks_a_path:
+        made = recast("make-folder", "folder-behind-a-check", behaviour)
+        behaviour = made._replace(qualifiers=made.qualifiers | behaviour.qualifiers & _PICKED)
+    if path is None:
+        return behaviour
+    texts = texts_in((path,))
+    if all(text in _STREAMS for text in texts):
+        return recast("log", "standard-stream", behaviour)
+    if path.marks & m.COMMON and Effect.DESTRUCTIVE in behaviour.effects:
+        # Other programs keep their files there too, so only a name says that it is ours.
+        if path.marks & m.RANDOM or all(v.is_exact_text(text[-1:]) for text in texts):
+            return _perhaps_temporary("own-file-in-common-folder", behaviour)
+    elif path.marks & m.TEMPORARY and not change.takes_a_real_file:
+        if any(CHOSEN in text for text in texts):  # `..` and `/` lead anywhere
+            return _perhaps_temporary("chosen-name-in-temporary-folder", behaviour)
+        return recast("temporary-file", "temporary-file", behaviour)
+    elif path.marks & m.SCRATCH and not change.takes_a_real_file:
+        return recast("log", "model", behaviour)
+    if (
+        behaviour.housekeeping is Housekeeping.FOLDERS
+        and behaviour.qualifiers & Qualifier.CHOSEN_FOLDER
+    ):
+        return excused("chosen-folder", Housekeeping.FOLDERS, behaviour, is_listed=True)
+    return behaviour
+
+
+def _perhaps_temporary(rule: str, behaviour: Behaviour) -> Behaviour:
+    made = recast("temporary-file", rule, behaviour)
+    return excused(rule, Housekeeping.TEMPORARY_FILES, made, is_listed=True)
+
+
+def with_an_excuse(
+    behaviour: Behaviour, change: FileChange | None, excuses: Excuses, is_a_tally: bool
+) -> Behaviour:
+    """For a change that nothing has proven to be housekeeping."""
+    qualifiers = behaviour.qualifiers
+    is_local = behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
+    if qualifiers & Qualifier.CHOSEN_FOLDER:
+        return behaviour._replace(rule="")
+    is_a_file = change is not None and change.path is not None
+    if behaviour.rule == CREATED_IF_MISSING and is_local:
+        return excused(CREATED_IF_MISSING, _CACHES, behaviour, is_listed=not is_a_file)
+    ruling = _telling_target(behaviour, change)
+    if not ruling and is_local:
+        ruling = (
+            _telling_shape(behaviour, change, excuses, is_a_tally) if change and is_a_file else None
+        )
+        ruling = ruling or _telling_place(behaviour, change, excuses, is_a_file)
+    if ruling is None:
+        return behaviour
+    return excused(*ruling, behaviour, is_listed=ruling[1] is Housekeeping.CREDENTIALS)
+
+
+def _telling_target(behaviour: Behaviour, change: FileChange | None) -> Ruling:
+    changed = [each for each in behaviour.targets if each.access in ("write", "delete")]
+    if not changed or any(each.kind not in ("file", "table") for each in changed):
+        return None
+    kinds = [housekeeping_names.kind_of_storage(each.name) for each in changed]
+    if not all(kinds) and change and change.path:
+        kinds = [
+            next(filter(None, map(housekeeping_names.kind_of_storage, change.written_as)), None)
+        ]
+    return ("target-name", kinds[0]) if kinds[0] and all(kinds) else None
+
+
+def _telling_shape(
+    behaviour: Behaviour, change: FileChange, excuses: Excuses, is_a_tally: bool
+) -> Ruling:
+    is_private = all(type(a) is k.Number and a.literal in _OWNER_ONLY for a in change.mode)
+    if (
+        change.operation == "chmod"
+        and is_private
+        and not behaviour.qualifiers & Qualifier.CHOSEN_TARGET
+    ):
+        return "private-mode", Housekeeping.FOLDERS
+    if excuses.is_on_error and change.is_one_file:
+        return "error-path", Housekeeping.LOGGING
+    if change.stores_input or Effect.DESTRUCTIVE in behaviour.effects:
+        return None
+    if excuses.lacks_a_path:
+        return CREATED_IF_MISSING, _CACHES
+    return ("tally", Housekeeping.COUNTERS) if is_a_tally else None
+
+
+def _telling_place(
+    behaviour: Behaviour, change: FileChange | None, excuses: Excuses, is_a_file: bool
+) -> Ruling:
+    stores_input = (
+        change.stores_input
+        if change and is_a_file
+        else behaviour.qualifiers & Qualifier.CHOSEN_TARGET
+    )
+    if stores_input or Effect.DESTRUCTIVE in behaviour.effects:
+        return None
+    if excuses.filling:
+        return "set-up-once", _CACHES
+    return ("function-name", excuses.named) if excuses.named else None
