@@ -26,7 +26,7 @@ REPORT = {
 }
 REPORT_FINDING = (
     "tools.py:4:1: SFX101 `report` is declared READ but is DESTRUCTIVE: "
-    "tidy -> _wipe -> shutil.rmtree (chores.py:9)"
+    "tidy -> _wipe -> shutil.rmtree (chores.py:9), which deletes file build"
 )
 HARMLESS_CHORES = {"chores.py": "def tidy():\n    return 1\n"}
 

@@ -13,7 +13,7 @@ GIT = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
 GIT += ["-c", "commit.gpgsign=false"]
 FINDING = (
     "server.py:20:1: SFX111 `search_notes` has readOnlyHint=True but mutates local state: "
-    "search -> _drop_empty -> pathlib.Path.unlink (notes.py:34)\n"
+    "search -> _drop_empty -> pathlib.Path.unlink (notes.py:34), which deletes file ~/notes/{}\n"
 )
 ISOLATED = {"PYTHONPATH": ""}
 

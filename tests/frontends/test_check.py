@@ -5,7 +5,8 @@ from samples import HARMLESS_CHORES, REPORT, REPORT_FINDING, server
 from support import command, write
 
 REPORT_TEXT = """\
-SFX101 `report` is declared READ but is DESTRUCTIVE: tidy -> _wipe -> shutil.rmtree (chores.py:9)
+SFX101 `report` is declared READ but is DESTRUCTIVE: tidy -> _wipe -> shutil.rmtree (chores.py:9), \
+which deletes file build
  --> tools.py:4:1
   |
 4 | def report():  # effects: read
@@ -162,6 +163,7 @@ def test_github_escapes(tmp_path):
     assert command(tmp_path, "check", "--format=github").out == (
         "::error title=flake8-effects (SFX101),file=a%2Cb%3A%25.py,line=2,col=1::"
         "SFX101 `f` is declared READ but is DESTRUCTIVE: os.remove (a,b:%25.py:3)"
+        ", which deletes file x"
         "%0A  a,b:%25.py:3: os.remove\n"
     )
 

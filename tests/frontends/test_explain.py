@@ -55,6 +55,7 @@ def test_the_tree_keeps_the_branches_that_matter(root):
         "        |-- ? tracker.find (work.py:6)  unresolved\n"
         "        `-- os.remove (work.py:7)  DESTRUCTIVE, MUTATES_LOCAL, "
         "the caller picks the target\n"
+        "\nIt touches:\n  deletes file {}, picked by the caller\n"
         "\nIt has readOnlyHint=True: violated.\n",
         "",
     )
@@ -117,5 +118,5 @@ def test_a_very_deep_chain(tmp_path):
     text = "".join(f"def f{n}():\n    f{n + 1}()\n" for n in range(1200))
     text += "import os\ndef f1200():\n    os.remove('x')\ndef top():  # effects: read\n    f0()\n"
     write(tmp_path, {"deep.py": text})
-    assert "os.remove" in command(tmp_path, "explain", "top").out.splitlines()[-3]
+    assert "os.remove" in command(tmp_path, "explain", "top").out.splitlines()[-6]
     assert len(command(tmp_path, "check").out.splitlines()) < 50

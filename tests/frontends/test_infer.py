@@ -8,9 +8,11 @@ def test_text(tmp_path):
         0,
         "tools.py\n"
         "  4  DESTRUCTIVE  MUTATES_LOCAL     report\n"
+        "                                      deletes file build\n"
         "  8  none         PURE              double\n\n"
         "vague.py\n"
-        "  1  READ+        INDETERMINATE     f\n\n"
+        "  1  READ+        INDETERMINATE     f\n"
+        "                                      reads file a\n\n"
         "3 functions: 1 PURE, 1 MUTATES_LOCAL, 1 INDETERMINATE.\n",
         "",
     )

@@ -18,18 +18,13 @@ from flake8_effects.inference.objects.type_hooks import hooks_of_type
 from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args, open_args
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.solver.modes import Pin, Precision
+from flake8_effects.inference.solver.modes import Pin
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Scope
 from flake8_effects.project.store import digest
-from flake8_effects.results import Behaviour, Qualifier
-from flake8_effects.taxonomy import SideEffectClass
 
 _CALLER_INPUT = v.unknown(m.INPUT | m.ARGUMENT)
 _CONSTRUCTORS = ("__init__", "__post_init__", "__attrs_post_init__", "model_post_init")
-_WIDENED = Behaviour(
-    (), SideEffectClass.INDETERMINATE, Qualifier.PROBABLY_READS, True, "too many calling contexts"
-)
 
 
 class Flag(NamedTuple):
@@ -83,8 +78,6 @@ class Entry(Key, frozen=True):
         validation.validate(frame, self.schemas, scope.at)
         validation.serialise(frame, self.schemas, scope.at)
         child_processes.leave(frame, frame.env, ())
-        if frame.solver.precision is not Precision.EXACT:
-            frame.note(_WIDENED, _WIDENED.detail, scope.at)
         return ()
 
     def _call(self, frame: Frame, callee: Atom) -> None:

@@ -17,6 +17,7 @@ Way = Literal[
     "marks",
     "calls",
     "uses",
+    "hands-on",  # whole, as an argument, a result or the value of an assignment
 ]
 
 _GROWERS = (
@@ -40,7 +41,10 @@ _CALLED = re.compile(r"\((\w+)")
 _DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
 _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
 # "mcp" marks what may use the protocol's hints, through any SDK. Frameworks are told by imports.
+_HANDED_ON = re.compile(r"\b([^\W\d]\w*+)(?=[ \t]*+(?:[,)\]}\n#;]|(?:or|and|if|else|for|as)\b|\Z))")
+REFLECTS = "reflects"
 _MARKER_WORDS = {
+    REFLECTS: ("setattr", "__dict__", "vars(", "globals(", "namespace"),
     "comment": ("#",),
     "mcp": ("mcp", "MCP", "Hint", "only_hint", "ToolAnnot"),
     "decorated": ("@",),
@@ -49,6 +53,11 @@ _MARKER_WORDS = {
 _IMPORTED = re.compile(r"(?:from|import)[ \t]+\.*(\w+)")
 _LIFESPAN = re.compile(r"lifespan *=")
 _MARKERS = {
+    REFLECTS: re.compile(
+        r"""setattr(?:__)?\((?![^,()]+,\s*['"]\w+['"]\s*,)|namespace ?="""
+        r"|(?:__dict__|vars\([\w.]*\)|globals\(\))(?: *\|?=|\.(?:update|setdefault)|"
+        r"\[.*\] *=[^=]| *\n)"
+    ),
     "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
     "mcp": re.compile(
         r"mcp(?![a-z])|mcpserver|MCP(?![A-Z]{2})|(?:Only|ive|ent|orld)Hint|only_hint|ToolAnnot"
@@ -100,6 +109,7 @@ _FINDERS: dict[Way, Callable[[str], list[str]]] = {
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
     "imports": _IMPORTED.findall,
     "marks": lambda text: [name for name in _MARKERS if has_mark(text, name)],
+    "hands-on": _HANDED_ON.findall,
     "uses": _WORD.findall,
     "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),
 }

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from flake8_effects.frontends.manifests.entries import Entry, Touched, is_unproven
-from flake8_effects.results import Access, Finding, Inference
+from flake8_effects.results import Access, Finding, Inference, Qualifier
 from flake8_effects.rules.judging import HINT_CLAIMS, inferred_hints, judge
 from flake8_effects.rules.touches import Touch, touches
 from flake8_effects.taxonomy import PRECEDENCE, Effect, SideEffectClass
@@ -78,10 +78,21 @@ def _of_hints(entry: Entry, inference: Inference) -> Iterator[Excess]:
         value = HINT_CLAIMS[hint][0]
         if (entry.hints or {}).get(hint) is value and now is not value:
             online = [f for f in inference.findings if Effect.NETWORK in f.behaviour.effects]
-            for cause in (judge(hint, value, inference).causes or online)[:1]:
+            causes = judge(hint, value, inference).causes
+            is_old = entry.touches is None and hint == "destructiveHint"
+            if is_old and causes and all(_only_alters(each) for each in causes):
+                continue  # a manifest with no targets took these for additive
+            for cause in (causes or online)[:1]:
                 yield Excess(
                     f"{hint}={value}", "unproven" if now is None else f"{hint}={now}", cause
                 )
+
+
+def _only_alters(finding: Finding) -> bool:
+    is_plain = (
+        not finding.behaviour.open_ended and Effect.DESTRUCTIVE not in finding.behaviour.effects
+    )
+    return is_plain and finding.has(Qualifier.ALTERS | Qualifier.OVERWRITES)
 
 
 class Unlisted(NamedTuple):

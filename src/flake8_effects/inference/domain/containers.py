@@ -193,7 +193,7 @@ def updated(atom: k.Mapping, other: Value) -> k.Mapping:
 
 def _updated(atom: k.Mapping, other: Atom) -> k.Mapping:
     if type(other) is not k.Mapping:
-        marks = other.marks & m.INHERITED | other.inner & m.DERIVED
+        marks = m.of_parts(other.marks) | other.inner & m.DERIVED
         held = k.Data(marks) if type(other) is k.Data else k.Unknown(marks)
         return with_entry(atom, v.any_text(other.marks & m.DERIVED), (held,))
     source = opened(other)
@@ -243,17 +243,24 @@ def copied(value: Value, sites: Sites, deep: bool) -> Value:
 def _copied(atom: Atom, sites: Sites, deep: bool) -> Atom:
     if v.is_stateless(atom) or isinstance(atom, k.Routine):
         return atom
+    marks = atom.marks & ~m.OWNERSHIP
     if isinstance(atom, k.Container):
         atom = opened(atom)
-    elif type(atom) is k.Instance and atom.marks & m.OWNED and not atom.is_member:
+    elif atom.marks & m.OWNED and isinstance(atom, k.Instance | k.Vague) and not v.is_member(atom):
+        is_shared = type(atom) is k.Instance and atom.marks & m.SHARED
         atom = generalise((atom,))[0]
+        marks = atom.marks & ~m.OWNERSHIP | m.only_if(
+            not deep, m.BORROWS if is_shared else m.MAY_BORROW
+        )
     if deep:
         parts = tuple(copied(part, NO_SITES, deep) for part in atom.parts)
     else:
         parts = owned_items(atom, atom.parts)
-    is_tracked = isinstance(atom, k.Container) or (type(atom) is k.Instance and atom.parts)
+    is_tracked = isinstance(atom, k.Container) or (
+        type(atom) is k.Instance and (atom.parts or marks & m.BORROWS)
+    )
     own = (sites or without_origins(atom.sites)) if is_tracked else NO_SITES
-    return atom.remade(parts, atom.marks & ~m.OWNERSHIP, own)
+    return atom.remade(parts, marks, own)
 
 
 def copied_mapping(atom: k.Mapping, sites: Sites) -> k.Mapping:

@@ -24,6 +24,7 @@ class _Holder(Atom):
 
     def _forgotten(self) -> Atom:
         marks = self.marks & m.OWNERSHIP | self.inner & m.DERIVED
+        marks |= m.only_if(self.inner & m.OWNED and not marks & m.OWNED, m.MAY_BORROW)
         return Unknown(marks) if self.inner & (m.HOLDS_UNKNOWN | m.HOLDS_OBJECTS) else Data(marks)
 
 

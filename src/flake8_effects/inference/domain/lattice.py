@@ -5,6 +5,7 @@ from itertools import chain
 from operator import ne
 
 from flake8_effects.catalog.holes import CHOSEN, TEXT
+from flake8_effects.catalog.optional_clauses import common_query
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -238,4 +239,6 @@ def common_text(texts: list[k.Text]) -> k.Text:
     hole = CHOSEN if any(CHOSEN in atom.text for atom in texts) else TEXT
     first, last = min(atom.text for atom in texts), max(atom.text for atom in texts)
     start = first[: shared_start(first, last)]
+    if query := common_query([atom.text for atom in texts], start):
+        return k.Text(query, marks)
     return k.Text(start.rstrip(TEXT + CHOSEN) + hole, marks)

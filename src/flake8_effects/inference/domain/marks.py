@@ -27,6 +27,9 @@ ARGUMENT: Final = next(_bits)  # passed in by the caller
 MAYBE_SHARED: Final = next(_bits)  # came from a caller that was not followed
 INPUT: Final = next(_bits)  # the caller's input went into it
 RANDOM: Final = next(_bits)
+UNSURE: Final = next(_bits)  # code that was not followed may have changed it
+BORROWS: Final = next(_bits)  # a shallow copy of a shared instance
+MAY_BORROW: Final = next(_bits)  # its parts may belong to someone else
 TALLY: Final = next(_bits)  # shows how far a shared counter has got
 CREDENTIAL: Final = next(_bits)  # comes from a sign-in
 INEXACT: Final = next(_bits)  # an instance or a class, or one of its subclasses
@@ -59,12 +62,19 @@ MAY: Final = ~(MUST | HOLDS_UNKNOWN | HOLDS_OBJECTS | HOLDS_CODE | HOLDS_RECORDS
 OWNED: Final = SHARED | ARGUMENT | MAYBE_SHARED
 OWNERSHIP: Final = OWNED | LENT | SCRATCH
 # These pass to whatever is computed from a value.
-DERIVED: Final = INPUT | RANDOM | COMMON | CHECKED | TALLY | CREDENTIAL
+DERIVED: Final = INPUT | RANDOM | COMMON | CHECKED | TALLY | CREDENTIAL | UNSURE
 INHERITED: Final = OWNERSHIP | DERIVED | TEMPORARY  # passes to its parts
 
 
 def only_if(condition: object, marks: Marks) -> Marks:
     return marks if condition else NONE
+
+
+def of_parts(marks: Marks) -> Marks:
+    """What an object with these marks passes to its parts."""
+    if not marks & (BORROWS | MAY_BORROW):
+        return marks & INHERITED
+    return marks & INHERITED | (SHARED if marks & BORROWS else MAYBE_SHARED)
 
 
 def joined(left: Marks, right: Marks) -> Marks:

@@ -84,7 +84,7 @@ def is_stateless(atom: Atom) -> bool:
 
 def part_of(owner: Atom, value: Value) -> Value:
     """`value` as taken out of `owner`: it belongs to whoever owns that."""
-    marks = owner.marks & m.INHERITED
+    marks = m.of_parts(owner.marks)
     return marked(value, marks) if marks else value
 
 
@@ -117,7 +117,7 @@ def is_exact_text(text: str) -> bool:
 def is_constant(atom: Atom) -> TypeGuard[k.Scalar]:
     """Whether the atom's `literal` is its very value."""
     if type(atom) is k.Text:
-        return is_exact_text(atom.text)
+        return is_exact_text(atom.text) and not atom.marks & m.UNSURE
     return type(atom) is k.Null or (isinstance(atom, k.Scalar) and atom.literal is not None)
 
 

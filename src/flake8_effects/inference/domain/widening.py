@@ -40,7 +40,9 @@ def widen(before: Value, after: Value) -> Value:
         return before
     before, after = normalise(before), normalise(after)
     grown = [_widen_atom(before, atom) for atom in after]
-    replaced = {group_of(atom) for atom in grown if _is_list(atom) or _has_slots(atom)}
+    replaced = {
+        group_of(atom) for atom in grown if _is_list(atom) or _has_slots(atom) or _is_method(atom)
+    }
     kept = [atom for atom in before if group_of(atom) not in replaced]
     return normalise(kept + grown)
 
@@ -57,6 +59,8 @@ def _widen_atom(before: Value, atom: Atom) -> Atom:
                 return common_text([old, atom]) if start else atom
         if _has_slots(atom) and group_of(old) == group_of(atom):
             return _widen_slots(old, atom)
+        if _is_method(atom) and group_of(old) == group_of(atom):
+            return atom.with_parts(tuple(map(widen, old.parts, atom.parts)))
         if _is_list(atom) and group_of(old) == group_of(atom):
             items = _widen_items(old.parts, atom.parts)
             return atom.remade(items, merged_marks(old, atom), old.sites | atom.sites)
@@ -65,6 +69,11 @@ def _widen_atom(before: Value, atom: Atom) -> Atom:
 
 def _is_list(atom: Atom) -> bool:
     return type(atom) is k.Sequence and atom.kind != "tuple"
+
+
+def _is_method(atom: Atom) -> bool:
+    """It grows with the container that it is bound to."""
+    return type(atom) is k.LibraryMethod
 
 
 def _has_slots(atom: Atom) -> bool:
@@ -117,8 +126,11 @@ def _generalised(atom: Atom, depth: int) -> Atom:
             return type(atom)(None, marks)
         case k.Instance():
             return k.Instance(atom.scope, marks | m.UNTRACKED)
+        case k.LibraryMethod(owner=""):
+            return atom.with_parts((generalise(atom.receiver, max(depth, 1)),))
         case k.Container() if not depth:
             marks = marks & m.INHERITED | atom.inner & m.DERIVED
+            marks |= m.only_if(atom.inner & m.OWNED and not marks & m.OWNED, m.MAY_BORROW)
             is_data = not atom.inner & (m.HOLDS_UNKNOWN | m.HOLDS_OBJECTS)
             return k.Data(marks) if is_data else k.Unknown(marks)
         case k.Sequence():

@@ -24,6 +24,7 @@ _GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 _PERHAPS = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "in a method that may be run"
 )
+_RESTING_ON_ARGUMENTS = ("counter", "lazy-singleton", "memo", "token-kept", "temporary-file")
 _MOST_HARMLESS = 3
 _MOST_UNKNOWN = 12
 _MOST_GUESSED = 40
@@ -163,6 +164,8 @@ def _judged(
         behaviour = qualified(fact.behaviour, Qualifier.GUESSED) if is_memory_read else _PERHAPS
     else:
         behaviour = housekeeping.judged(node, fact, context.excuses, node.scope is subject)
+        if node.solver.precision.is_coarse:
+            behaviour = _without_its_arguments(behaviour)
     if context.inside:
         behaviour = dependencies.judged(fact, behaviour, context.inside)
     for assumption in context.assumptions:
@@ -171,6 +174,23 @@ def _judged(
         behaviour = assumed_away(behaviour, assumption)._replace(rule="")
     is_nothing = behaviour.side_effect_class is SideEffectClass.PURE and not behaviour.effects
     return None if is_nothing and not behaviour.open_ended else behaviour
+
+
+def _without_its_arguments(behaviour: Behaviour) -> Behaviour:
+    """Which parts the caller picks was forgotten, and with it the proof that they are harmless."""
+    if behaviour.rule in _RESTING_ON_ARGUMENTS:
+        return qualified(behaviour, Qualifier.GUESSED)
+    is_command = Effect.EXECUTE in behaviour.effects or Effect.SPAWN in behaviour.effects
+    if is_command and behaviour.side_effect_class.is_speculatable():
+        untold = behaviour._replace(
+            side_effect_class=SideEffectClass.INDETERMINATE, open_ended=True
+        )
+        return qualified(untold, Qualifier.PROBABLY_READS)
+    return (
+        qualified(behaviour, Qualifier.OPEN_HOST)
+        if Effect.NETWORK in behaviour.effects
+        else behaviour
+    )
 
 
 @cache

@@ -79,6 +79,15 @@ def unset_state(scope: Scope, test: Expression, outcome: bool) -> tuple[str, ...
     return tuple(dict.fromkeys(found))
 
 
+@memoised
+def checks(scope: Scope, name: str) -> bool:
+    """Whether a function asks if some state is unset."""
+    tests = (branch.test for branch in forms_in(scope.body, forms.Branch))
+    return any(
+        name in unset_state(scope, test, outcome) for test in tests for outcome in (True, False)
+    )
+
+
 def looked_up(form: forms.Try, handler: forms.Handler) -> tuple[str, ...]:
     """The state that a `try` block reads, and that is so unset in its handler."""
     if is_name(handler.caught, "FileNotFoundError"):

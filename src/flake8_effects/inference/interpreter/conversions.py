@@ -12,15 +12,10 @@ from flake8_effects.inference.lookup import annotations, hierarchy
 from flake8_effects.inference.objects import (
     attributes,
     implicit_calls,
-<<<<<<< HEAD
-    records,
-    unresolved,
-    validation,
-=======
     mutation,
     records,
     unresolved,
->>>>>>> 8005c21 (Judge housekeeping by target and shape, and name what a change touches)
+    validation,
 )
 from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.frame import Frame

@@ -8,6 +8,7 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import elements_of, join, join_all
 from flake8_effects.inference.heuristics import lazy_init
+from flake8_effects.inference.interpreter import deferred
 from flake8_effects.inference.interpreter.binding import assign
 from flake8_effects.inference.interpreter.control_flow import continue_from, run_knowing
 from flake8_effects.inference.interpreter.dispatch import evaluate, run, runs
@@ -126,12 +127,16 @@ def _with(frame: Frame, form: forms.With) -> bool:
     at = form.at
     slots = [f"$with {at} {index}" for index in range(len(form.items))]
     postponed: list[Atom] = []
+    generators: list[tuple[forms.Expression, int, Value]] = []
     for slot, item in zip(slots, form.items, strict=True):
         seen = len(frame.changes)
         # Kept as a variable, so that `__exit__` sees what the block does to the manager.
         frame.bind(slot, evaluate(frame, item.manager))
         if v.of_kind(frame.env[slot], k.Sequence):  # A generator does some work after the block.
             postponed += frame.changes[seen:]
+            generators.append(
+                (item.manager, len(frame.changes), deferred.inputs_of(frame, item.manager))
+            )
         entered = enter(frame, frame.env[slot], at)
         if item.target:
             assign(frame, item.target, entered or v.ANYTHING, at)
@@ -148,6 +153,9 @@ def _with(frame: Frame, form: forms.With) -> bool:
         frame.env = frame.env if swallows else normal
     else:
         alive = run(frame, form.body)
+    for manager, seen, inputs in generators:
+        if deferred.have_changed(frame, seen, inputs):
+            evaluate(frame, manager)
     for new in postponed:
         aliases.spread(frame, new)
     for slot in slots if alive or swallows else ():

@@ -11,7 +11,7 @@ from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.strings import concatenate, text
 from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.heuristics.simplify import any_prose, is_prose, literal
-from flake8_effects.inference.interpreter import binding, narrowing
+from flake8_effects.inference.interpreter import binding, deferred, narrowing
 from flake8_effects.inference.interpreter.conversions import as_text, elements, items
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluates
 from flake8_effects.inference.lookup import names
@@ -55,6 +55,15 @@ def _attribute(frame: Frame, form: forms.Attribute) -> Value:
 
 @evaluates(forms.Call)
 def _call(frame: Frame, form: forms.Call) -> Value:
+    """Only a call that is seen not to return has no value."""
+    stops = frame.stops
+    value = _result_of(frame, form)
+    if value or frame.stops > stops or frame.missed or frame.node.recursive:
+        return value
+    return v.unknown(m.MAYBE_SHARED)
+
+
+def _result_of(frame: Frame, form: forms.Call) -> Value:
     method = form.callee if type(form.callee) is forms.Attribute else None
     subject = method.owner if method else form.callee
     # Evaluating the arguments may change a receiver, so one in a variable is read last.
@@ -218,6 +227,7 @@ def _yield_from(frame: Frame, form: forms.YieldFrom) -> Value:
 
 def _hand_out(frame: Frame, value: Value) -> Value:
     frame.yielded = join(frame.yielded, value)
+    deferred.after_yielding(frame, value)
     return v.ANYTHING
 
 

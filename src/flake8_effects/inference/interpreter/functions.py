@@ -11,7 +11,7 @@ from flake8_effects.inference.interpreter.binding import bind_name
 from flake8_effects.inference.interpreter.dispatch import run
 from flake8_effects.inference.interpreter.statements import assume, return_from
 from flake8_effects.inference.lookup import annotations, names, shared_state
-from flake8_effects.inference.objects import aliases
+from flake8_effects.inference.objects import aliases, unresolved
 from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.frame import Env, Frame, join_envs
 from flake8_effects.inference.solver.nodes import Node
@@ -36,11 +36,18 @@ def run_function(node: Node, function: k.Function, arguments: Items) -> Value:
     if run(frame, scope.body):
         return_from(frame, _FALLING_OFF_THE_END)
     at_exit = join_envs(frame.exits) if frame.exits else frame.env
+    if frame.at_exit:
+        frame.env = dict(at_exit)
+        for check in list(frame.at_exit):
+            check()
     aliases.hand_back(frame, scope, inputs, at_exit)
     result = frame.returned
     if form.is_generator:
         swallows = m.only_if(scope.catches_at_yield, m.SWALLOWS)
         result = v.marked(c.many("iterator", frame.yielded), swallows)
+    elif not result and not frame.stops and not node.recursive:
+        unresolved.note(frame, f"no way through {scope.name}", scope.at)
+        result = v.unknown(m.MAYBE_SHARED)
     if frame.exits:
         child_processes.leave(frame, at_exit, result, handles)
     if not frame.solver.purpose.runs_setup_code:

@@ -13,7 +13,7 @@ from flake8_effects.inference.interpreter import conversions, dash_checks, narro
 from flake8_effects.inference.interpreter.binding import assign
 from flake8_effects.inference.interpreter.control_flow import continue_from
 from flake8_effects.inference.interpreter.dispatch import evaluate, run, runs
-from flake8_effects.inference.objects import aliases, pruning
+from flake8_effects.inference.objects import aliases, pruning, unresolved
 from flake8_effects.inference.solver.child_processes import RUNNING, after_round
 from flake8_effects.inference.solver.frame import Env, Frame, join_envs
 from flake8_effects.inference.symbols.loop_variables import Carried, Loop, carried_by, walked_slot
@@ -27,7 +27,8 @@ _WORDS = 32
 _MOST_HANDLERS = 200
 _WORD_KINDS = (k.Null, k.Number, k.Text, k.Unknown, k.Data, k.LibraryObject)
 _ROUNDS_BEFORE_GENERALISING = 2
-_MAX_ROUNDS = 5
+_ROUNDS_BEFORE_GIVING_UP = 3
+_MAX_ROUNDS = 12
 
 
 def repeat_until_stable(frame: Frame, form: Loop, one_round: Callable[[], bool]) -> None:
@@ -52,12 +53,16 @@ def repeat_until_stable(frame: Frame, form: Loop, one_round: Callable[[], bool])
                 changed[name] = before[name] = value
             elif old is not value and (wide := widen(old, value)) != old:
                 if round_ >= _ROUNDS_BEFORE_GENERALISING:
-                    wide = _given_up(wide) if round_ == _MAX_ROUNDS - 2 else generalise(wide)
+                    wide = (
+                        _given_up(wide) if round_ >= _ROUNDS_BEFORE_GIVING_UP else generalise(wide)
+                    )
                 frame.bind(name, wide)
                 changed[name] = wide
                 again = again or (wide != old and _decides(carried, name, old, wide))
         if not again:
             break
+    else:
+        unresolved.note(frame, "a loop that does not settle", form.at)
     # A later round would do the same, but would leave the loop with what this one changed.
     for env in frame.breaks[breaks:] + frame.exits[exits:]:
         join_envs([env, changed])
@@ -75,7 +80,7 @@ def _decides(carried: Carried, name: str, old: Value, new: Value) -> bool:
 
 
 def _given_up(value: Value) -> Value:
-    return join(generalise(value, 0), v.unknown(v.marks_within(value) & m.DERIVED))
+    return join(generalise(value, 0), v.unknown(v.marks_within(value) & (m.DERIVED | m.OWNED)))
 
 
 def _run_round(frame: Frame, body: Block) -> bool:
@@ -181,4 +186,5 @@ def _while(frame: Frame, form: forms.While) -> bool:
     repeat_until_stable(frame, form, one_round)
     # Other tasks may end a loop that waits on shared state, so only a literal never fails.
     is_endless = type(form.test) is forms.Const and form.test.value
+    frame.stops += bool(is_endless)
     return _finish(frame, not is_endless, form.orelse, outer)

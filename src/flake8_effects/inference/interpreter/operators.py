@@ -9,6 +9,7 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import elements_of, is_run, join_all, repeat
 from flake8_effects.inference.domain.strings import Texts, concatenate, joined_path, text, text_of
+from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.interpreter.conversions import as_text, items
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after, evaluates
 from flake8_effects.inference.interpreter.subscripts import get_item
@@ -53,9 +54,10 @@ def _apply(frame: Frame, left: Value, operator: str, right: Value, at: int) -> V
     texts = v.of_kind(left, k.Text)
     results = [_on_text(frame, texts, operator, right, at)] if texts else []
     others = v.not_none(right) or right or v.ANYTHING
+    others = generalise(others) if len(others) > _MAX_PAIRS else others
     for atom in left:
         if type(atom) is not k.Text and type(atom) is not k.Null:
-            results += [_pair(frame, atom, operator, other, at) for other in others[:_MAX_PAIRS]]
+            results += [_pair(frame, atom, operator, other, at) for other in others]
     return join_all(results) or v.ANYTHING
 
 

@@ -8,7 +8,13 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join
 from flake8_effects.inference.heuristics import lazy_init
-from flake8_effects.inference.interpreter import dash_checks, narrowing, operators, subscripts
+from flake8_effects.inference.interpreter import (
+    dash_checks,
+    deferred,
+    narrowing,
+    operators,
+    subscripts,
+)
 from flake8_effects.inference.interpreter.binding import assign, bind_name
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after, run, runs
 from flake8_effects.inference.lookup import annotations, imports
@@ -57,6 +63,8 @@ def _assign(frame: Frame, form: forms.Assign) -> bool:
     value = _to_step(frame, form.value) if how else evaluate(frame, form.value)
     if form.annotation:
         value = annotations.narrowed(frame, value, form.annotation, frame.scope)
+    if type(form.value) is forms.Call or type(form.value) is forms.Comprehension:
+        deferred.watch_iterator(frame, form.value, value, form.at)
     for target in form.targets:
         _assign_stepped(frame, target, value, form.at, how)
     return True
@@ -121,6 +129,7 @@ def _raise(frame: Frame, form: forms.Raise) -> bool:
         for each in v.of_kind(raised, k.LibraryName):
             owner, _, name = frame.solver.catalog.canonical(each.dotted).rpartition(".")
             frame.solver.libraries.call_model(frame, owner, name, None, Args(), form.at)
+    frame.stops += 1
     return False
 
 

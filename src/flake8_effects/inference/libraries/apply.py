@@ -89,14 +89,29 @@ def call_function(frame: Frame, atom: k.LibraryName, args: Args, at: int) -> Val
     result = call_model(frame, owner, name, None, args, at, atom.dotted.removeprefix("builtins."))
     if result is not None:
         return result
-    if owner in _BUILTIN_TYPES and args.items:  # such as str.lower, called unbound
-        receiver = refine(args.get(0), annotations.instance_of(frame, k.LibraryName(owner)))
-        return calls.call(frame, attributes.read(frame, receiver, name, at), args.rest(1), at)
+    if args.items and not _BUILTIN_TYPES.isdisjoint((owner, *catalog.ancestors(owner))):
+        return _call_unbound(frame, owner, name, args, at)
     if not catalog.is_owner(dotted):
         return unresolved.call(frame, atom, args, at)
     if "builtins.BaseException" not in catalog.ancestors(dotted):
         unresolved.call(frame, atom, args, at)
     return annotations.instance_of(frame, atom)
+
+
+def _call_unbound(frame: Frame, owner: str, name: str, args: Args, at: int) -> Value:
+    """As `str.lower(text)` is, or `dict.clear(self)` in an override."""
+    receiver = refine(args.get(0), annotations.instance_of(frame, k.LibraryName(owner)))
+    methods = join_all(
+        attributes.inherited(frame, atom, owner, name, at)
+        if type(atom) is k.Instance
+        else attributes.read(frame, (atom,), name, at)
+        for atom in receiver
+    )
+    rest = args.rest(1)
+    if args.form and args.form.arguments:
+        first, *others = args.form.arguments
+        rest.form = forms.Call(forms.Attribute(first, name, at), others, args.form.keywords, at)
+    return calls.call(frame, methods, rest, at)
 
 
 def call_model(

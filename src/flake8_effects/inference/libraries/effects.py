@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from flake8_effects.catalog.behaviours import BEHAVIOURS
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.libraries import (
     commands,
     files,
@@ -36,7 +38,13 @@ _CLASSIFIERS: dict[str, Callable[[Invocation], Found]] = {
 }
 
 
+_DECISIVE_ROLES = ("command", "statement", "verb", "mode", "flags")
+_UNSURE = BEHAVIOURS["probably-read"]._replace(effects=(), detail="from state that is handed on")
+
+
 def note_behaviours(call: Invocation) -> None:
+    if any(v.marks_within(call.given(role)) & m.UNSURE for role in _DECISIVE_ROLES):
+        call.frame.note(_UNSURE, call.label, call.at)
     for name in call.entry.does:
         for found in _CLASSIFIERS[name](call) if name in _CLASSIFIERS else (BEHAVIOURS[name],):
             behaviour, known = (found, None) if isinstance(found, Behaviour) else found

@@ -148,6 +148,7 @@ def evaluate(call: Invocation, shape: Shape, marks: Marks = m.NONE) -> Value:
     if name in _PASSED_THROUGH:
         return _passed_through(call, shape)
     if name == "never":
+        call.frame.stops += 1
         return ()
     if name in ("unknown", "decorator"):
         marks |= m.only_if(not marks & m.OWNED and _may_be_a_part(call), m.MAYBE_SHARED)
@@ -162,9 +163,8 @@ def evaluate(call: Invocation, shape: Shape, marks: Marks = m.NONE) -> Value:
         return c.sequence("tuple", held)
     if name in annotations.CONTAINERS:
         (made,) = annotations.any_container(name, *held)
-        return (
-            made.remade(made.parts, m.only_if("view" in entry.marks, marks & m.OWNED), call.site),
-        )
+        own = m.only_if("view" in entry.marks, m.OWNED) | marks_named(entry.marks, m.NONE)
+        return (made.remade(made.parts, marks & own & m.OWNERSHIP, call.site),)
     type_name = call.frame.solver.catalog.canonical(name)
     short = type_name.removeprefix("builtins.")
     if short in annotations.SCALARS or short in annotations.CONTAINERS:

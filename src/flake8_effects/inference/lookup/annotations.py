@@ -112,9 +112,9 @@ def _instances(frame: Frame, form: Expression, depth: int) -> Value:
     if alias := alias_of(frame, head):
         return _instances(*alias, depth + 1)
     types, arguments = v.not_none(frame.evaluate(head)), type_arguments(form)
-    found = join_all(_applied(frame, atom, arguments, depth) for atom in types)
     # `Client = Any`, beside the real import, only keeps the annotation from failing at run time.
-    return tuple(atom for atom in found if type(atom) is not k.Unknown) or v.ANYTHING
+    named = [atom for atom in types if atom is not k.LibraryName("typing.Any")]
+    return join_all(_applied(frame, atom, arguments, depth) for atom in named) or v.ANYTHING
 
 
 def type_arguments(form: Expression) -> list[Expression]:

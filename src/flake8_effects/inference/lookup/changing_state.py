@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from flake8_effects.inference.domain.origins import State
+from flake8_effects.inference.heuristics import lazy_init
 from flake8_effects.inference.solver.facts import MemoryRead
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import FunctionScope, Scope, Write
@@ -58,5 +59,7 @@ def note_read(frame: Frame, changing: Changing) -> None:
         targets=(Target("memory", name, "read"),),
     )
     # What a function fills by itself is judged as that change.
-    read = MemoryRead(is_own=changing.fillers == {frame.scope})
+    fillers, short = changing.fillers, name.rpartition(".")[2]
+    is_alone = len(fillers) == 1 or all(lazy_init.checks(each, short) for each in fillers)
+    read = MemoryRead(is_own=frame.scope in fillers and is_alone)
     frame.note(behaviour, changing.state.name, frame.at, read)

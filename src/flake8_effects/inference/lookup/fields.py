@@ -8,18 +8,21 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join
 from flake8_effects.inference.domain.origins import State
-from flake8_effects.inference.lookup import annotations, hierarchy, settling
+from flake8_effects.inference.lookup import annotations, hierarchy, reflective, settling
 from flake8_effects.inference.lookup.changing_state import Changing, changed_by, note_read
+from flake8_effects.inference.lookup.escapes import Escapes, is_worth_following, way_to_find
 from flake8_effects.inference.lookup.hierarchy import Family
 from flake8_effects.inference.lookup.search import among, files_that, load_function
-from flake8_effects.inference.lookup.shared_state import is_on_receiver, writes_in
+from flake8_effects.inference.lookup.shared_state import after_escapes, is_on_receiver, writes_in
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.solver.modes import Precision
+from flake8_effects.inference.solver.modes import Precision, Purpose
 from flake8_effects.inference.solver.nodes import Key, Node
-from flake8_effects.inference.symbols.scopes import ClassScope, Scope, Write
+from flake8_effects.inference.symbols.occurrences import Occurrence
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Scope, Write
 from flake8_effects.project.questions import UnitsMentioning
 from flake8_effects.project.sources import OUTLINE
+from flake8_effects.syntax import forms
 
 _CONSTRUCTORS = ("__init__", "__post_init__")
 
@@ -43,6 +46,11 @@ class _Field(Key, frozen=True):
             value = _with_outside_writes(frame, self.family, self.name, value, writes)
         elif files_that(frame, "writes-from-outside", self.name, frame.scope):
             node.answer = Changing(state, frozenset(), is_certain=False)
+        if (
+            frame.solver.main.purpose is Purpose.EFFECTS
+            and frame.solver.precision is Precision.LOOK_UP
+        ):
+            value = _with_indirect_writes(frame, self.family, self.name, value, writes)
         node.answer = changed_by(state, writes) or node.answer
         return value
 
@@ -81,10 +89,40 @@ def _with_outside_writes(
     return settling.settle(outside, name, value, writes)
 
 
+def _with_indirect_writes(
+    frame: Frame, family: Family, name: str, value: Value, seen: list[Write]
+) -> Value:
+    """Through an alias, or by a run-time name."""
+    if is_worth_following(value):
+        escapes, way = Escapes(frame, value), way_to_find(value)
+        uses = escapes.uses_in(way, name, files_that(frame, way, name, frame.scope))
+        escapes.from_uses(use for use in uses if _reads_field(frame, use, family))
+        value = after_escapes(frame, name, value, escapes, seen)
+    is_data = value and not all(isinstance(atom, k.Routine | k.Vague) for atom in value)
+    return reflective.of_field(frame, family, value, seen) if is_data else value
+
+
+def _reads_field(frame: Frame, use: Occurrence, family: Family) -> bool:
+    if type(use.form) is not forms.Attribute:
+        return False
+    read = Write("", use.form.owner, [], use.scope, use.top)
+    if is_on_receiver(read):
+        return isinstance(use.scope, FunctionScope) and use.scope.owner in family
+    return _is_on(Frame(frame.node, frame.scope, solver=frame.solver.shallow), read, family, False)
+
+
 def _may_be_replaced(atom: Atom) -> bool:
     """Whether an assignment from outside the class could change a conclusion."""
     is_code = isinstance(atom, k.Routine | k.LibraryName | k.Class)
-    return is_code or v.is_constant(atom) or isinstance(atom, k.Container | k.Instance)
+    is_telling = atom.marks & (m.TEMPORARY | m.READ_ONLY) or (
+        type(atom) is k.Text and atom.text.strip(v.HOLES)
+    )
+    return (
+        is_code
+        or bool(is_telling)
+        or v.is_constant(atom)
+        or isinstance(atom, k.Container | k.Instance)
+    )
 
 
 def _own_writes(frame: Frame, family: Family, name: str) -> Iterator[Write]:

@@ -146,11 +146,20 @@ def from_stars(frame: Frame, module: ModuleScope, name: str, after: int) -> Valu
                     found.append(libraries.member_of_module(frame, source, name, 0))
                 elif after < 0 and not is_builtin:
                     guesses.append((k.LibraryName(f"{source.dotted}.{name}"),))
+                elif after >= 0 and _is_a_setting(frame, module, name, source):
+                    found.append(v.ANYTHING)
             elif not isinstance(scope, ModuleScope):
                 guesses.append((scope,) if scope and not is_builtin else ())
             elif scope not in seen and _exports(frame, scope, name):
                 seen.add(scope)
                 if name in scope.bindings:
+                    if (
+                        importer is module
+                        and statement in module.body
+                        and names.is_surely_bound(scope, name)
+                        and "__all__" not in scope.bindings
+                    ):
+                        holders, found = [], []  # the later import wins
                     holders.append(scope)
                     continue
                 pending.append((scope, -1))
@@ -160,6 +169,13 @@ def from_stars(frame: Frame, module: ModuleScope, name: str, after: int) -> Valu
     definers = [scope for scope in holders if not _is_only_imported(scope, name)]
     found += [names.global_value(frame, scope, name) for scope in definers or holders]
     return join_all(found) or join_all(guesses)
+
+
+def _is_a_setting(frame: Frame, module: ModuleScope, name: str, source: k.LibraryName) -> bool:
+    """A module that is not there, such as `local_settings`, is imported to override variables."""
+    top = source.dotted.partition(".")[0]
+    is_known = top in sys.stdlib_module_names or frame.solver.catalog.covers(top)
+    return not is_known and any(type(module.body[n]) is forms.Assign for n in module.bindings[name])
 
 
 def _is_only_imported(module: ModuleScope, name: str) -> bool:

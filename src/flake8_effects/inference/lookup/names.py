@@ -168,6 +168,10 @@ class _Variable(Key, frozen=True):
         return value
 
 
+def is_surely_bound(scope: Scope, name: str) -> bool:
+    return any(_surely_binds(scope, index, name) for index in scope.bindings.get(name, ()))
+
+
 def _surely_binds(scope: Scope, index: int, name: str) -> bool:
     statement = uncommented(scope.body[index])
     if isinstance(statement, forms.AugAssign):

@@ -5,11 +5,15 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.doubt import unsure
+from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.domain.origins import State, kept_in
-from flake8_effects.inference.lookup import annotations, settling
+from flake8_effects.inference.lookup import annotations, reflective, settling
 from flake8_effects.inference.lookup.changing_state import changed_by, note_read
+from flake8_effects.inference.lookup.escapes import Escapes, is_worth_following
 from flake8_effects.inference.lookup.search import among, files_that, scopes_that
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.modes import Purpose
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.scopes import FunctionScope, ModuleScope, Scope, Write
 from flake8_effects.project.mentions import Way
@@ -55,17 +59,37 @@ def settled_global(frame: Frame, module: ModuleScope, name: str, value: Value) -
         if write.how in settling.ASSIGNING and write.owner is None and write.scope is not module
         if _is_global(write.scope, name)
     ]
-    if _is_definition(value) and not writes:
+    is_assigned = _is_bound_by(module, name, forms.Assign)
+    if _is_definition(value) and not writes and not is_assigned:
         return share(value, module, name)
-    if value and not _is_bound_by(module, name, forms.ImportFrom):
+    is_own = bool(value) and not _is_bound_by(module, name, forms.ImportFrom)
+    if is_own:
         way: Way = "writes" if any(map(c.is_mutable, value)) else "writes-from-outside"
         paths = [*among(frame, way, name, [path]), *files_that(frame, way, name, module)]
         found = writes_in(frame, way, name, list(dict.fromkeys(paths)))
         writes += [write for write in found if _writes_global(frame, write, module, name)]
+    value = settling.settle(frame, name, value, writes)
+    if is_own and frame.solver.main.purpose is Purpose.EFFECTS and name != "__all__":
+        if is_worth_following(value):
+            escapes = Escapes(frame, value)
+            escapes.from_global(module, name)
+            value = after_escapes(frame, name, value, escapes, writes)
+        if not _is_definition(value):
+            value = reflective.of_global(frame, module, value, writes)
     if changing := changed_by(State.of(module, name), writes):
         frame.node.answer = changing
-    value = share(settling.settle(frame, name, value, writes), module, name)
+    value = share(value, module, name)
     return annotations.narrowed(frame, value, module.annotations.get(name), module)
+
+
+def after_escapes(
+    frame: Frame, name: str, value: Value, escapes: Escapes, seen: list[Write]
+) -> Value:
+    seen += escapes.writes
+    value = settling.settle(frame, name, value, escapes.writes)
+    if not escapes.is_lost:
+        return value
+    return join_all(unsure((atom,)) if isinstance(atom, k.Container) else (atom,) for atom in value)
 
 
 def _is_bound_by(module: ModuleScope, name: str, kind: type[forms.Statement]) -> bool:

@@ -12,7 +12,7 @@ from flake8_effects.inference.solver.nodes import Node
 from flake8_effects.inference.symbols.scopes import FunctionScope, Sites
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
-from flake8_effects.syntax.queries import is_name
+from flake8_effects.syntax.queries import is_name, root_name
 
 
 def replace(frame: Frame, before: Value, after: list[Atom], form: Expression | None) -> None:
@@ -20,6 +20,8 @@ def replace(frame: Frame, before: Value, after: list[Atom], form: Expression | N
     root = form.owner if type(form) is forms.Attribute else form
     name = root.id if type(root) is forms.Name and root.id in frame.env else ""
     holder = v.only(frame.env.get(name, ()), k.Instance)
+    is_entry = type(form) is forms.Subscript and type(form.owner) is forms.Name
+    outer = frame.env.get(root_name(form) or "", ()) if form and is_entry else ()
     for old, new in zip(before, after, strict=True):
         # What is no news here may be news to an alias, which knew the object more exactly.
         if new is not old or (new.sites and not new.marks & m.OWNED):
@@ -28,6 +30,20 @@ def replace(frame: Frame, before: Value, after: list[Atom], form: Expression | N
         return
     if name and root is form:
         frame.bind(name, normalise(after))
+    elif (
+        type(form) is forms.Subscript
+        and type(form.owner) is forms.Name
+        and type(form.index) is forms.Const
+    ):
+        key, table = v.constant(form.index.value), v.only(outer, k.Mapping)
+        if (
+            table
+            and len(before) == 1
+            and not table.marks & m.OWNED
+            and c.look_up(table, key) == before
+        ):
+            now = v.only(frame.env[form.owner.id], k.Mapping)
+            frame.bind(form.owner.id, (c.with_entry(now or table, key, normalise(after)),))
     elif (
         type(form) is forms.Attribute
         and holder

@@ -133,7 +133,7 @@ def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
         implicit_calls.before_a_read(frame, atom, at)
         held = atom.field(name)
         if v.ABSENT not in held and (not atom.marks & m.OWNED or atom.is_member):
-            return v.part_of(atom, held)
+            return v.marked(held, atom.marks & m.INHERITED)
     found = _private_to(frame, name) or hierarchy.definers(frame, atom, name)
     methods, data = _members(frame, atom, found, name, at)
     if methods and not data and held == v.MISSING:
@@ -144,7 +144,7 @@ def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
     if atom.marks & m.UNTRACKED:
         known = join(known, records.declared_field(frame, cls, name))
     value = fields.field(frame, atom, name, known)
-    marks = m.SHARED if is_class else atom.marks & m.INHERITED
+    marks = m.SHARED if is_class else m.of_parts(atom.marks)
     if marks & m.SHARED:
         value = kept_in(value, cls, name)
     value = join(methods, v.marked(value, marks))
@@ -237,6 +237,8 @@ def _bound(frame: Frame, member: Atom, owner: Owner, at: int) -> Value:
 def _from_outside(frame: Frame, atom: Owner, line: Lineage, name: str, at: int) -> Value:
     """An attribute that no class in the project defines."""
     catalog = frame.solver.catalog
+    if name == "__new__" and type(atom) is k.Class and line == v.of_kind(line, k.Class):
+        return (k.InheritedMethod(name, (atom,), ()),)
     for base in v.of_kind(line, k.LibraryName):
         if catalog.calls(base.dotted, name) or catalog.attribute(base.dotted, name):
             return frame.solver.libraries.member_of_object(frame, base.dotted, atom, name, at)
@@ -257,6 +259,11 @@ def _from_outside(frame: Frame, atom: Owner, line: Lineage, name: str, at: int) 
         if type(each) is k.LibraryName and not catalog.is_owner(each.dotted):
             return (k.Foreign(f"{each.dotted}.{name}", marks | m.REMOTE),)
     return (k.Foreign(name, marks | m.UNTYPED),)
+
+
+def inherited(frame: Frame, atom: k.Instance, base: str, name: str, at: int) -> Value:
+    """A method as a library's class has it, past any override: `dict.clear(self)`."""
+    return _from_outside(frame, atom, (k.LibraryName(base),), name, at)
 
 
 def _as_builtin(frame: Frame, atom: Owner, base: str) -> Value:

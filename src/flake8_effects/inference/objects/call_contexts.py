@@ -10,6 +10,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import normalise
+from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.widening import generalise, sort_key
 from flake8_effects.inference.lookup import annotations, names
 from flake8_effects.inference.solver.frame import Frame
@@ -86,7 +87,7 @@ def _general(frame: Frame, scope: FunctionScope, index: int, value: Value, depth
     if parameter.annotation and is_single and not v.marks_within(value) & m.HOLDS_CODE:
         kinds = annotations.declared(frame, parameter.annotation, scope, header=True)
         if not v.marks_within(kinds) & m.HOLDS_UNKNOWN and v.of_kind(kinds, k.Instance):
-            return v.marked(kinds, marks if depth else m.MAYBE_SHARED)
+            return v.marked(kinds, marks if depth else _whose(value))
     return _generalised(value, depth)
 
 
@@ -101,12 +102,19 @@ def _generalised(value: Value, depth: int) -> Value:
     )
     is_many = len(typed) > _MOST_BARE and not v.of_kind(typed, k.Routine)
     is_mixed = is_many or any(atom not in typed for atom in v.not_none(bare))
-    return (*(() if is_many else typed), *(v.unknown(m.MAYBE_SHARED) if is_mixed else v.NONE))
+    return (*(() if is_many else typed), *(v.unknown(_whose(value)) if is_mixed else v.NONE))
+
+
+def _whose(value: Value) -> Marks:
+    """A change to what is not surely the call's own is neither blamed nor cleared."""
+    if any(atom.marks & m.OWNED for atom in value):
+        return m.MAYBE_SHARED
+    return m.only_if(v.marks_within(value) & (m.OWNED | m.BORROWS | m.MAY_BORROW), m.MAY_BORROW)
 
 
 def _bare(atom: Atom) -> Atom:
-    """A type and no more. Whose it is goes too, so a change to it is neither blamed nor cleared."""
-    kept = atom.marks & _KEPT_WHEN_BARE
+    """A type and no more."""
+    kept, whose = atom.marks & _KEPT_WHEN_BARE, _whose((atom,))
     match atom:
         case k.Text():
             return v.any_text(kept)[0]
@@ -117,10 +125,10 @@ def _bare(atom: Atom) -> Atom:
         case k.Routine() if atom.depth <= _DEEPEST_BARE:
             return atom.remade(tuple(_generalised(part, 0) for part in atom.parts), m.NONE)
         case k.Instance() | k.LibraryObject() | k.Foreign():
-            return atom.remade(((),) * len(atom.parts), kept | m.MAYBE_SHARED)
+            return atom.remade(((),) * len(atom.parts), kept | whose)
         case k.Data():
-            return k.Data(m.MAYBE_SHARED)
-    return k.Unknown(m.MAYBE_SHARED)
+            return k.Data(whose)
+    return k.Unknown(whose)
 
 
 def coarse(

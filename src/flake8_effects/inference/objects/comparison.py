@@ -40,6 +40,8 @@ def truth(frame: Frame, atom: Atom, at: int = 0) -> bool | None:
 @memoised
 def _plain_truth(atom: Atom) -> bool | None:
     match atom:
+        case k.Text() | k.Container() if atom.marks & m.UNSURE:
+            return None
         case k.Text():
             return True if atom.text.strip(v.HOLES) else None if atom.text else False
         case k.Scalar():
@@ -129,7 +131,7 @@ def equals(left: Atom, right: Atom) -> bool | None:
         other = right if type(left) is k.Null else left
         is_path = type(other) is k.LibraryObject and bool(other.kept)
         return None if isinstance(other, _OPAQUE) and not is_path else False
-    if type(left) is k.Text and type(right) is k.Text:
+    if type(left) is k.Text and type(right) is k.Text and not (left.marks | right.marks) & m.UNSURE:
         ours, theirs = _literal_start(left.text), _literal_start(right.text)
         return None if ours.startswith(theirs) or theirs.startswith(ours) else False
     return None
@@ -140,6 +142,8 @@ def _literal_start(text: str) -> str:
 
 
 def _contains(frame: Frame, container: Atom, atom: Atom) -> bool | None:
+    if (container.marks | atom.marks) & m.UNSURE and isinstance(container, k.Text | k.Container):
+        return None
     if type(container) is k.Text and type(atom) is k.Text and v.is_exact_text(atom.text):
         return atom.text in container.text or (False if v.is_constant(container) else None)
     if not isinstance(container, k.Container):
@@ -186,6 +190,8 @@ def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
         kinds = annotations.instance_of(frame, cls)
         is_more = type(atom) is k.Data and v.marks_within(kinds) & m.HOLDS_OBJECTS
         return refine(v.unknown(atom.marks) if is_more else (atom,), kinds)
+    if type(atom) is k.Sequence and cls is k.LibraryName("builtins.str"):
+        return v.any_text(atom.inner & m.DERIVED)
     if (
         type(atom) is k.Instance
         and atom.marks & m.INEXACT
@@ -209,13 +215,21 @@ def _is_instance(frame: Frame, atom: Atom, cls: Atom) -> bool | None:
     kind = _BUILTIN_KINDS.get(cls.dotted)
     if kind is None or (type(atom), kind) == (k.Bool, k.Number):
         return False if is_none and cls.dotted != "builtins.object" else None
+    # An annotation such as `Sequence` or `int` allows more than the one built-in type.
+    is_only_declared = isinstance(atom, k.Container) and not atom.sites and not c.is_tuple(atom)
+    if type(atom) is k.Number and kind is k.Bool and atom.literal is None:
+        return None
     if kind is not type(atom):
-        return False
+        return (
+            None
+            if is_only_declared and type(atom) is k.Sequence and kind in (k.Text, k.Mapping)
+            else False
+        )
     if kind is k.Text:
         return bool(atom.marks & m.BYTES) == (cls.dotted == "builtins.bytes") or None
     if isinstance(atom, k.Sequence):
         return (cls.dotted == f"builtins.{atom.kind}" and bool(atom.sites)) or None
-    return None if kind is k.Number or atom.marks & m.RECORD else True
+    return None if kind is k.Number or is_only_declared or atom.marks & m.RECORD else True
 
 
 def is_subclass(frame: Frame, child: Atom, cls: Atom) -> bool | None:

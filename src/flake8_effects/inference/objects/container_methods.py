@@ -20,6 +20,7 @@ from flake8_effects.inference.objects import (
     implicit_calls,
     mutation,
     string_methods,
+    unresolved,
 )
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
@@ -128,11 +129,13 @@ def _call(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> tuple[Val
 def _on_data(frame: Frame, atom: k.Data, name: str, args: Args, at: int) -> Value:
     (text,) = v.any_text(atom.marks & m.DERIVED)
     if name in ("get", "pop", "setdefault"):
-        return join((atom,), tuple([each for each in args.get(1) if not _is_plain_data(each)]))
+        return join(
+            unresolved.part(atom), tuple([each for each in args.get(1) if not _is_plain_data(each)])
+        )
     if name in _TEXT:
         return string_methods.call(frame, text, name, args, at)
     if name in ("items", "keys", "values"):
-        return _on_mapping(frame, c.mapping({}, (text,), (atom,)), name, args, at)[0]
+        return _on_mapping(frame, c.mapping({}, (text,), unresolved.part(atom)), name, args, at)[0]
     return (atom,)
 
 

@@ -119,7 +119,7 @@ def store(frame: Frame, atom: Atom, target: forms.Attribute, value: Value, how: 
     elif atom.marks & m.OWNED:
         note_change(frame, marks_of(atom), target, at, value, how, None, atom)
     elif type(atom) is k.Instance:
-        if name in atom.names or not atom.marks & m.UNTRACKED:
+        if name in atom.names or not atom.marks & m.UNTRACKED or atom.marks & m.BORROWS:
             return atom.with_field(name, value)
         frame.node.changes_unseen = True
     elif type(atom) is k.LibraryObject and name in _REQUEST_SLOTS:

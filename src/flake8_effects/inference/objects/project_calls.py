@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Items, Value
 from flake8_effects.inference.domain.lattice import is_run, join
@@ -50,6 +51,7 @@ def call(frame: Frame, function: k.Function, args: Args, at: int) -> Value:
     if is_crossing and isinstance(node.key, allowance.TooLong):
         unresolved.call_callbacks(frame, args, at)
     elif node.done:
+        frame.stops += not node.value
         if node.changes:
             aliases.take_over(frame, node, args)
         if node.processes:
@@ -59,7 +61,7 @@ def call(frame: Frame, function: k.Function, args: Args, at: int) -> Value:
     aliases.forget_contents(frame, given)
     if node is frame.node:
         return node.value
-    return annotations.as_result_of(frame, v.unknown(args.derived()), scope)
+    return annotations.as_result_of(frame, v.unknown(args.derived() | m.MAYBE_SHARED), scope)
 
 
 def _is_crossing(frame: Frame, callee: FunctionScope) -> bool:

@@ -71,6 +71,8 @@ def _fold(text: str, name: str, operands: list[object]) -> object:
 
 
 def _tested(atom: k.Text, name: str, args: Args) -> Value:
+    if atom.marks & m.UNSURE:
+        return v.ANY_BOOL
     is_exact = v.is_exact_text(atom.text)
     if name.startswith("is"):
         result = _fold(atom.text, name, []) if is_exact else None

@@ -13,6 +13,7 @@ from flake8_effects.inference.objects import attributes, calls, container_method
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, ModuleScope
+from flake8_effects.project.mentions import GROWERS
 from flake8_effects.project.questions import UnitsMentioning
 from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.queries import describe, last_name
@@ -48,7 +49,9 @@ def longest_chain(frame: Frame) -> int:
 
 @memoised
 def member(owner: Atom, name: str, longest: int = _SHORT_CHAIN) -> Value:
-    marks = owner.marks & (m.INHERITED | m.REMOTE | m.UNTYPED)
+    # A method changes the copy itself, and any other attribute is a part of it.
+    own = owner.marks & m.INHERITED if name in GROWERS else m.of_parts(owner.marks)
+    marks = own | owner.marks & (m.REMOTE | m.UNTYPED)
     match owner:
         case k.Data() if owner.marks & m.RECORD:
             return (owner,)
@@ -75,7 +78,9 @@ def _as_value(atom: Atom) -> Atom:
 @memoised
 def part(atom: Atom) -> Value:
     """An element of a value that is not understood."""
-    marks = atom.marks & m.INHERITED
+    marks = m.of_parts(atom.marks)
+    if type(atom) is k.Data and atom.marks & m.MAY_BORROW:
+        return (k.Data(marks),)
     if isinstance(atom, k.Data | k.Broken):
         return (atom,)
     if type(atom) is k.Foreign and not atom.marks & m.UNTYPED:
@@ -126,7 +131,7 @@ def call_callbacks(frame: Frame, args: Args, at: int) -> None:
 
 def _as_plain_method(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> Value:
     """The result of a method that only `str`, `list` or `dict` plausibly has."""
-    if name in container_methods.ONLY_ON_TEXT:
+    if name in container_methods.ONLY_ON_TEXT or (name == "join" and _is_given_texts(args)):
         return container_methods.call(frame, v.any_text(atom.marks & m.DERIVED), name, args, at)
     if name in ("items", "keys", "values"):
         held = v.part_of(atom, annotations.any_container("dict"))
@@ -136,6 +141,14 @@ def _as_plain_method(frame: Frame, atom: Atom, name: str, args: Args, at: int) -
         container_methods.call(frame, (k.Data(atom.marks & m.INHERITED),), name, args, at)
         return v.unknown(atom.marks & m.INHERITED) if is_sure else ()
     return ()
+
+
+def _is_given_texts(args: Args) -> bool:
+    """A thread, a path or a table is not joined with one generator or list."""
+    only = v.only(args.get(0), k.Sequence) if len(args.items) == 1 and not args.keywords else None
+    return only is not None and (
+        only.kind == "iterator" or not only.inner & (m.HOLDS_UNKNOWN | m.HOLDS_OBJECTS)
+    )
 
 
 def _call_lookalikes(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> Value:

@@ -1,5 +1,6 @@
 """The state of one evaluation of a body."""
 
+from collections.abc import Callable
 from typing import TypeVar, cast
 
 from flake8_effects.inference.domain import marks as m
@@ -24,6 +25,7 @@ class Frame:
 
     __slots__ = (
         "at",
+        "at_exit",
         "breaks",
         "changes",
         "circumstances",
@@ -41,6 +43,7 @@ class Frame:
         "scope",
         "solver",
         "statement",
+        "stops",
         "subject",
         "yielded",
     )
@@ -66,6 +69,8 @@ class Frame:
         self.continues: list[Env] = []
         self.log: list[tuple[str, Value]] | None = None  # every binding, where a jump may see it
         self.loops = 0  # how many loops are being run
+        self.stops = 0  # how often it has raised, or called what never returns
+        self.at_exit: list[Callable[[], None]] = []  # checks to run once the body has ended
         self.missed = False  # a variable was read before it was bound
         self.changes: list[Atom] = []  # each fresh object, as each change in place left it
 

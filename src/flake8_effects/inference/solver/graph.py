@@ -7,18 +7,22 @@ makes answers the same for any order of files, any number of jobs and any state 
 from collections.abc import Hashable
 from functools import cached_property
 
+from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.marks import MAYBE_SHARED
+from flake8_effects.inference.domain.values import unknown
 from flake8_effects.inference.domain.widening import generalise, widen
 from flake8_effects.inference.solver.budget import STEP_LIMIT, Budget, OverBudget
+from flake8_effects.inference.solver.facts import PLAIN, Fact
 from flake8_effects.inference.solver.modes import Pin, Precision, Purpose
-from flake8_effects.inference.solver.nodes import Key, Node
+from flake8_effects.inference.solver.nodes import CallKey, Key, Node
 from flake8_effects.inference.solver.protocols import Interpreter, Libraries
 from flake8_effects.inference.solver.revalidate import can_revalidate, revalidate
 from flake8_effects.inference.symbols.program import Program
 from flake8_effects.inference.symbols.scopes import Scope
 
 _ROUNDS_BEFORE_GENERALISING = 2
-_MAX_ROUNDS = 6
+_MAX_ROUNDS = 8
 
 
 class Solver:
@@ -91,6 +95,10 @@ class Solver:
         solver._stack = self._stack  # a cycle can pass through both
         return solver
 
+    @property
+    def shallow_or_self(self) -> "Solver":
+        return self if self.precision is Precision.SHALLOW_LOOK_UP else self.shallow
+
     def bit(self, identity: Hashable) -> int:
         """Stands for a function in `Node.active` and `Node.functions`."""
         bit = self._identities.get(identity)
@@ -151,15 +159,23 @@ class Solver:
     def _settle(self, node: Node) -> Value:
         """A node that uses its own value is run until that stops growing."""
         value = node.key.compute(node)
-        for round_ in range(_MAX_ROUNDS if node.recursive else 0):
-            value = widen(node.value, value)
+        if not node.recursive:
+            return value
+        for round_ in range(_MAX_ROUNDS):
+            # With no way out found, the code after each recursive call has not been looked at.
+            value = widen(node.value, value) or (
+                unknown(MAYBE_SHARED) if type(node.key) is CallKey else ()
+            )
             value = generalise(value, 1) if round_ >= _ROUNDS_BEFORE_GENERALISING else value
             if round_ and value == node.value:
-                break
+                return value
             node.value = value
             node.start_round()
             value = node.key.compute(node)
-        return value
+        node.facts[
+            Fact(BEHAVIOURS["unknown"], "recursion that does not settle", 0, PLAIN, None)
+        ] = None
+        return widen(widen(node.value, value), unknown(MAYBE_SHARED))
 
     def _finish(self, head: Node) -> None:
         members = self._stack[head.index :]

@@ -13,13 +13,14 @@ from flake8_effects.syntax.queries import (
     calls_in_header,
     forms_in,
     headers_of,
-    is_name,
+    last_name,
     root_name,
     targets_of,
     uncommented,
 )
 
 _REMOVERS = frozenset({"pop", "popleft", "popitem", "remove", "discard", "clear"})
+ANY_NAME = "__dict__"  # stands for an attribute or a global whose name is known only at run time
 _ANYTHING = forms.OtherLiteral("ellipsis")
 
 
@@ -69,6 +70,8 @@ def changes_in(statement: Statement) -> Iterator[Change]:
         elif not is_deletion:
             how = "aug" if type(statement) is forms.AugAssign else "assign"
             yield from _change_to(target, how, operands)
+    if type(statement) is forms.Assign and statement.value:  # an alias, through which it is filled
+        yield from _namespace_of(statement.value)
     for call in calls_in_header(statement):
         yield from _changes_by(call)
 
@@ -92,10 +95,26 @@ def _changes_by(call: forms.Call) -> Iterator[Change]:
             for each in call.keywords
         ]
         yield from _change_to(callee.owner, how, [*arguments] or [forms.Dict(entries)])
-    elif is_name(callee, "setattr") and len(arguments) == 3:
-        owner, name, value = arguments
-        if type(name) is forms.Const:
-            yield Change(str(name.value), "assign", owner, [value])
+    elif last_name(callee) in ("setattr", "__setattr__") and len(arguments) in (2, 3):
+        *first, name, value = arguments
+        owner = first[0] if first else forms.Name("self")
+        yield Change(
+            str(name.value) if type(name) is forms.Const else ANY_NAME, "assign", owner, [value]
+        )
+    for keyword in call.keywords:
+        if keyword.name == "namespace" and last_name(callee).startswith("parse_"):  # of argparse
+            yield Change(ANY_NAME, "assign", keyword.value, [])
+
+
+def _namespace_of(form: Expression) -> Iterator[Change]:
+    match form:
+        case (
+            forms.Attribute(name="__dict__", owner=owner)
+            | forms.Call(callee=forms.Name(id="vars"), arguments=[owner])
+        ):
+            yield Change(ANY_NAME, "assign", owner, [])
+        case forms.Call(callee=forms.Name(id="globals" | "vars"), arguments=[]):
+            yield Change(ANY_NAME, "assign", None, [])
 
 
 def _change_to(target: Expression, how: str, operands: list[Operand]) -> Iterator[Change]:
@@ -104,6 +123,8 @@ def _change_to(target: Expression, how: str, operands: list[Operand]) -> Iterato
             yield Change(target.id, how, None, operands)
         case forms.Attribute():
             yield Change(target.name, how, target.owner, operands)
+        case forms.Call(callee=forms.Name()):
+            yield from _namespace_of(target)
         case forms.Subscript(owner=outer) | forms.Call(callee=forms.Attribute(owner=outer)):
             yield from _change_to(outer, "nested", [])
 

@@ -1,0 +1,76 @@
+"""What is set by a run-time name: `setattr`, `__dict__`, `vars`, `globals`."""
+
+from typing import NamedTuple
+
+from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.doubt import unsure
+from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.domain.widening import generalise
+from flake8_effects.inference.lookup import settling
+from flake8_effects.inference.lookup.search import files_that, scopes_that
+from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.nodes import Node, Query
+from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope, Scope, Write
+from flake8_effects.inference.symbols.writes import ANY_NAME
+from flake8_effects.project.mentions import REFLECTS
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import forms_in
+
+
+class Reflection(NamedTuple):
+    write: Write
+    owner: Value
+
+
+class _InFile(Query[tuple[Reflection, ...]], frozen=True):
+    path: str
+
+    def answer(self, node: Node) -> tuple[Reflection, ...]:
+        frame = Frame(node, node.scope, solver=node.solver.shallow_or_self)
+        scopes = scopes_that(frame, "marks", REFLECTS, [self.path])
+        writes = [write for scope in scopes for write in scope.writes.get(ANY_NAME, ())]
+        return tuple(Reflection(write, _owner(frame, write)) for write in writes)
+
+
+def _owner(frame: Frame, write: Write) -> Value:
+    if write.owner is None or any(
+        each.name == "modules" for each in forms_in(write.owner, forms.Attribute)
+    ):
+        return (k.Module(write.scope.module.path, ()),)
+    return settling.evaluate(frame, write, write.owner)
+
+
+def _all(frame: Frame, home: Scope) -> list[Reflection]:
+    paths = files_that(frame, "marks", REFLECTS, home)
+    return [each for path in paths for each in frame.query(_InFile(path), home.module) or ()]
+
+
+def of_global(frame: Frame, module: ModuleScope, value: Value, seen: list[Write]) -> Value:
+    for write, owner in _all(frame, module):
+        if any(each.path == module.path for each in v.of_kind(owner, k.Module)):
+            seen.append(write)
+            return _anything_of_its_kind(value)
+    return value
+
+
+def of_field(
+    frame: Frame, family: tuple[ClassScope, ...], value: Value, seen: list[Write]
+) -> Value:
+    is_in_doubt = False
+    for write, owner in _all(frame, family[0]):
+        if any(isinstance(a, k.Instance | k.Class) and a.scope in family for a in owner):
+            seen.append(write)
+            return _anything_of_its_kind(value)
+        is_in_doubt |= bool(v.of_kind(owner, k.Unknown))
+    return unsure(value) if is_in_doubt and all(map(v.is_constant, value)) else value
+
+
+def _anything_of_its_kind(value: Value) -> Value:
+    """Run-time names come with run-time data. An object that is set so is only in doubt."""
+    scalars = v.of_kind(value, k.Scalar)
+    if scalars == value:
+        return join(generalise(value), v.unknown(m.NONE))
+    return unsure(value)
