@@ -5,8 +5,11 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.objects import aliases, unresolved
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
-from flake8_effects.syntax.queries import describe, names_in
+from flake8_effects.syntax.queries import describe, last_name, names_in
+
+_VIEWS = ("keys", "values", "items")
 
 
 def inputs_of(frame: Frame, form: Expression) -> Value:
@@ -19,8 +22,9 @@ def have_changed(frame: Frame, seen: int, inputs: Value) -> bool:
 
 
 def watch_iterator(frame: Frame, form: Expression, value: Value, at: int) -> None:
-    """An iterator that is kept in a variable reads its sources only when it is walked."""
+    """An iterator or a view that is kept in a variable reads its sources only when it is walked."""
     is_lazy = any(type(atom) is k.Sequence and atom.kind == "iterator" for atom in value)
+    is_lazy = is_lazy or (type(form) is forms.Call and last_name(form.callee) in _VIEWS)
     if not is_lazy or not frame.solver.wants_effects or not (inputs := inputs_of(frame, form)):
         return
     seen = len(frame.changes)

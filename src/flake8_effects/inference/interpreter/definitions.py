@@ -46,6 +46,11 @@ def _captured(frame: Frame, scope: FunctionScope, name: str) -> Value:
         return frame.env.get(name) or names.resolve(frame, name)
     bound_later = holder.form.locals[name] > scope.at or name == scope.name
     now = frame.env.get(name, ())
+    if frame.loops and frame.solver.wants_effects and holder.form.locals[name]:
+        # It sees what a later round binds. Only a constant could rule that out.
+        bound_later = bound_later or any(
+            v.is_constant(a) or isinstance(a, k.Routine | k.Definition) for a in now
+        )
     if not now and frame.statement is not None and name != scope.name:
         now = names.variable(frame, holder, name, frame.statement + 1, during=True) or ()
     return join(now, v.MISSING) if bound_later or not now else now
