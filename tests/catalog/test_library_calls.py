@@ -229,6 +229,9 @@ OTHER_CLAIMS = [
     ("openWorldHint", "pd.read_csv(f'data/{text}')", "verified"),
     ("openWorldHint", "pd.read_csv(Path(text))", "verified"),
     ("openWorldHint", "pd.read_csv(io.StringIO(text))", "verified"),
+    ("destructiveHint", "os.kill(1, 9)", "unproven"),
+    ("destructiveHint", "os.chmod(text, 0)", "unproven"),
+    ("destructiveHint", "FILE.truncate(0)", "unproven"),
     ("destructiveHint", "pd.read_csv(text); os.mkdir('new')", "verified"),
     ("destructiveHint", "with open('a', 'a') as f: csv.writer(f).writerow([text])", "verified"),
 ]
@@ -287,3 +290,34 @@ def test_an_argument_that_may_be_none_proves_nothing_and_accuses_nobody(tmp_path
         "optional": "violated",
         "required": "verified",
     }
+
+
+# A statement, and what it touches.
+TOUCHES = {
+    '(Path.home() / ".demo" / f"{text}.json").write_text("")': "write file ~/.demo/{}.json",
+    'Path(os.path.expanduser("~/a"), "b.c").with_suffix(".d").unlink()': "delete file ~/a/b.d",
+    'Path("~/a", text).expanduser().parent.mkdir(exist_ok=True)': "write file ~/a",
+    'open(os.path.join(platformdirs.user_config_dir("demo"), "a"))': "read file ~/.config/demo/a",
+    'Path(tempfile.mkdtemp(), "a").touch()': "write file $TMPDIR/{}/a",
+    'Path("a/b").resolve().with_name("c").read_text()': "read file a/c",
+    'shutil.copy("a", "b")': "read file a, write file b",
+    "WRITER.writerow([])": "write file out.txt",
+    'pd.read_csv("https://example.com/a.csv")': "read host example.com",
+    'os.getenv("A"), os.environ["B"]': "read variable A, read variable B",
+    'os.environ["A"] = text': "write variable A",
+    "os.environ.update(A=text)": "write variable {}",
+}
+
+
+def test_calls_say_what_they_touch(tmp_path):
+    functions = [f"def touch_{n}(text: str):\n    {body}\n" for n, body in enumerate(TOUCHES)]
+    (tmp_path / "touching.py").write_text("\n".join([PRELUDE, *functions]))
+
+    rows = command(tmp_path, "infer", "--format=json").json()["functions"]
+
+    touches = {row["name"]: row["touches"] for row in rows}
+    found = {
+        body: sorted("{access} {kind} {name}".format(**each) for each in touches[f"touch_{n}"])
+        for n, body in enumerate(TOUCHES)
+    }
+    assert found == {body: expected.split(", ") for body, expected in TOUCHES.items()}

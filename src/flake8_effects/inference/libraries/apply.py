@@ -16,6 +16,7 @@ from flake8_effects.inference.libraries import (
     conditions,
     decorators,
     effects,
+    files,
     intrinsics,
     results,
 )
@@ -172,12 +173,14 @@ def _change(call: Invocation, argument: Argument) -> None:
     before = v.present(call.find(argument))
     stored = join_all(v.present(call.find(each)) for each in call.entry.stores)
     implicit_calls.may_run(frame, before, call.at, implicit_calls.CHANGING)
-    after = []
+    after, named = [], files.variables(call, "write")
     for atom in before:
         if atom.marks & m.OWNED:
             marks = mutation.marks_of(atom) | _scratch_marks(frame, atom)
             target = form or forms.Name(call.label.rpartition(".")[0])
-            mutation.note_change(frame, marks, target, call.at, None, call.name, call.args, atom)
+            mutation.note_change(
+                frame, marks, target, call.at, None, call.name, call.args, atom, named
+            )
         elif type(atom) is k.LibraryObject and stored:
             atom = atom.holding(join(atom.held, stored))
         elif isinstance(atom, k.Container):

@@ -110,10 +110,15 @@ def _with_variable(call: Invocation, behaviour: Behaviour) -> Behaviour:
     is_a_change = behaviour.side_effect_class in MUTATING
     if not is_a_change and "reads" in call.entry.arguments:
         return behaviour
+    return behaviour._replace(targets=variables(call, "write" if is_a_change else "read"))
+
+
+def variables(call: Invocation, access: Access) -> tuple[Target, ...]:
+    """The environment variables that a call touches."""
+    if "variable" not in call.entry.arguments:
+        return ()
     names = tuple(each for each in call.given("variable") if isinstance(each, k.Text | k.Vague))
-    return behaviour._replace(
-        targets=_targets("variable", names, "write" if is_a_change else "read")
-    )
+    return _targets("variable", names, access)
 
 
 def _was_counted(call: Invocation, target: Atom) -> bool:

@@ -51,6 +51,7 @@ def note_change(
     how: str = "",
     given: Args | None = None,
     changed: Atom | None = None,
+    targets: tuple[Target, ...] = (),
 ) -> None:
     """Record an assignment of `value`, or a call of the method `how`."""
     if not frame.solver.wants_effects:
@@ -97,7 +98,7 @@ def note_change(
         state = state_names.of_object(frame, changed, target)
     touched = Target("memory", state, "delete" if how in _REMOVING else "write", is_chosen)
     behaviour = Behaviour(
-        (Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers, targets=(touched,)
+        (Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers, targets=targets or (touched,)
     )
     frame.note(behaviour, label, at, change)
 
