@@ -115,9 +115,35 @@ def any_variable(frame: Frame, scope: FunctionScope, name: str) -> Value:
 
 def later_values(frame: Frame, scope: FunctionScope, name: str, at: int) -> Value:
     """What a variable may be bound to after a closure over it is made at `at`."""
-    first = scope.index_of(at)
-    ends = [index + 1 for index in scope.bindings.get(name, ()) if index >= first]
-    return join_all(variable(frame, scope, name, end, during=True) or () for end in ends)
+    return frame.look_up(_LaterValues(scope, name, scope.index_of(at)), scope)
+
+
+class _LaterValues(Key, frozen=True):
+    """A look-up, since what those statements do is no work of the closure's."""
+
+    scope: FunctionScope
+    name: str
+    first: int
+
+    def compute(self, node: Node) -> Value:
+        frame, scope, name = Frame(node, self.scope, self.first), self.scope, self.name
+        # A flag is any of its constants, and the tests that lead to them may be all the program.
+        if name not in scope.parameters and (constants := _constants_bound_to(scope, name)):
+            return constants
+        ends = [index + 1 for index in scope.bindings.get(name, ()) if index >= self.first]
+        return join_all(variable(frame, scope, name, end, during=True) or () for end in ends)
+
+
+def _constants_bound_to(scope: Scope, name: str) -> Value:
+    """Empty unless the name is bound to nothing else."""
+    found = []
+    for statement in (each for _, each in scope.statements if name in bound_names(each)):
+        match statement:
+            case forms.Assign(targets=[forms.Name()], value=forms.Const(value=literal)):
+                found.append(v.constant(literal))
+            case _:
+                return ()
+    return join_all(found)
 
 
 def variable(frame: Frame, scope: Scope, name: str, end: int, during: bool = False) -> Value | None:
