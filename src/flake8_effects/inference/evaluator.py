@@ -61,6 +61,7 @@ class Evaluator:
         self._atoms_before = atom_count()
         self.program = Program(tree, catalog)
         self._room = _USUAL_QUESTIONS
+        self._too_long: set[Entry] = set()
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -83,6 +84,7 @@ class Evaluator:
     def move_to(self, tree: Tree) -> None:
         """Look at a newer view of the project, and keep what that leaves standing."""
         changed = self.program.move_to(tree)
+        self._too_long.clear()
         for solver in self._solvers.values():
             solver.forget(changed)
         self._walker.forget(sum(1 << number for number in changed))
@@ -108,8 +110,9 @@ class Evaluator:
     def _call(self, entry: Entry) -> Node:
         """Evaluate as precisely as the budget allows."""
         exact = self._solver(Purpose.EFFECTS, entry.flag.pin)
+        is_worth_trying = not entry.peers or any(map(self._fits, entry.peers))
         root = (
-            _attempt(exact, entry, entry.scope, _PRECISE_STEPS)
+            (_attempt(exact, entry, entry.scope, _PRECISE_STEPS) if is_worth_trying else None)
             or _attempt(exact.near, entry, entry.scope)
             or _attempt(exact.by_types, entry, entry.scope)
         )
@@ -117,6 +120,13 @@ class Evaluator:
             root = Node(exact.by_types, entry, entry.scope)
             Frame(root, entry.scope).note(_TOO_BIG, entry.scope.module.path, entry.scope.at)
         return root
+
+    def _fits(self, entry: Entry) -> bool:
+        """An attempt that fails leaves nothing in the memo, so that is remembered here."""
+        exact = self._solver(Purpose.EFFECTS)
+        if entry not in self._too_long and not _attempt(exact, entry, entry.scope, _PRECISE_STEPS):
+            self._too_long.add(entry)
+        return entry not in self._too_long
 
     def route(self, entry: Entry) -> Node:
         """Evaluate a dispatcher only as far as the functions that it hands a call to."""

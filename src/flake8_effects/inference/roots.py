@@ -45,6 +45,7 @@ class Entry(Key, frozen=True):
     schemas: Value = ()
     owns_receiver: bool = False  # the instance is made for this call
     flag: Flag = Flag()
+    peers: tuple["Entry", ...] = ()  # other calls of one dispatcher, which share its common code
 
     @property
     def fingerprint(self) -> str:

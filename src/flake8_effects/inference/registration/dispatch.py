@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -60,16 +62,21 @@ class Routing(NamedTuple):
             evidence += [own, idle, *siblings]
             if siblings and _path(own) == _path(idle):
                 continue
-            entries.append(dispatcher.entry_for(self.tool))
-            function = function or _only_handler(own, idle, siblings) or dispatcher.function
+            peers = tuple(map(dispatcher.entry_for, names[1:])) if self.siblings else ()
+            entries.append(replace(dispatcher.entry_for(self.tool), peers=peers))
+            function = (
+                function or _only_handler(self.tool, own, idle, siblings) or dispatcher.function
+            )
         return Branch(entries, function, Trace.of(evidence))
 
 
-def _only_handler(own: Node, idle: Node, siblings: list[Node]) -> FunctionScope | None:
+def _only_handler(tool: str, own: Node, idle: Node, siblings: list[Node]) -> FunctionScope | None:
     handlers = _first_new_calls(own, _scopes_under(idle))
     if len(handlers) > 1 and siblings:
         common = set.intersection(*map(_scopes_under, siblings))
         handlers = [scope for scope in handlers if scope not in common]
+    if len(handlers) > 1:  # the others only keep its books, going by their names
+        handlers = [scope for scope in handlers if f"_{tool}_" in f"_{scope.name}_"]
     return only if len(handlers) == 1 and isinstance(only := handlers[0], FunctionScope) else None
 
 
