@@ -162,7 +162,10 @@ def answer(workspace, kind, files=None):
         return workspace.infer(files)
     report = workspace.check(files, thorough=kind == "thorough")
     if kind == "quick":  # a tool that claims nothing may or may not have been evaluated
-        rows = [each if each.verdicts else each.declaration[:-1] for each in report.declarations]
+        rows = [
+            each if each.verdicts else each.declaration._replace(inference=None)
+            for each in report.declarations
+        ]
         return report._replace(declarations=rows)
     return report
 
