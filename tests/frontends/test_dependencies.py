@@ -65,6 +65,7 @@ def outcome(root, *words, **options):
         ("open(key, 'w').close()", "book", "key", "SFX111"),
         ("key.append(1)", "book", "BASKET", "SFX111"),
         ("key()", "book", "lambda: BASKET.append(key)", "SFX111"),
+        ("open(os.path.expanduser('~/.cache/shelf/index'), 'w')", "book", "key", "verified"),
         ("open(os.path.expanduser('~/books.csv'), 'w')", "book", "key", "SFX111"),
         ("import _shelf; _shelf.set_option(key)", "book", "key", "unproven"),
         ("import _shelf; _shelf.call(key)", "delete_book", "key", "SFX203"),

@@ -12,6 +12,7 @@ WAYS = {
     "noqa": ({"a.py": WIPES.format("  # noqa: SFX102", "")}, "a.py:2: # noqa: SFX102"),
     "whole file": ({"a.py": PLAIN + "# flake8: noqa\n"}, "a.py:4: # flake8: noqa"),
     "ignore": ({"a.py": PLAIN, "pyproject.toml": SETTINGS + 'ignore = ["SFX1"]'}, "ignore: SFX1"),
+    "tolerate": ({"a.py": PLAIN, "pyproject.toml": SETTINGS + 'tolerate = ["file:**"]'}, "file:**"),
     "exclude": ({"a.py": PLAIN, "pyproject.toml": SETTINGS + 'exclude = ["a.py"]'}, "a.py: would"),
     "gitignore": ({"a.py": PLAIN, ".gitignore": "a.py"}, "a.py: would not be checked"),
     "false environment": ({"x/a.py": PLAIN, "x/pyvenv.cfg": ""}, "x/a.py: would not be checked"),
