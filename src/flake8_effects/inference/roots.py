@@ -11,7 +11,7 @@ from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.interpreter import definitions, installed
 from flake8_effects.inference.libraries import served
-from flake8_effects.inference.lookup import names
+from flake8_effects.inference.lookup import hierarchy, names
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.objects import attributes, calls, implicit_calls, validation
 from flake8_effects.inference.objects.type_hooks import hooks_of_type
@@ -118,7 +118,16 @@ class _Decorated(Key, frozen=True):
 def _as_defined(frame: Frame, scope: FunctionScope) -> Value:
     if scope.is_abstract:  # its claims are about what implements it
         return attributes.read(frame, names.receiver_of(frame, scope), scope.name, scope.at)
-    return join_all(_callable(atom, scope) for atom in frame.look_up(_Decorated(scope), scope))
+    bound = frame.look_up(_Decorated(scope), scope)
+    return join_all(_held_by(frame, atom, scope) or _callable(atom, scope) for atom in bound)
+
+
+def _held_by(frame: Frame, atom: Atom, scope: FunctionScope) -> Value:
+    """A decorator may give a record that cannot be called, with the function in a field."""
+    record = v.instance_behind(atom)
+    if record is None or hierarchy.definers(frame, record, "__call__") != v.MISSING:
+        return ()
+    return tuple(each for field in record.parts for each in field if v.function_in(each) is scope)
 
 
 def _callable(atom: Atom, scope: Scope) -> Value:

@@ -60,6 +60,31 @@ def factories(frame: Frame, cls: ClassScope, only_private: bool = False) -> Valu
     )
 
 
+def converters(frame: Frame, cls: ClassScope) -> Value:
+    """What `field(converter=..., validator=...)` names, as in attrs."""
+    return join_all(
+        _functions_in(frame.lazy(each, top), keyword.value)
+        for each in hierarchy.ancestors(frame, cls)
+        for top, statement in each.statements
+        if type(statement) is forms.Assign and type(statement.value) is forms.Call
+        for keyword in statement.value.keywords
+        if keyword.name in ("converter", "validator")
+    )
+
+
+def _functions_in(frame: Frame, form: forms.Expression) -> Value:
+    """A library's `optional(check)` gives nothing that is known, and runs `check`."""
+    value = frame.evaluate(form)
+    if type(form) is forms.Display:
+        return join_all(_functions_in(frame, item) for item in form.items)
+    if type(form) is forms.Call and v.only(value, k.Unknown):
+        is_modelled = v.only(frame.evaluate(form.callee), k.LibraryName)
+        inner = [*form.arguments, *(keyword.value for keyword in form.keywords)]
+        held = join_all(_functions_in(frame, each) for each in inner)
+        return v.of_kind(held, k.Routine) if is_modelled else value
+    return value
+
+
 def setting(frame: Frame, cls: ClassScope, name: str) -> Value:
     """All that a model's classes give for a setting, in any of the three places for one."""
     found: list[Value] = []

@@ -55,7 +55,12 @@ def run_validators(frame: Frame, record: k.Instance, at: int) -> Value:
 
 def validate_fields(frame: Frame, cls: ClassScope, args: Args, at: int) -> None:
     """Validate a constructor's arguments by their fields' types, where its class does that."""
-    if not frame.solver.wants_effects or not record_hooks.is_model(frame, cls):
+    if not frame.solver.wants_effects:
+        return
+    if not record_hooks.is_model(frame, cls):
+        given = args.everything() or v.ANYTHING
+        for hook in v.given(frame.look_up(_Converters(cls), cls)):
+            calls.call(frame, (hook,), Args((given, v.ANYTHING, given)), at)
         return
     for position, (name, home) in enumerate(records.fields(frame, cls).items()):
         given = args.get(position, name)
@@ -195,6 +200,13 @@ class _Serialised(Key, frozen=True):
         encoders = record_hooks.setting(frame, cls, "json_encoders")
         calls.call_if_given(frame, encoders, _HOOK_ARGUMENTS, cls.at)
         return ()
+
+
+class _Converters(Key, frozen=True):
+    cls: ClassScope
+
+    def compute(self, node: Node) -> Value:
+        return record_hooks.converters(Frame(node, self.cls, len(self.cls.body)), self.cls)
 
 
 class _Validators(Key, frozen=True):
