@@ -115,7 +115,10 @@ def store(frame: Frame, atom: Atom, target: forms.Attribute, value: Value, how: 
     if function := function_attributes.assigned(frame, atom, name, value, at):
         return function
     is_global = isinstance(atom, k.Module | k.Class | k.LibraryName)
-    if is_global or (type(atom) is k.Function and atom.scope.is_outermost):
+    if type(atom) is k.Class and atom.scope.parent is frame.scope and frame.statement is None:
+        # Most likely the class that this call has just made, but an earlier call may have kept one.
+        note_change(frame, m.MAYBE_SHARED, target, at, value, how, None, atom)
+    elif is_global or (type(atom) is k.Function and atom.scope.is_outermost):
         note_change(frame, m.SHARED, target, at, value, how, None, atom)
     elif atom.marks & m.OWNED:
         note_change(frame, marks_of(atom), target, at, value, how, None, atom)
