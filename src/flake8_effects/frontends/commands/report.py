@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace, workspace: Workspace) -> int:
         rows = sides.new if sides.old is None else changes.changed_rows(sides.old, sides.new)
         unusable = version.unusable()
         notes = _notes(version, sides, unusable, manifest)
-        title = ", ".join(os.path.basename(absolute(each, workspace)) or each for each in paths)
+        title = ", ".join(os.path.basename(workspace.cwd) if p == "." else p for p in paths)
         lines = version.workspace.lines
         _write(
             Review(title, sides.new, rows, against, notes, version.show, lines), arguments.format
@@ -87,7 +87,9 @@ def _notes(
     version: Version, sides: _Sides, unusable: list[str], manifest: reading.Manifest | None
 ) -> list[Note]:
     workspace = version.workspace
-    distrusted = ignored_lines(workspace, version.files) if workspace.untrusted else []
+    distrusted = (
+        ignored_lines(workspace, version.files, version.show) if workspace.untrusted else []
+    )
     entries = manifest.entries.values() if manifest else ()
     is_partial = any(each.touches is None for each in entries)
     notes = [

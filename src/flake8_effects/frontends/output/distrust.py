@@ -7,11 +7,10 @@ from flake8_effects.engine.distrust import ignored
 from flake8_effects.engine.workspace import ConfigurationError, Report, Workspace
 from flake8_effects.frontends.output.terminal import Paint, section
 from flake8_effects.frontends.output.wording import concise_text, place_text
-from flake8_effects.rules.messages import one_line
+from flake8_effects.rules.messages import ShowPath, one_line
 
 
-def ignored_lines(workspace: Workspace, files: Sequence[str]) -> list[str]:
-    show = workspace.show_path
+def ignored_lines(workspace: Workspace, files: Sequence[str], show: ShowPath) -> list[str]:
     return [
         f"{place_text(path, line, show) if line else one_line(show(path))}: {one_line(text)}"
         for _, path, line, text in ignored(workspace, files)
@@ -20,7 +19,7 @@ def ignored_lines(workspace: Workspace, files: Sequence[str]) -> list[str]:
 
 def print_ignored(workspace: Workspace) -> None:
     sys.stdout.flush()
-    rows = ignored_lines(workspace, workspace.analysed)
+    rows = ignored_lines(workspace, workspace.analysed, workspace.show_path)
     for line in section("Ignored, as the code is untrusted:", rows, Paint(sys.stderr)):
         print(line, file=sys.stderr)
 

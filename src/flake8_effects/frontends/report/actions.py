@@ -46,7 +46,7 @@ _DOUBTS = {
     Qualifier.OPTION: "the caller can pass options",
     Qualifier.RUNTIME: "known only at run time",
     Qualifier.MUTATING_NAME: "its name says it mutates",
-    Qualifier.PROBABLY_READS: "probably reads",
+    Qualifier.PROBABLY_READS: "known in part",
 }
 
 
@@ -95,17 +95,23 @@ def merged(actions: Iterable[Action]) -> list[Action]:
     """Without repeats, and the gravest first."""
     found: dict[object, Action] = {}
     for each in actions:
-        first = found.setdefault((each.identity, each.sign), each)
-        found[each.identity, each.sign] = first._replace(abilities=first.abilities | each.abilities)
+        key = each.verb, each.kind, each.name, each.detail, each.sign
+        twins = sorted([found.get(key, each), each], key=_lacks)  # the graver one's chain is kept
+        remarks = tuple(sorted({*twins[0].remarks, *twins[1].remarks}))
+        abilities = twins[0].abilities | twins[1].abilities
+        found[key] = twins[0]._replace(remarks=remarks, abilities=abilities)
     return sorted(found.values(), key=_order)
+
+
+def _lacks(action: Action) -> list[bool]:
+    return [each not in action.abilities for each in Ability]
 
 
 def _order(action: Action) -> tuple[object, ...]:
     is_plain_doubt = action.verb is Verb.UNKNOWN and not action.remarks
     rank = list(Verb).index(action.verb)
-    lacks = [each not in action.abilities for each in Ability]
     is_vague = action.kind in ("memory", "call")
-    return action.sign, rank, is_plain_doubt, lacks, is_vague, action.identity
+    return action.sign, rank, is_plain_doubt, _lacks(action), is_vague, action.identity
 
 
 def action_of(touched: Touched, finding: Finding | None = None) -> Action:

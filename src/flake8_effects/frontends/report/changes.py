@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from flake8_effects.frontends.manifests.entries import Entry, Key, touched
 from flake8_effects.frontends.manifests.reading import Manifest
-from flake8_effects.frontends.report.actions import Action, Sign, Verb, action_of, merged
+from flake8_effects.frontends.report.actions import Ability, Action, Sign, Verb, action_of, merged
 from flake8_effects.frontends.report.rows import Row, Shift, riskiest_first
 from flake8_effects.results import Verdict
 from flake8_effects.rules.touches import touches
-from flake8_effects.taxonomy import PRECEDENCE, SideEffectClass
+from flake8_effects.taxonomy import PRECEDENCE, Effect, SideEffectClass
 
 _MILDEST_FIRST = (
     SideEffectClass.PURE,
@@ -46,13 +46,33 @@ def changed_rows(old: list[Row], new: list[Row]) -> list[Row]:
         if before := earlier.pop(row.key, None):
             actions, shifts = _differing(before, row), tuple(_shifts(before, row))
             if actions or shifts:
-                rows.append(row._replace(status="changed", actions=actions, shifts=shifts))
+                able = row.abilities & _ruled_out(before)
+                changed = row._replace(actions=actions, shifts=shifts, newly_able=able)
+                rows.append(changed._replace(status="changed"))
         else:
             rows.append(row._replace(status="new", actions=_signed("+", list(row.actions))))
     for row in earlier.values():
         gone = Row(row.key, row.entry, effect=row.effect, cells=row.cells, status="removed")
         rows.append(gone._replace(actions=_signed("-", list(row.actions))))
     return riskiest_first(rows)
+
+
+def _ruled_out(old: Row) -> set[Ability]:
+    entry = old.entry
+
+    def lacks(*effects: Effect) -> bool:
+        return entry.effects is not None and set(effects).isdisjoint(entry.effects)
+
+    only_reads = old.only_reads or old.may_run_ahead
+    stays_local = only_reads or entry.side_effect_class is SideEffectClass.MUTATES_LOCAL
+    answers = {
+        Ability.DESTROY: only_reads or lacks(Effect.DESTRUCTIVE),
+        Ability.RUN: lacks(Effect.EXECUTE, Effect.SPAWN),
+        Ability.SEND: stays_local or lacks(Effect.NETWORK),
+        Ability.WRITE: only_reads or lacks(Effect.WRITE, Effect.EXECUTE, Effect.SPAWN),
+        Ability.UNKNOWN: stays_local or bool(entry.proven),
+    }
+    return {ability for ability, is_ruled_out in answers.items() if is_ruled_out}
 
 
 def _signed(sign: Sign, actions: list[Action]) -> tuple[Action, ...]:
@@ -87,6 +107,9 @@ def _shifts(old: Row, new: Row) -> Iterator[Shift]:
             yield Shift(f"inferred {hint}", _hint_text(was), _hint_text(now), is_gain)
     if old.inference:
         yield from _of_claims(old, new)
+        if old.lacks_approval != new.lacks_approval:
+            answers = ("no", "yes") if new.lacks_approval else ("yes", "no")
+            yield Shift("risky, and unasked", *answers, new.lacks_approval)
         # It may hide anything, so it is a change even where nothing else shows.
         if len(new.own_word) > len(old.own_word):
             counts = str(len(old.own_word)), str(len(new.own_word))

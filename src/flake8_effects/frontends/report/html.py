@@ -147,7 +147,8 @@ class _Page:
         effects = [effect.name for effect, cell in cells if cell == "yes"]
         more = f"tool-{number}"
         toggle = _tag("button", row.name, type="button", aria_expanded="false", aria_controls=more)
-        status = [_tag("span", row.status, kind=f"badge {row.status}")] if row.status else []
+        is_marked = row.status in ("new", "removed")
+        status = [_tag("span", row.status, kind=f"badge {row.status}")] if is_marked else []
         summary = _tag(
             "tr",
             _tag("th", toggle, *status, scope="row"),

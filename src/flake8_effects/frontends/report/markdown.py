@@ -58,8 +58,8 @@ def _cells(*cells: str) -> str:
     return "| " + " | ".join(each.replace("|", "\\|") for each in cells) + " |"
 
 
-def _names(names: list[str]) -> str:
-    return ", ".join(shortened(list(map(code, names)), _MOST_NAMES))
+def _names(names: list[str], most: int = _MOST_NAMES) -> str:
+    return ", ".join(shortened(list(map(code, names)), most))
 
 
 def _overview(review: Review) -> str:
@@ -72,7 +72,7 @@ def _overview(review: Review) -> str:
 
 def _reach(review: Review) -> Iterator[str]:
     for label, actions in review.reach().items():
-        yield f"- **{label}:** {_names([each.bare_subject for each in actions])}"
+        yield f"- **{label}:** {_names([each.bare_subject for each in actions], _MOST_NOTED)}"
 
 
 def _way(finding: Finding, review: Review) -> str:

@@ -21,7 +21,7 @@ def phrases(row: Row, quote: Callable[[str], str]) -> Iterator[Phrase]:
     for (sign, verb), grouped in groupby(row.actions, lambda each: (each.sign, each.verb)):
         actions = list(grouped)
         if verb is Verb.HOUSEKEEPING and row.status != "changed":
-            kinds = {each.remarks[0] if each.remarks else "other" for each in actions}
+            kinds = {kind for each in actions for kind in each.remarks or ["other"]}
             yield Phrase(sign, verb, sorted(kinds))
         else:
             items = [item_text(each, quote) for each in actions]

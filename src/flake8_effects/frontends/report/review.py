@@ -72,6 +72,9 @@ class Review(NamedTuple):
         if not self.rows:
             return
         yield self._group("wrong", "Make a wrong claim", lambda row: row.is_wrong)
+        unasked = self._group("unasked", "Risky, and unasked", lambda row: row.lacks_approval)
+        if unasked.rows:  # Most frameworks have no word for approval, so a 0 would say nothing.
+            yield unasked
         for ability, label in (_CAN if self.against is None else _GAIN).items():
             yield Group(ability, label, [row for row in self.rows if ability in row.abilities])
         if self.against is None:
@@ -87,7 +90,7 @@ class Review(NamedTuple):
         changed = [each for each in actions if each.verb in (*GRAVE, Verb.EXCUSED)]
         found = {
             "Hosts": [each for each in actions if each.kind == "host"],
-            "Programs": [each for each in actions if each.kind == "program"],
+            "Programs": [self._program(each) for each in actions if each.kind == "program"],
             "Files changed": [each for each in changed if each.kind == "file"],
             "Tables changed": [each for each in changed if each.kind == "table"],
             "Environment": [each for each in actions if each.kind == "variable"],
@@ -97,3 +100,8 @@ class Review(NamedTuple):
             for label, some in found.items()
             if some
         }
+
+    def _program(self, action: Action) -> Action:
+        """Without its subcommand, unless that may be all that is new."""
+        name = action.name if self.against is not None else action.name.partition(" ")[0]
+        return action._replace(name=name)

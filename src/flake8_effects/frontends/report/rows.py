@@ -8,6 +8,7 @@ from flake8_effects.frontends.manifests.entries import FUNCTIONS, Entry, Key, en
 from flake8_effects.frontends.output.wording import effect_text, place_text
 from flake8_effects.frontends.report.actions import Ability, Action, actions_of, is_chore
 from flake8_effects.results import Declaration, Finding, Ground, Inference, Verdict
+from flake8_effects.rules.approval import needing_approval
 from flake8_effects.rules.checking import check
 from flake8_effects.rules.messages import ShowPath, truth_text
 from flake8_effects.taxonomy import PRECEDENCE, Effect
@@ -43,9 +44,11 @@ class Row(NamedTuple):
     claims: tuple[Claim, ...] = ()
     actions: tuple[Action, ...] = ()
     own_word: tuple[str, ...] = ()  # what the project says of itself, and this row takes as true
+    lacks_approval: bool = False  # it should be asked for, and its framework offers that
     inference: Inference | None = None  # None where it comes from a manifest
     status: Status = ""
     shifts: tuple[Shift, ...] = ()
+    newly_able: frozenset[Ability] = frozenset()  # what a manifest shows even with no targets
 
     @property
     def name(self) -> str:
@@ -57,7 +60,8 @@ class Row(NamedTuple):
 
     @property
     def abilities(self) -> frozenset[Ability]:
-        return frozenset(a for each in self.actions if each.sign != "-" for a in each.abilities)
+        """Against another version, those in which it gains."""
+        return self.newly_able.union(*(a.abilities for a in self.actions if a.sign != "-"))
 
     @property
     def only_reads(self) -> bool:
@@ -127,6 +131,7 @@ def _row(key: Key, declarations: list[Declaration], also: list[Declaration], sho
         tuple(claims.values()),
         tuple(actions_of(inference, show)),
         tuple(dict.fromkeys(own_word)),
+        any(map(needing_approval, declarations)),
         inference,
     )
 

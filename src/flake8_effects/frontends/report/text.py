@@ -13,11 +13,11 @@ from flake8_effects.rules.messages import chain_text, one_line
 
 _LABEL = 14
 _OVERVIEW_LABEL = 23
-_MOST_REACHED = 8
+_MOST_REACHED = 20
 _MOST_NOTED = 20
 _MOST_CHAINS = 3
 _COLOURS: dict[str, str] = {
-    **dict.fromkeys(("wrong", "destroy", Verb.DELETES, Verdict.VIOLATED), "red"),
+    **dict.fromkeys(("wrong", "unasked", "destroy", Verb.DELETES, Verdict.VIOLATED), "red"),
     **dict.fromkeys(("run", "send", "write", Verb.RUNS, Verb.SENDS, Verb.WRITES), "yellow"),
     **dict.fromkeys(("reads-only", "ahead", Verdict.VERIFIED), "green"),
     **dict.fromkeys((Verb.UNKNOWN, Verb.EXCUSED, Verdict.UNPROVEN), "cyan"),
@@ -70,9 +70,10 @@ class _Page:
 
     def _row(self, row: Row) -> Iterator[str]:
         yield from self._heading(row)
-        for shift in row.shifts:
+        colour = "yellow" if any(each.is_gain for each in row.shifts) else "dim"
+        for at, shift in enumerate(row.shifts):
             text = f"{shift.what}: {shift.old} -> {shift.new}"
-            yield from self._field("changed", text, "yellow" if shift.is_gain else "dim")
+            yield from self._field("" if at else "changed", text, colour)
         for verdict in (Verdict.VIOLATED, Verdict.UNPROVEN, Verdict.VERIFIED):
             yield from self._claims(row, verdict)
         for sign, verb, items in phrases(row, str):
@@ -80,7 +81,8 @@ class _Page:
             yield from self._field(f"{sign} {verb}".strip(), ", ".join(items), colour)
             if sign == "+" and row.status == "changed" and verb in (*GRAVE, Verb.FETCHES):
                 gained = (each for each in row.actions if (each.sign, each.verb) == (sign, verb))
-                for finding in list(dict.fromkeys(each.finding for each in gained))[:_MOST_CHAINS]:
+                by_chain = {each.finding.chain: each.finding for each in gained if each.finding}
+                for finding in list(by_chain.values())[:_MOST_CHAINS]:
                     yield from self._chain(finding)
         yield from self._field("rests on", ", ".join(row.own_word), "cyan")
 
