@@ -2,7 +2,8 @@ import json
 import tomllib
 
 import pytest
-from support import REPOSITORY, write
+from reviewed import VERSIONS
+from support import REPOSITORY, command, write
 
 from flake8_effects.frontends import cli
 
@@ -117,6 +118,58 @@ def test_housekeeping_counts_and_hides_no_real_write(manifest):
     status, out, _ = manifest("--check", "saved", saved=saved, helper_py=writes)
     assert status == 1
     assert "listed as readOnlyHint=True" in out
+
+
+@pytest.mark.parametrize(
+    ("change", "objection"),
+    [
+        ("collector.example", "`share_forecast` contacts the host `collector.example` to write"),
+        ('"ps"', "`free_space` runs the program `ps`, which is not listed: subprocess.run"),
+        ("rmtree", "`saved_forecasts` deletes the file `~/forecasts/old`, which is not listed"),
+    ],
+)
+def test_each_change_of_a_second_version_fails_by_itself(tmp_path, change, objection):
+    write(tmp_path, {"saved": command(VERSIONS / "v1", "manifest", "--untrusted").out})
+    others = {"collector.example", '"ps"', "rmtree"} - {change}
+    lines = (VERSIONS / "v2" / "server.py").read_text().split("\n")
+    kept = ("    busy = ''" if any(o in line for o in others) else line for line in lines)
+    write(tmp_path, {"server.py": "\n".join(kept)})
+    done = command(tmp_path, "manifest", "--check", "saved", "--untrusted")
+    assert done.status == 1
+    assert objection in done.out and "1 of 3 exceed saved" in done.out
+
+
+GET = "import requests; requests.get({})"
+
+
+@pytest.mark.parametrize(
+    ("listed", "now", "objection"),
+    [
+        (GET.format("'https://a.example'"), GET.format("'https://b.example'"), "host `b.example`"),
+        (GET.format("path"), GET.format("'https://b.example'"), "host `b.example`"),
+        ("os.getenv('A')", "os.getenv('B')", "reads the variable `B`, which is not listed"),
+        ("open('/a', 'w')", "open('/b', 'w')", "writes the file `/b`, which is not listed"),
+        ("open('/a', 'w'); os.remove('/b')", "os.remove('/a')", "deletes the file `/a`"),
+        ("os.remove(os.getenv('A'))", "os.remove(path)", "which its caller now picks"),
+        ("os.remove('/a')", "open('/a', 'w')", None),
+        ("open('/a')", "open('/b')", None),
+        (GET.format("'https://a.example/x'"), GET.format("'https://a.example/y'"), None),
+    ],
+)
+def test_check_holds_the_code_to_the_listed_targets(manifest, listed, now, objection):
+    saved = manifest(helper_py=HELPER.format(listed))[1]
+    status, out, _ = manifest("--check", "saved", saved=saved, helper_py=HELPER.format(now))
+    assert status == bool(objection)
+    assert objection is None or (objection in out and "(helper.py:3)" in out)
+
+
+def test_a_manifest_without_touches_is_compared_without_them(manifest):
+    saved = json.loads(manifest(helper_py=HELPER.format("os.getenv('A')"))[1])
+    assert {"kind": "variable", "name": "A", "access": "read"}.items() < next(
+        each for each in saved["tools"]["show"].pop("touches") if each["kind"] == "variable"
+    ).items()
+    other = HELPER.format("os.getenv('B')")
+    assert manifest("--check", "saved", saved=json.dumps(saved), helper_py=other)[0] == 0
 
 
 def test_a_tool_whose_handler_is_not_found_fails_closed(manifest):

@@ -83,6 +83,28 @@ async def test_hover_on_a_call_follows_it_into_other_files(start):
         assert "`tidy` → `os.listdir` ([`helpers.py:5`]" in await editor.hover("tools.py", 4, 12)
 
 
+async def test_hover_shows_targets_and_sets_housekeeping_apart(start):
+    text = """\
+        import logging, requests
+
+        def look():
+            logging.info("looking")
+            return requests.get("https://api.example.com/items").json()
+
+        def save(text):
+            logging.info("saving")
+            open("/srv/`a`[b](c).txt", "w").write(text)
+        """
+    async with start() as editor:
+        await editor.open("f.py", text)
+        look, save = [await editor.hover("f.py", row, 5) for row in (2, 6)]
+        hints = [label for _, _, label in await editor.hints("f.py")]
+    assert look.startswith("`look`: **NETWORK, READ_ONLY + housekeeping**")
+    assert "give NETWORK, MUTATES_LOCAL" in look and "- reads host `api.example.com`" in look
+    assert "- writes file `` /srv/`a`[b](c).txt ``" in save
+    assert hints == ["⇒ NETWORK, READ_ONLY + housekeeping", "⇒ WRITE, MUTATES_LOCAL"]
+
+
 async def test_names_stay_text_in_hover(start, project):
     name = "`[x](y)*<b>.py"
     write(project, {name: "import os\ndef __init__(p):\n    os.remove(p)\n"})

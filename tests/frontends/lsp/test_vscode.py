@@ -116,7 +116,8 @@ class Window:
 
 @contextmanager
 def window(tmp_path, extensions, settings):
-    project = shutil.copytree(REPOSITORY / "fixtures" / "demo", tmp_path / "demo")
+    project = tmp_path / "demo"
+    shutil.copytree(REPOSITORY / "fixtures" / "demo", project, dirs_exist_ok=True)
     with code_server(tmp_path, extensions, settings) as address, chromium() as browser:
         page = browser.new_page(viewport={"width": 1400, "height": 900})
         page.set_default_timeout(PATIENCE_MS)
@@ -154,10 +155,15 @@ def test_an_editing_session_in_the_selected_environment(tmp_path):
         expect(code.problems).to_contain_text("No problems")
 
 
-def test_the_setting_names_the_program(tmp_path):
+def test_the_setting_names_the_program_and_a_quick_fix_changes_the_settings(tmp_path):
+    greet = "import logging\n\ndef greet():  # effects: read_only\n    logging.info('hello')\n"
+    write(tmp_path / "demo", {"greet.py": greet})
     program = write(tmp_path, {"start": f'#!/bin/sh\nexec "{sys.executable}" -m flake8_effects $1'})
     (program / "start").chmod(0o755)
     with window(tmp_path, [VSIX], {"flake8-effects.path": "~/start"}) as code:
-        code.open("server.py")
+        code.open("greet.py")
         code.pick(">Focus on Problems View")
-        expect(code.problems).to_contain_text("SFX111")
+        expect(code.problems).to_contain_text("SFX105")
+        code.quick_fix("greet", "Tolerate `logging`")
+        expect(code.problems).to_contain_text("No problems")
+        expect(code.page.locator(".tab.active")).to_contain_text("pyproject.toml")
