@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from flake8_effects.catalog import framework_index
 from flake8_effects.engine import presenting, records
 from flake8_effects.engine.records import Evidence, FileRecord, FileResult, Json
+from flake8_effects.project.paths import is_within
 from flake8_effects.project.questions import FilesMentioning, Importers, ModelEntry
 from flake8_effects.project.settings import Settings, SettingsError, find_root
 from flake8_effects.project.store import Store, digest
@@ -103,7 +104,8 @@ class Project:
         """A project inside this one has its own settings, and vendored code its own authors."""
         root = self.settings.root
         roots = cache(lambda folder: find_root(folder, root))
-        own = (path for path in self.tree.files if roots(os.path.dirname(path)) == root)
+        inside = (path for path in self.tree.files if is_within(path, root))
+        own = (path for path in inside if is_within(root, roots(os.path.dirname(path))))
         if self.settings.untrusted:  # a folder's name must not hide its tools
             return list(own)
         return [

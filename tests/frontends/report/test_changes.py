@@ -73,7 +73,8 @@ def test_neither_moved_code_nor_the_folders_name_is_a_change(tmp_path, marker):
     bodies = {**BODIES, "keeps": "keep(word)"}
     write(tmp_path, {marker: ""})
     done = compare(tmp_path, server(bodies) + rest, rest + server(dict(reversed(bodies.items()))))
-    assert done.status == 0 and "No change was found." in done.out
+    assert done.status == 0
+    assert "9 tools, and 1 declared function. No change was found." in done.out
 
 
 def test_the_old_version_may_lie_inside_the_new(tmp_path):
