@@ -9,6 +9,7 @@ from flake8_effects.engine.records import FileRecord, FileResult
 from flake8_effects.project.questions import AnyQuestion, ModelEntry, TopLevelModule, UnitDigest
 from flake8_effects.project.tree import Tree
 from flake8_effects.results import Behaviour, Finding, Ground, Inference, Step
+from flake8_effects.rules.checking import claims_of
 from flake8_effects.rules.tolerance import tolerating
 
 
@@ -45,7 +46,8 @@ def file_result(record: FileRecord, tree: Tree) -> FileResult:
     declarations, used = [], 0
     for key, declaration in zip(record.keys, record.result.declarations, strict=True):
         outcome = record.outcomes[key]
-        used |= outcome.depends_on
+        if claims_of(declaration):  # any other tool may or may not have been evaluated
+            used |= outcome.depends_on
         grounds = {ground for ground, bits in needs.items() if bits & outcome.depends_on}
         for path, unit, at, _ in outcome.useful_assumptions:
             if not tree.package_of(path):
