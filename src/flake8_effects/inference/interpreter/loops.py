@@ -80,7 +80,9 @@ def _decides(carried: Carried, name: str, old: Value, new: Value) -> bool:
 
 
 def _given_up(value: Value) -> Value:
-    return join(generalise(value, 0), v.unknown(v.marks_within(value) & (m.DERIVED | m.OWNED)))
+    general = generalise(value, 0)
+    kept = m.DERIVED | m.OWNED | m.MAY_BORROW
+    return join(general, v.unknown(v.marks_within(general) & kept))
 
 
 def _run_round(frame: Frame, body: Block) -> bool:

@@ -133,6 +133,8 @@ class Escapes:
                     self._note_store(around, value, outer.index)
             case forms.Attribute():
                 self._follow_attribute(around, outer.name, value, is_own_name)
+            case forms.Call() if type(use.form) is forms.Star or type(use.form) is forms.Keyword:
+                self.is_lost = True  # its parts are spread over the parameters
             case forms.Call() | forms.Keyword(name=str()):
                 self._follow_argument(use, value)
             case forms.Assign() if outer.value is use.form:
