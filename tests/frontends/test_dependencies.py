@@ -18,7 +18,7 @@ URL = "https://shelf.invalid"
 
 class Shelf:
     def __init__(self):
-        self.last = None
+        self.last, self.calls = None, 0
 
     def {name}(self, key):
 {body}
@@ -60,6 +60,7 @@ def outcome(root, *words, **options):
     ("body", "name", "argument", "expected"),
     [
         (GET, "create_link", "key", "verified"),
+        (f"{GET}; self.calls += 1; return self.calls", "book", "key", "verified"),
         (DELETE, "book", "key", "SFX111"),
         ("self.last = key; os.system('git push')", "book", "key", "SFX111"),
         ("open(key, 'w').close()", "book", "key", "SFX111"),

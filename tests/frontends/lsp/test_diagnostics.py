@@ -138,6 +138,17 @@ async def test_an_editor_that_can_watch_files_is_asked_to(start, project):
         assert editor.codes("tools.py") == ["SFX101"]
 
 
+async def test_a_package_that_is_installed_or_upgraded_is_noticed(start, project):
+    site = ".venv/lib/python3.12/site-packages"
+    write(project, {f"{site}/other.py": ""})
+    (project / "helpers.py").unlink()
+    async with start(plain=True) as editor:
+        await editor.open("tools.py")
+        for text, codes in [(WIPING, ["SFX101"]), (READING, [])]:
+            write(project, {f"{site}/helpers.py": text})
+            await editor.until(lambda codes=codes: editor.codes("tools.py") == codes)
+
+
 async def test_disk_and_settings_are_noticed_without_a_word_from_the_editor(start, project):
     write(project, {".gitignore": "helpers.py\n"})
     async with start(plain=True) as editor:

@@ -31,12 +31,14 @@ def _inputs(session: Session, root: str, open_files: list[str]) -> set[str]:
     workspace = session.workspace
     with suppress(ConfigurationError):  # It is reported already; watch what can mend it.
         settings = workspace.settings(open_files[0])
+        paths.update((settings.file or root, os.path.join(root, ".venv")))
         paths.update(settings.models, [baseline.location(settings)])
         paths.update(workspace.files([root]))
         if analysed := next(filter(session.is_analysed, open_files), None):
             # An import can lead to a file that the walk leaves out.
             tree = workspace.project(analysed).tree
             paths.update(filter(None, map(tree.file_of, tree.asked())))
+            paths.update(tree.installed.environment.sites)  # for a package that comes or goes
     return paths
 
 

@@ -1,6 +1,6 @@
 """The few helpers behind most of what keeps read-only claims unproven."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,8 +17,8 @@ from flake8_effects.results import (
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _MOST_HELPERS = 5
-_FEWEST_CLAIMS = 2
-_MOST_KINDS_OF_WORK = 2
+_FEWEST_DOUBTS = 2
+_WHOLE = 1_000_000
 _Key = tuple[str, str, int]  # a file, and a function's name or else a line
 _Doubt = tuple[int, Finding]  # with the number of its declaration
 
@@ -42,11 +42,17 @@ def helpers_to_vouch_for(report: Report) -> list[Helper]:
     for key in _doing_the_work(report) if doubts else ():
         doubts.pop(key, None)
     found: list[Helper] = []
+    # Settling a claim's only doubt is worth more than settling one of many.
+    counts = Counter(number for number, _ in set[_Doubt]().union(*doubts.values()))
+
+    def worth(key: _Key) -> tuple[int, int]:
+        return sum(_WHOLE // counts[number] for number, _ in doubts[key]), places[key][0]
+
     while doubts and len(found) < _MOST_HELPERS:
-        best = max(doubts, key=lambda key: (len(doubts[key]), places[key][0]))
+        best = max(doubts, key=worth)
         covered = doubts.pop(best)
         claims = len({number for number, _ in covered})
-        if claims >= _FEWEST_CLAIMS:
+        if len(covered) >= _FEWEST_DOUBTS:
             causes = len({finding.chain[-1] for _, finding in covered})
             found.append(Helper(best[1], places[best][1], claims, causes))
             for others in doubts.values():
@@ -71,17 +77,29 @@ def _helpers(finding: Finding) -> list[tuple[_Key, Step]]:
 
 def _doing_the_work(report: Report) -> set[_Key]:
     """A comment on one of these would hide what its callers really do, as `request(verb)` would."""
+    # What a reader is excused for, a writer is not, though it is the same housekeeping.
+    blockers = (finding for each in report.declarations for finding in each.blockers)
+    excused = {finding.chain[-1] for finding in blockers if finding.has(Qualifier.GUESSED)}
+    excused -= {finding.chain[-1] for each in report.diagnostics for finding in each.causes}
     mutating: set[_Key] = set()
-    work: dict[_Key, dict[int, set[Behaviour]]] = defaultdict(lambda: defaultdict(set))
+    work: dict[_Key, dict[Behaviour, set[int]]] = defaultdict(lambda: defaultdict(set))
     for number, checked in enumerate(report.declarations):
         for finding in checked.declaration.inference.findings:
             behaviour = finding.behaviour
-            if finding.has(Qualifier.HOUSEKEEPING | Qualifier.GUESSED):
+            if (
+                finding.has(Qualifier.HOUSEKEEPING | Qualifier.GUESSED)
+                or finding.chain[-1] in excused
+            ):
                 continue
             if behaviour.side_effect_class in MUTATING or finding.has(Qualifier.MUTATING_NAME):
                 mutating.update(key for key, _ in _helpers(finding))
             elif max(behaviour.effects, default=Effect.READ) > Effect.READ:
                 for key, _ in _helpers(finding):
-                    work[key][number].add(behaviour)
-    kinds = {key: set(map(frozenset, each.values())) for key, each in work.items()}
-    return mutating | {key for key, each in kinds.items() if len(each) > _MOST_KINDS_OF_WORK}
+                    work[key][behaviour].add(number)
+    return mutating | {key for key, each in work.items() if _varies(list(each.values()))}
+
+
+def _varies(users: list[set[int]]) -> bool:
+    """Whether most of what a helper does, it does for only some of its callers."""
+    callers = len(set[int]().union(*users))
+    return 2 * sum(2 * len(each) <= callers for each in users) > len(users)

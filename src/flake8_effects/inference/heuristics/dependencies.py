@@ -146,8 +146,10 @@ def _is_the_work(inside: Inside) -> bool:
 
 def _in_memory(change: MemoryChange, behaviour: Behaviour, inside: Inside) -> Behaviour:
     is_settled = behaviour.qualifiers & (Qualifier.HOUSEKEEPING | Qualifier.GUESSED)
-    if change.owner & m.LENT or _is_the_work(inside) or is_settled == Qualifier.HOUSEKEEPING:
+    if change.owner & m.LENT or _is_the_work(inside):
         return behaviour
+    if is_settled == Qualifier.HOUSEKEEPING:  # nothing else that the call does can change that
+        return behaviour._replace(rule="dependency-memory")
     if behaviour.qualifiers & Qualifier.ARGUMENT and inside.only_computes:
         return behaviour
     keeps_input = inside.only_computes and behaviour.qualifiers & Qualifier.CHOSEN_TARGET
