@@ -84,3 +84,16 @@ def test_comments_and_models_are_grounds_with_a_warm_cache_too(tmp_path):
         assert assumed == [{"kind": "assume", "path": "a.py", "line": 5}]
         idle = done.err.partition("matches nothing:")[2]
         assert ("loko" in idle, "look" in idle) == (True, False)
+
+
+def test_a_comment_counts_in_a_special_method_that_may_be_run(tmp_path):
+    code = """
+        class Row:
+            def __getattribute__(self, name):{}
+                return name.resolve()
+        def look(row: Row):  # effects: read_only
+            return row.title
+    """
+    assert command(write(tmp_path, {"a.py": code.format("")}), "check").status == 1
+    write(tmp_path, {"a.py": code.format("  # effects: assume read_only")})
+    assert "1 claim: 1 verified" in command(tmp_path, "check").out

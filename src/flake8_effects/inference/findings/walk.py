@@ -159,7 +159,8 @@ def _within(node: Node, context: _Context, circumstances: Circumstances) -> _Con
 def _judged(
     node: Node, fact: Fact, context: _Context, subject: Scope, useful: dict[Assumption, None]
 ) -> Behaviour | None:
-    if context.is_implicit:
+    is_vouched = fact.label == "assumed" and fact.behaviour.side_effect_class.is_speculatable()
+    if context.is_implicit and not is_vouched:
         is_memory_read = isinstance(fact.change, MemoryRead)
         behaviour = qualified(fact.behaviour, Qualifier.GUESSED) if is_memory_read else _PERHAPS
     else:
