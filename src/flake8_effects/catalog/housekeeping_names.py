@@ -24,7 +24,7 @@ def kind_of_state(name: str) -> Housekeeping | None:
         return kind
     while len(words) > 1 and words[-1] in _listed("containers"):
         words.pop()
-    if len(words) > 1 and words[0] == "last" and words[-1] in _listed("moments"):
+    if len(words) > 1 and words[0] == "last" and not _listed("moments").isdisjoint(words):
         return Housekeeping.COUNTERS
     return _kind_among(set(words[-1:]), "last-word")
 

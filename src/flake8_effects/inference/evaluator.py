@@ -105,7 +105,7 @@ class Evaluator:
     def summarise(self, entry: Entry, subject: Scope) -> tuple[Summary, Trace]:
         """All that a call does, with chains that start from `subject`."""
         root = self._call(entry)
-        return self._walker.summarise(root, subject), Trace.of([root])
+        return self._walker.summarise(root, subject, entry.is_served), Trace.of([root])
 
     def _call(self, entry: Entry) -> Node:
         """Evaluate as precisely as the budget allows."""

@@ -30,6 +30,7 @@ RANDOM: Final = next(_bits)
 UNSURE: Final = next(_bits)  # code that was not followed may have changed it
 BORROWS: Final = next(_bits)  # a shallow copy of a shared instance
 MAY_BORROW: Final = next(_bits)  # its parts may belong to someone else
+PRESUMED: Final = next(_bits)  # of this class only if the project alone builds its holder
 TALLY: Final = next(_bits)  # shows how far a shared counter has got
 CREDENTIAL: Final = next(_bits)  # comes from a sign-in
 INEXACT: Final = next(_bits)  # an instance or a class, or one of its subclasses

@@ -14,6 +14,7 @@ from flake8_effects.inference.solver.facts import (
     Fact,
     FileInput,
     MemoryRead,
+    Presumption,
 )
 from flake8_effects.inference.solver.nodes import Node
 from flake8_effects.inference.symbols.scopes import ClassScope, Scope
@@ -43,6 +44,7 @@ class _Context(NamedTuple):
     excuses: Excuses = Excuses()
     is_implicit: bool = False
     inside: dependencies.Inside | None = None
+    is_served: bool = False
 
 
 class _View(NamedTuple):
@@ -67,11 +69,12 @@ class Walker:
             key: view for key, view in self._views.items() if not key[0].mask & questions
         }
 
-    def summarise(self, root: Node, subject: Scope) -> Summary:
+    def summarise(self, root: Node, subject: Scope, is_served: bool) -> Summary:
         """`subject` is the function that chains start from."""
         # Each with the chain of calls that leads to it.
-        visits: list[tuple[tuple[Node, _Context], tuple[Place, ...]]] = [((root, _Context()), ())]
-        seen = {(root, _Context())}
+        start = (root, _Context(is_served=is_served))
+        visits: list[tuple[tuple[Node, _Context], tuple[Place, ...]]] = [(start, ())]
+        seen = {start}
         kept: dict[tuple[Behaviour, str, Scope | None], RawFinding] = {}
         room: dict[Behaviour, int] = {}
         useful: dict[Assumption, None] = {}
@@ -98,12 +101,7 @@ class Walker:
                 if callee not in seen:
                     seen.add(callee)
                     visits.append((callee, (*above, place)))
-        whole.files_read.update(
-            target.name
-            for behaviour in room
-            if behaviour.qualifiers & Qualifier.FILE_CONTENTS
-            for target in behaviour.targets
-        )
+        whole.take_in(room)
         findings = [
             RawFinding(whole.reconsidered(behaviour), chain)
             for behaviour, chain in sorted(kept.values(), key=lambda finding: len(finding.chain))
@@ -123,6 +121,8 @@ class Walker:
 def _viewed(node: Node, context: _Context, subject: Scope) -> _View:
     view, scope = _View([], [], {}, {node.scope}, set(), set()), node.scope
     for fact in node.facts:
+        if context.is_served and isinstance(fact.change, Presumption):
+            continue
         if isinstance(fact.change, FileInput):
             view.given_input.add(fact.change.path)
             continue
@@ -153,7 +153,7 @@ def _within(node: Node, context: _Context, circumstances: Circumstances) -> _Con
         assumptions = outermost((*assumptions, assumption))
     excuses = housekeeping.within(node, context.excuses, circumstances)
     is_implicit = context.is_implicit or circumstances.is_implicit
-    return _Context(assumptions, excuses, is_implicit, context.inside)
+    return _Context(assumptions, excuses, is_implicit, context.inside, context.is_served)
 
 
 def _judged(

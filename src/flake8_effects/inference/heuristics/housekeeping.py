@@ -3,6 +3,7 @@
 import os
 
 from flake8_effects.catalog import housekeeping_names
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.heuristics import lazy_init, memory_rules, storage_rules
 from flake8_effects.inference.heuristics.excuses import Excuses, excused
@@ -14,7 +15,7 @@ from flake8_effects.inference.solver.facts import (
     MemoryChange,
     TemporaryChange,
 )
-from flake8_effects.inference.solver.nodes import Node
+from flake8_effects.inference.solver.nodes import CallKey, Node
 from flake8_effects.inference.symbols.scopes import ClassScope, Scope
 from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
@@ -26,14 +27,23 @@ _SETTLED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 def judged(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
     behaviour, change = fact.behaviour, fact.change
     if isinstance(change, MemoryChange):
-        return memory_rules.judged(fact, change, excuses, not is_subject and _keeps_time(node))
+        role: memory_rules.Role = (
+            ""
+            if is_subject
+            else "loader"
+            if _is_a_loader(node)
+            else "timer"
+            if _keeps_time(node)
+            else ""
+        )
+        return memory_rules.judged(fact, change, excuses, role)
     if isinstance(change, TemporaryChange):
         if change.is_certain:
             return storage_rules.recast("temporary-file", "temporary-database", behaviour)
         rule = "command-on-a-temporary-path"
         return excused(rule, Housekeeping.TEMPORARY_FILES, behaviour, is_listed=True)
     if behaviour.side_effect_class not in MUTATING:
-        return _while_setting_up(behaviour) if excuses.filling else behaviour
+        return _while_setting_up(node, behaviour) if excuses.filling else behaviour
     on_disk = change if isinstance(change, FileChange) else None
     if on_disk:
         behaviour = storage_rules.by_its_path(behaviour, on_disk, excuses)
@@ -43,12 +53,21 @@ def judged(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behavi
     return storage_rules.with_an_excuse(behaviour, on_disk, excuses, is_a_tally)
 
 
-def _while_setting_up(behaviour: Behaviour) -> Behaviour:
-    """A client that is built once is configured through calls such as `set_token`."""
-    if not behaviour.qualifiers & Qualifier.MUTATING_NAME:
+def _while_setting_up(node: Node, behaviour: Behaviour) -> Behaviour:
+    """A client that is built once is configured by calls such as `set_token`, or from settings."""
+    doubts = behaviour.qualifiers & Qualifier.MUTATING_NAME
+    given = node.key.arguments if isinstance(node.key, CallKey) else ()
+    is_own = not any(v.marks_within(value) & m.INPUT for value in given)
+    if is_own and not any(target.chosen for target in behaviour.targets):
+        doubts |= behaviour.qualifiers & Qualifier.RUNTIME
+    if not doubts:
         return behaviour
-    qualifiers = behaviour.qualifiers & ~Qualifier.MUTATING_NAME | Qualifier.UNRESOLVED
-    return behaviour._replace(qualifiers=qualifiers, rule="set-up-once")
+    qualifiers = behaviour.qualifiers & ~doubts | Qualifier.UNRESOLVED
+    return behaviour._replace(qualifiers=qualifiers, open_ended=True)
+
+
+def _is_a_loader(node: Node) -> bool:
+    return any(memory_rules.filled_by(fact) in fact.circumstances.unset for fact in node.facts)
 
 
 def _keeps_time(node: Node) -> bool:

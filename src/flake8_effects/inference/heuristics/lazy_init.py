@@ -16,6 +16,7 @@ from flake8_effects.syntax.queries import (
     is_none,
     is_same,
     last_name,
+    leaf_statements,
     names_in,
     targets_of,
 )
@@ -86,6 +87,12 @@ def checks(scope: Scope, name: str) -> bool:
     return any(
         name in unset_state(scope, test, outcome) for test in tests for outcome in (True, False)
     )
+
+
+@memoised
+def may_return(branch: forms.Branch) -> bool:
+    """A cached value is often returned only while it is fresh."""
+    return any(type(leaf) is forms.Return for top in branch.body for leaf in leaf_statements(top))
 
 
 def looked_up(form: forms.Try, handler: forms.Handler) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """Which changes to memory are housekeeping: by their shape, and only last by a name."""
 
+from typing import Literal
+
 from flake8_effects.catalog import housekeeping_names
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
@@ -15,12 +17,15 @@ from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import root_name
 
+Role = Literal[
+    "", "loader", "timer"
+]  # of a helper: it fills what it found unset, or reads the clock
 Ruling = tuple[str, Housekeeping] | None
 _CACHES, _COUNTERS = Housekeeping.CACHES, Housekeeping.COUNTERS
 _EVICTING = ("popitem", "pop", "del", "clear")
 
 
-def judged(fact: Fact, change: MemoryChange, excuses: Excuses, keeps_time: bool) -> Behaviour:
+def judged(fact: Fact, change: MemoryChange, excuses: Excuses, role: Role) -> Behaviour:
     behaviour, unset = fact.behaviour, fact.circumstances.unset
     if ruling := _proof(change, unset, excuses):
         return proven(*ruling, behaviour)
@@ -30,7 +35,7 @@ def judged(fact: Fact, change: MemoryChange, excuses: Excuses, keeps_time: bool)
         return excused(*ruling, behaviour, is_listed=True)
     named = _telling_name(behaviour, change, excuses)
     if not behaviour.qualifiers & Qualifier.CHOSEN_TARGET and (
-        ruling := _telling_place(excuses, keeps_time)
+        ruling := _telling_place(excuses, role)
     ):
         return excused(*ruling, behaviour, is_listed=bool(named) or ruling[0] == "set-up-once")
     return excused(*named, behaviour, is_listed=True) if named else behaviour
@@ -145,14 +150,14 @@ def _telling_shape(change: MemoryChange, unset: tuple[str, ...]) -> Ruling:
     return None
 
 
-def _telling_place(excuses: Excuses, keeps_time: bool) -> Ruling:
-    if excuses.filling:
+def _telling_place(excuses: Excuses, role: Role) -> Ruling:
+    if excuses.filling or role == "loader":
         return "set-up-once", _CACHES
     if excuses.is_on_error:
         return "error-path", _CACHES
     if excuses.is_constructing:
         return "constructor", _CACHES
-    return ("pacing", _COUNTERS) if keeps_time else None
+    return ("pacing", _COUNTERS) if role == "timer" else None
 
 
 def _telling_name(behaviour: Behaviour, change: MemoryChange, excuses: Excuses) -> Ruling:

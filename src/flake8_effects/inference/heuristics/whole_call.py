@@ -1,5 +1,6 @@
 """A second look at housekeeping, once all that a function does and answers is known."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from flake8_effects.catalog import housekeeping_names
@@ -11,14 +12,22 @@ from flake8_effects.inference.domain.atom import Atom
 from flake8_effects.inference.heuristics.excuses import excused, unexcused
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.symbols.scopes import FunctionScope, Scope
-from flake8_effects.results import Behaviour, Housekeeping, Qualifier, qualified
+from flake8_effects.results import Access, Behaviour, Housekeeping, Qualifier, qualified
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
 from flake8_effects.syntax.queries import leaf_statements
 from flake8_effects.taxonomy import Effect
 
 _BY_NAME = ("target-name", "function-name")
-_IF_ON_THE_SIDE = (*_BY_NAME, "tally", "seen-set", "set-up-once", CREATED_IF_MISSING)
+_IF_ON_THE_SIDE = (
+    *_BY_NAME,
+    "same-state",
+    "transient",
+    "tally",
+    "seen-set",
+    "set-up-once",
+    CREATED_IF_MISSING,
+)
 _IF_NO_INPUT_IS_KEPT = ("function-name", "tally", "set-up-once", CREATED_IF_MISSING)
 _TAKES_OR_KEEPS = Qualifier.ALTERS | Qualifier.CHOSEN_TARGET | Qualifier.OVERWRITES
 
@@ -31,8 +40,37 @@ class WholeCall:
     given_input: set[str] = field(default_factory=set)  # files that the caller's input went into
 
     files_read: set[str] = field(default_factory=set)
+    memory: set[tuple[str, Access]] = field(default_factory=set)
+    tended: dict[str, Housekeeping] = field(
+        default_factory=dict
+    )  # memory, where some change is excused
+
+    def take_in(self, behaviours: Iterable[Behaviour]) -> None:
+        for behaviour in behaviours:
+            for kind, name, access, *_ in behaviour.targets:
+                if behaviour.qualifiers & Qualifier.FILE_CONTENTS:
+                    self.files_read.add(name)
+                elif kind == "memory" and name != "{}":
+                    self.memory.add((name, access))
+                    if behaviour.housekeeping:
+                        self.tended.setdefault(name, behaviour.housekeeping)
+
+    def _by_its_neighbours(self, behaviour: Behaviour) -> Behaviour:
+        """For a change to memory in which the caller has no part."""
+        name = behaviour.targets[0].name
+        if name in self.tended:
+            return excused("same-state", self.tended[name], behaviour, is_listed=False)
+        if {(name, "write"), (name, "delete")} <= self.memory:
+            return excused("transient", Housekeeping.COUNTERS, behaviour, is_listed=False)
+        return behaviour
 
     def reconsidered(self, behaviour: Behaviour) -> Behaviour:
+        if (
+            not behaviour.rule
+            and behaviour.targets
+            and behaviour.qualifiers & ~Qualifier.ALTERS == Qualifier.IN_MEMORY
+        ):
+            behaviour = self._by_its_neighbours(behaviour)
         rule = behaviour.rule
         names = [target.name for target in behaviour.targets if target.access != "read"]
         if behaviour.qualifiers & Qualifier.OVERWRITES and not self.files_read.isdisjoint(names):
@@ -48,7 +86,8 @@ class WholeCall:
                 return unexcused(behaviour)
             if rule == "counter":  # it may still decide what the answer is
                 return excused("tally", Housekeeping.COUNTERS, behaviour, is_listed=True)
-        if rule in _IF_NO_INPUT_IS_KEPT and not self.given_input.isdisjoint(names):
+        is_on_disk = not behaviour.qualifiers & Qualifier.IN_MEMORY
+        if is_on_disk and rule in _IF_NO_INPUT_IS_KEPT and not self.given_input.isdisjoint(names):
             return unexcused(behaviour)
         return (
             unexcused(behaviour)

@@ -44,7 +44,7 @@ def _if(frame: Frame, form: forms.If) -> bool:
             return continue_from(frame, ends)
         frame.env = fails
         unset = lazy_init.unset_state(frame.scope, test, False)
-        returns_early = returns_early and bool(body) and type(body[-1]) is forms.Return
+        returns_early = returns_early and lazy_init.may_return(branch)
     if form.orelse and not run_knowing(frame, form.orelse, unset):
         return continue_from(frame, ends)
     if unset and returns_early:

@@ -131,6 +131,8 @@ def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
     cls, held, is_class = atom.scope, v.MISSING, type(atom) is k.Class
     if type(atom) is k.Instance:
         implicit_calls.before_a_read(frame, atom, at)
+        if atom.marks & m.PRESUMED:
+            records.note_presumption(frame, name, at)
         held = atom.field(name)
         if v.ABSENT not in held and (not atom.marks & m.OWNED or atom.is_member):
             return v.marked(held, atom.marks & m.INHERITED)
@@ -141,9 +143,14 @@ def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
     if is_class and data and (member := enums.member(frame, cls, name, data)):
         return member
     known = join(v.present(held), data) if v.ABSENT in held else held
-    if atom.marks & m.UNTRACKED:
-        known = join(known, records.declared_field(frame, cls, name))
-    value = fields.field(frame, atom, name, known)
+    value: Value = ()
+    if (
+        type(atom) is k.Instance
+        and atom.marks & m.UNTRACKED
+        and (declared := records.declared_field(frame, cls, name))
+    ):
+        value, known = records.untyped_field(frame, atom, name, known), join(known, declared)
+    value = value or fields.field(frame, atom, name, known)
     marks = m.SHARED if is_class else m.of_parts(atom.marks)
     if marks & m.SHARED:
         value = kept_in(value, cls, name)

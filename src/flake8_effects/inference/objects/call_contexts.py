@@ -28,6 +28,7 @@ _KEPT_WHEN_BARE = (
     | m.ROUTED
     | m.UNTYPED
     | m.BYTES
+    | m.PRESUMED
 )
 _MOST_BARE = 4
 _DEEPEST_BARE = 8

@@ -3,11 +3,15 @@
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
-from flake8_effects.inference.lookup import hierarchy
+from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.lookup import annotations, constructions, hierarchy
+from flake8_effects.inference.lookup import fields as shared_fields
 from flake8_effects.inference.lookup.hierarchy import Lineage
 from flake8_effects.inference.memo import memoised
+from flake8_effects.inference.solver.facts import Presumption
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import ClassScope
 from flake8_effects.syntax.queries import last_name
@@ -57,3 +61,26 @@ def declared_field(frame: Frame, cls: ClassScope, name: str) -> Value:
     """For a record whose construction was not seen: any argument that its constructor took."""
     line = hierarchy.ancestors(frame, cls) if is_record(frame, cls) else ()
     return v.ANYTHING if any(name in each.annotations for each in line) else ()
+
+
+def untyped_field(frame: Frame, atom: k.Instance, name: str, default: Value) -> Value:
+    """A data class's `Any` field, if the project puts nothing but objects or None there."""
+    cls, declared = atom.scope, fields(frame, atom.scope)
+    if name not in declared or base_intrinsic(frame.solver.catalog, hierarchy.lineage(frame, cls)):
+        return ()
+    home = declared[name]
+    if not v.of_kind(annotations.declared(frame, home.annotations[name], home), k.Unknown):
+        return ()
+    passed = constructions.passed_for(frame, cls, name, list(declared).index(name))
+    value = () if passed is None else shared_fields.field(frame, atom, name, join(default, passed))
+    if not v.not_none(value) or not all(isinstance(a, k.Null | k.Instance) for a in value):
+        return ()
+    note_presumption(frame, name, 0)
+    return v.marked(value, m.PRESUMED)
+
+
+def note_presumption(frame: Frame, name: str, at: int) -> None:
+    if frame.solver.wants_effects:
+        frame.note(
+            BEHAVIOURS["unknown"], f"{name}, of an object typed Any", at or frame.at, Presumption()
+        )

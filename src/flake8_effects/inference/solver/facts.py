@@ -83,6 +83,10 @@ class MemoryRead(Struct, frozen=True):
     is_own: bool  # whether only the reader changes it
 
 
+class Presumption(Struct, frozen=True):
+    """The fact is a doubt only where a caller can pass objects of its own."""
+
+
 class FileChange(Struct, frozen=True):
     path: Atom | None
     written_as: tuple[str, ...]  # the variables that the path is made from
@@ -105,7 +109,7 @@ class TemporaryChange(Struct, frozen=True):
     is_certain: bool
 
 
-Change = MemoryChange | MemoryRead | FileChange | FileInput | TemporaryChange
+Change = MemoryChange | MemoryRead | Presumption | FileChange | FileInput | TemporaryChange
 
 
 class Fact(NamedTuple):
