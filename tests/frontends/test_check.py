@@ -20,7 +20,7 @@ which deletes file build
   |     ----- calls _wipe
 ...
 9 |     shutil.rmtree("build")
-  |     ^^^^^^^^^^^^^ DESTRUCTIVE, MUTATES_LOCAL
+  |     ^^^^^^^^^^^^^ DESTRUCTIVE, MUTATES_LOCAL; deletes file build
   |
 
 1 finding in 2 files.
