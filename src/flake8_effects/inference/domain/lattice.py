@@ -39,27 +39,46 @@ def _joined(left: Value, right: Value) -> Value:
 
 def join_all(values: Iterable[Value]) -> Value:
     result: Value = ()
+    joins = 0
     for value in (rest := iter(values)):
         if not result:
             result = value
         elif value and value != result:
-            if len(result) > _WIDE:  # one at a time would take quadratic time
+            if len(result) > _WIDE or joins > _WIDE:  # one at a time would take quadratic time
                 return normalise(chain(result, value, *rest))
-            result = _joined(result, value)
+            result, joins = _joined(result, value), joins + 1
     return result
 
 
 def normalise(atoms: Iterable[Atom]) -> Value:
     """Merge the atoms of a group, so that a value stays small."""
     groups: dict[object, Atom] = {}
+    later: dict[object, list[Atom]] = {}
+    merges = 0
     for atom in atoms:
         key = atom.group
         if key is None:
             key = atom.group = group_of(atom)
         other = groups.get(key)
-        groups[key] = atom if other is None or other is atom else merge(other, atom)
+        if other is None or other is atom:
+            groups[key] = atom
+        elif merges < _WIDE:
+            groups[key], merges = merge(other, atom), merges + 1
+        else:
+            later.setdefault(key, [other]).append(atom)
+    for key, alike in later.items():
+        groups[key] = _merged_by_halves(alike)
     result = tuple(groups.values())
     return _bounded(result) if len(result) > _MAX_NUMBERS else result
+
+
+def _merged_by_halves(alike: list[Atom]) -> Atom:
+    """Each merge copies the sites and keys gathered so far, so one at a time is quadratic."""
+    if len(alike) == 1:
+        return alike[0]
+    middle = len(alike) // 2
+    left, right = _merged_by_halves(alike[:middle]), _merged_by_halves(alike[middle:])
+    return left if left is right else merge(left, right)
 
 
 def group_of(atom: Atom) -> object:
