@@ -14,7 +14,7 @@ DOC = Path(__file__).parents[2] / "docs" / "rules.md"
 INTRODUCTION = """\
 # Rules
 
-<!-- Made from src/flake8_effects/rules/pages by `python tests/frontends/test_rule_pages.py`. -->
+<!-- Made from src/flake8_effects/rules/pages by `python tests/rules/test_pages.py`. -->
 
 Each claim is `violated` (a 1xx code), `unproven` or `verified`, and only `verified` is a promise.
 A broken claim gets one report, the most certain: 1xx, then SFX201, 204, 203, 202 and 105.

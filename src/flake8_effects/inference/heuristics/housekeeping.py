@@ -20,7 +20,9 @@ from flake8_effects.inference.symbols.scopes import ClassScope, Scope
 from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import forms_in
+from flake8_effects.taxonomy import Effect
 
+_RUNNING = {Effect.EXECUTE, Effect.SPAWN}
 _SETTLED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 
 
@@ -43,7 +45,7 @@ def judged(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behavi
         rule = "command-on-a-temporary-path"
         return excused(rule, Housekeeping.TEMPORARY_FILES, behaviour, is_listed=True)
     if behaviour.side_effect_class not in MUTATING:
-        return _while_setting_up(node, behaviour) if excuses.filling else behaviour
+        return _with_less_doubt(node, behaviour, excuses)
     on_disk = change if isinstance(change, FileChange) else None
     if on_disk:
         behaviour = storage_rules.by_its_path(behaviour, on_disk, excuses)
@@ -53,8 +55,10 @@ def judged(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behavi
     return storage_rules.with_an_excuse(behaviour, on_disk, excuses, is_a_tally)
 
 
-def _while_setting_up(node: Node, behaviour: Behaviour) -> Behaviour:
-    """A client that is built once is configured by calls such as `set_token`, or from settings."""
+def _with_less_doubt(node: Node, behaviour: Behaviour, excuses: Excuses) -> Behaviour:
+    """What is built once, or started when it cannot be reached, is set up from settings."""
+    if not excuses.filling and not (excuses.is_on_error and _RUNNING & {*behaviour.effects}):
+        return behaviour
     doubts = behaviour.qualifiers & Qualifier.MUTATING_NAME
     given = node.key.arguments if isinstance(node.key, CallKey) else ()
     is_own = not any(v.marks_within(value) & m.INPUT for value in given)
