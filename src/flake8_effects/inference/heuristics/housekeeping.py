@@ -16,6 +16,7 @@ from flake8_effects.inference.solver.facts import (
     TemporaryChange,
 )
 from flake8_effects.inference.solver.nodes import CallKey, Node
+from flake8_effects.inference.symbols.dataflow import variables_in
 from flake8_effects.inference.symbols.scopes import ClassScope, Scope
 from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
@@ -45,7 +46,7 @@ def judged(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behavi
         rule = "command-on-a-temporary-path"
         return excused(rule, Housekeeping.TEMPORARY_FILES, behaviour, is_listed=True)
     if behaviour.side_effect_class not in MUTATING:
-        return _with_less_doubt(node, behaviour, excuses)
+        return _with_less_doubt(node, fact, excuses)
     on_disk = change if isinstance(change, FileChange) else None
     if on_disk:
         behaviour = storage_rules.by_its_path(behaviour, on_disk, excuses)
@@ -55,8 +56,15 @@ def judged(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behavi
     return storage_rules.with_an_excuse(behaviour, on_disk, excuses, is_a_tally)
 
 
-def _with_less_doubt(node: Node, behaviour: Behaviour, excuses: Excuses) -> Behaviour:
+def _with_less_doubt(node: Node, fact: Fact, excuses: Excuses) -> Behaviour:
     """What is built once, or started when it cannot be reached, is set up from settings."""
+    behaviour = fact.behaviour
+    if (
+        excuses.named
+        and behaviour.qualifiers & Qualifier.MUTATING_NAME
+        and excuses.named in _kinds_given(node.scope, fact.at)
+    ):
+        return _unresolved(behaviour, Qualifier.MUTATING_NAME)
     if not excuses.filling and not (excuses.is_on_error and _RUNNING & {*behaviour.effects}):
         return behaviour
     doubts = behaviour.qualifiers & Qualifier.MUTATING_NAME
@@ -64,8 +72,23 @@ def _with_less_doubt(node: Node, behaviour: Behaviour, excuses: Excuses) -> Beha
     is_own = not any(v.marks_within(value) & m.INPUT for value in given)
     if is_own and not any(target.chosen for target in behaviour.targets):
         doubts |= behaviour.qualifiers & Qualifier.RUNTIME
-    if not doubts:
-        return behaviour
+    return _unresolved(behaviour, doubts) if doubts else behaviour
+
+
+def _kinds_given(scope: Scope, at: int) -> list[Housekeeping | None]:
+    """What an unmodelled call is given to store, going by the variables of its last argument."""
+    calls = (
+        c
+        for c in forms_in(scope.body, forms.Call)
+        if type(c.callee) is forms.Attribute and c.callee.at == at
+    )
+    names = (
+        name for call in calls for last in call.arguments[-1:] for name in variables_in(scope, last)
+    )
+    return list(map(housekeeping_names.kind_of_storage, names))
+
+
+def _unresolved(behaviour: Behaviour, doubts: Qualifier) -> Behaviour:
     qualifiers = behaviour.qualifiers & ~doubts | Qualifier.UNRESOLVED
     return behaviour._replace(qualifiers=qualifiers, open_ended=True)
 
