@@ -16,6 +16,11 @@ def housekeeping(kind: Housekeeping, is_remote: bool = False) -> Behaviour:
     return Behaviour((effect,), changed, Qualifier.HOUSEKEEPING, housekeeping=kind)
 
 
+def doubt(detail: str) -> Behaviour:
+    """Something that may happen, or may not: quiet, and never verified."""
+    return Behaviour((), _UNTOLD, Qualifier.PROBABLY_READS, True, detail)
+
+
 BEHAVIOURS: dict[str, Behaviour] = {
     "pure": Behaviour((), SideEffectClass.PURE),
     "read": Behaviour((Effect.READ,), SideEffectClass.READ_ONLY),

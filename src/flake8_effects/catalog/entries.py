@@ -43,7 +43,7 @@ _ROLES = (
 _TEXT_OPTIONS = ("method", "program", "intrinsic", "dialect", "template", "operations")
 _SWITCHES = ("waits", "in-shell", "splits", "server")
 _TESTS = (
-    *("given", "passed", "truthy", "chosen", "option", "shared"),
+    *("given", "passed", "truthy", "chosen", "option", "shared", "opened"),
     *("equals", "matches", "type", "sets"),
 )
 _REGISTRAR_KEYS = ("functions", "hooks", "schemas", "claims", "inherited", "safe")
@@ -55,7 +55,9 @@ _CONSTANTS = (str, bool, int, float)
 
 _behaviour = choice("behaviour", BEHAVIOURS)
 _behaviour_or_classifier = choice("behaviour", (*BEHAVIOURS, *_CLASSIFIERS))
-_MARKS = "random temporary common quoted read-only shared scratch fresh opened view no-dash"
+_MARKS = (
+    "random temporary common quoted read-only shared scratch fresh opened view no-dash lazy borrows"
+)
 _mark = choice("mark", _MARKS.split())
 _protocol = choice("protocol", PROTOCOLS)
 

@@ -102,7 +102,7 @@ def _tolerated(behaviour: Behaviour) -> str | None:
 
 
 def _read_only(behaviour: Behaviour) -> str:
-    if behaviour.side_effect_class in MUTATING:
+    if behaviour.side_effect_class in MUTATING or _may_change_an_argument(behaviour):
         tolerated = _tolerated(behaviour)
         return "SFX111" if tolerated is None else tolerated
     return _doubt(behaviour, True, False) if _is_untold(behaviour) else _FITS
@@ -185,7 +185,12 @@ def _test_for(claim: str, value: object) -> Test:
         return _as_read_only("SFX103")
     if claim == "speculatable":
         return _class_test(SideEffectClass.READ_ONLY, "SFX103")
-    return HINT_CLAIMS[claim][1]
+    test = HINT_CLAIMS[claim][1]
+    return lambda behaviour: _FITS if _may_change_an_argument(behaviour) else test(behaviour)
+
+
+def _may_change_an_argument(behaviour: Behaviour) -> bool:
+    return _is_untold(behaviour) and bool(behaviour.qualifiers & Qualifier.ARGUMENT)
 
 
 def judge(claim: str, value: object, inference: Inference) -> Judgement:

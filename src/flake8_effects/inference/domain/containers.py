@@ -243,7 +243,7 @@ def copied(value: Value, sites: Sites, deep: bool) -> Value:
 def _copied(atom: Atom, sites: Sites, deep: bool) -> Atom:
     if v.is_stateless(atom) or isinstance(atom, k.Routine):
         return atom
-    marks = atom.marks & ~m.OWNERSHIP
+    marks = atom.marks & ~(m.OWNERSHIP | m.PUBLISHED)
     if isinstance(atom, k.Container):
         atom = opened(atom)
     elif atom.marks & m.OWNED and isinstance(atom, k.Instance | k.Vague) and not v.is_member(atom):

@@ -43,6 +43,10 @@ COMMON: Final = next(_bits)  # in the temporary folder that all programs share
 SWALLOWS: Final = next(_bits)  # a generator that, as a context manager, may swallow an exception
 ROUTED: Final = next(_bits)  # the name of the tool that a dispatcher is called for
 LENT: Final = next(_bits)  # the project's state, in a dependency's hands
+ONE_SHOT: Final = next(_bits)  # a library's iterator, which is otherwise taken for a list
+EVICTS: Final = next(_bits)  # a bounded deque: adding to it may drop an element
+FILLS: Final = next(_bits)  # a defaultdict: reading a missing key adds it
+PUBLISHED: Final = next(_bits)  # the call made it, and has since put it in shared state
 
 # These hold of a join only if they hold of both sides.
 TEMPORARY: Final = next(_bits)

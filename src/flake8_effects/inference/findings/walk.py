@@ -6,6 +6,7 @@ from typing import NamedTuple
 from flake8_effects.inference.findings.assumptions import assumed_away, goes_beyond, outermost
 from flake8_effects.inference.heuristics import dependencies, housekeeping
 from flake8_effects.inference.heuristics.excuses import Excuses
+from flake8_effects.inference.heuristics.repeating import Readings
 from flake8_effects.inference.heuristics.whole_call import WholeCall
 from flake8_effects.inference.solver.facts import (
     PLAIN,
@@ -102,8 +103,9 @@ class Walker:
                     seen.add(callee)
                     visits.append((callee, (*above, place)))
         whole.take_in(room)
+        readings = Readings(room)
         findings = [
-            RawFinding(whole.reconsidered(behaviour), chain)
+            RawFinding(whole.reconsidered(readings.reconsidered(behaviour)), chain)
             for behaviour, chain in sorted(kept.values(), key=lambda finding: len(finding.chain))
         ]
         return Summary(findings, [place_in(each.scope, each.at) for each in useful])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.dataflow import sources_of, variables_in
 from flake8_effects.inference.symbols.scopes import Scope
 from flake8_effects.project.questions import FilesMentioning, UnitsMentioning
 from flake8_effects.project.sources import OUTLINE
@@ -25,6 +26,7 @@ PATH = "<path>"  # stands among the unset state where a path was found not to ex
 COUNTING = "+= 1"  # and `-= 1`, and advancing an iterator
 SUMMING = "+= n"
 _EXISTENCE_TESTS = frozenset({"exists", "isdir", "is_dir", "isfile", "is_file"})
+_MEASURES = frozenset({"len", "max", "min", "sum"})
 _ABSENCE = {"is": True, "==": True, "is not": False, "!=": False}
 
 
@@ -114,6 +116,18 @@ def uses_entry(scope: Scope, name: str) -> bool:
     reads: list[Expression] = [*forms_in(scope.body, forms.Subscript)]
     reads += forms_in(scope.body, forms.Call)
     return any(form not in stored and _state_read(form) == name for form in reads)
+
+
+@memoised
+def measures(scope: Scope, value: Expression, name: str) -> bool:
+    """Whether a value is worked out from the whole of a container, as its size is."""
+    sources = sources_of(scope)
+    behind = [value, *(s for each in variables_in(scope, value) for s in sources.get(each, ()))]
+    return any(
+        name in variables_in(scope, call.arguments[0])
+        for call in forms_in(behind, forms.Call)
+        if call.arguments and last_name(call.callee) in _MEASURES
+    )
 
 
 def fills(scope: Scope, name: str) -> bool:

@@ -22,6 +22,7 @@ Role = Literal[
 ]  # of a helper: it fills what it found unset, or reads the clock
 Ruling = tuple[str, Housekeeping] | None
 _CACHES, _COUNTERS = Housekeeping.CACHES, Housekeeping.COUNTERS
+_UNREPEATABLE = m.RANDOM | m.TALLY
 _EVICTING = ("popitem", "pop", "del", "clear")
 
 
@@ -99,8 +100,18 @@ def _is_memo(change: MemoryChange, unset: tuple[str, ...]) -> bool:
         return lazy_init.fills(scope, name)
     if not value or change.how or not _follows_from_its_key(change, value):
         return False
+    if _hands_out_a_name(change, value):
+        return False
     # A record that is made from nothing is there to be filled, as a new account is.
     return change.is_private or not any(map(_is_blank, value))
+
+
+def _hands_out_a_name(change: MemoryChange, value: Value) -> bool:
+    """A serial number or a random name would not come out the same if it were dropped."""
+    if any(isinstance(a, k.Scalar | k.LibraryObject) and a.marks & _UNREPEATABLE for a in value):
+        return True
+    source = assigned_to(change.scope, change.target)
+    return source is not None and lazy_init.measures(change.scope, source, change.name)
 
 
 def _follows_from_its_key(change: MemoryChange, value: Value) -> bool:

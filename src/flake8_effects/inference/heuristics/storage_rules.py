@@ -39,6 +39,8 @@ def by_its_path(behaviour: Behaviour, change: FileChange, excuses: Excuses) -> B
         if path.marks & m.RANDOM or all(v.is_exact_text(text[-1:]) for text in texts):
             return _perhaps_temporary("own-file-in-common-folder", behaviour)
     elif path.marks & m.TEMPORARY and not change.takes_a_real_file:
+        if change.operation == "link":  # what is written there later reaches the original
+            return _perhaps_temporary("link-in-temporary-folder", behaviour)
         if any(CHOSEN in text for text in texts):  # `..` and `/` lead anywhere
             return _perhaps_temporary("chosen-name-in-temporary-folder", behaviour)
         return recast("temporary-file", "temporary-file", behaviour)

@@ -12,7 +12,7 @@ from flake8_effects.inference.domain.atom import Atom
 from flake8_effects.inference.heuristics.excuses import excused, unexcused
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.symbols.scopes import FunctionScope, Scope
-from flake8_effects.results import Access, Behaviour, Housekeeping, Qualifier, qualified
+from flake8_effects.results import Access, Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
 from flake8_effects.syntax.queries import leaf_statements
@@ -38,8 +38,6 @@ class WholeCall:
     answer: set[Atom] = field(default_factory=set)
     states_read: set[str] = field(default_factory=set)  # by their last names
     given_input: set[str] = field(default_factory=set)  # files that the caller's input went into
-
-    files_read: set[str] = field(default_factory=set)
     memory: set[tuple[str, Access]] = field(default_factory=set)
     tended: dict[str, Housekeeping] = field(
         default_factory=dict
@@ -48,9 +46,7 @@ class WholeCall:
     def take_in(self, behaviours: Iterable[Behaviour]) -> None:
         for behaviour in behaviours:
             for kind, name, access, *_ in behaviour.targets:
-                if behaviour.qualifiers & Qualifier.FILE_CONTENTS:
-                    self.files_read.add(name)
-                elif kind == "memory" and name != "{}":
+                if kind == "memory" and name != "{}":
                     self.memory.add((name, access))
                     if behaviour.housekeeping:
                         self.tended.setdefault(name, behaviour.housekeeping)
@@ -73,10 +69,6 @@ class WholeCall:
             behaviour = self._by_its_neighbours(behaviour)
         rule = behaviour.rule
         names = [target.name for target in behaviour.targets if target.access != "read"]
-        if behaviour.qualifiers & Qualifier.OVERWRITES and not self.files_read.isdisjoint(names):
-            behaviour = qualified(
-                behaviour, Qualifier.ALTERS
-            )  # what it writes may differ each time
         if not rule:
             return behaviour
         if rule in ("counter", "tally") and any(

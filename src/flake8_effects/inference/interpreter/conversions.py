@@ -11,6 +11,7 @@ from flake8_effects.inference.domain.strings import Texts, any_of, text_of
 from flake8_effects.inference.lookup import annotations, hierarchy
 from flake8_effects.inference.objects import (
     attributes,
+    consuming,
     implicit_calls,
     mutation,
     records,
@@ -23,6 +24,7 @@ from flake8_effects.syntax import forms
 
 
 def items(frame: Frame, value: Value, at: int) -> Items:
+    consuming.walk_unknown(frame, value, at)
     runs = [_items(frame, atom, at) for atom in value if type(atom) is not k.Null]
     if len(runs) == 1:
         return runs[0]
@@ -38,6 +40,8 @@ def _items(frame: Frame, atom: Atom, at: int) -> Items:
         case k.Container():
             if is_used_up(atom):
                 _use_up(frame, atom, at)
+            else:
+                consuming.may_walk(frame, (atom,), at)
             return c.items_of(atom)
         case k.Text():
             return (repeat(v.any_text(atom.marks & m.DERIVED)),)

@@ -7,7 +7,7 @@ from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join
 from flake8_effects.inference.interpreter import dash_checks
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after
-from flake8_effects.inference.objects import implicit_calls
+from flake8_effects.inference.objects import consuming, implicit_calls
 from flake8_effects.inference.objects.comparison import (
     built_by_comparing,
     split_by_type,
@@ -112,6 +112,8 @@ def _comparison(frame: Frame, subject: Expression, operation: forms.Operation) -
     if not operator.startswith("is"):
         used = implicit_calls.SEARCHING if operator.endswith("in") else implicit_calls.COMPARING
         implicit_calls.may_run(frame, left + right, 0, used)
+    if operator.endswith("in"):
+        consuming.may_walk(frame, right, 0)
     if built := built_by_comparing(frame, left, operator, right):
         return Outcome(dict(frame.env), frame.env, join(built, v.ANY_BOOL))
     yes, no = split_by_value(frame, left, _NEGATED.get(operator, operator), right or v.ANYTHING)

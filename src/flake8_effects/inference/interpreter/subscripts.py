@@ -9,7 +9,13 @@ from flake8_effects.inference.domain.lattice import elements_of, join, join_all,
 from flake8_effects.inference.domain.strings import text
 from flake8_effects.inference.interpreter import conversions
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after, evaluates
-from flake8_effects.inference.objects import aliases, implicit_calls, mutation, unresolved
+from flake8_effects.inference.objects import (
+    aliases,
+    consuming,
+    implicit_calls,
+    mutation,
+    unresolved,
+)
 from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
@@ -55,7 +61,9 @@ def get_item(frame: Frame, owner: Value, index: Value, at: int) -> Value:
 
 def _item(frame: Frame, atom: Atom, index: Value, at: int) -> Value:
     if type(atom) is k.Mapping:
-        return v.present(c.look_up(atom, index))
+        found = c.look_up(atom, index)
+        consuming.after_a_look_up(frame, atom, found, at)
+        return v.present(found)
     if type(atom) is k.Sequence:
         return c.item_at(atom, index)
     if type(atom) is k.Text:

@@ -77,7 +77,7 @@ def _attribute_value(
             frame.note(BEHAVIOURS[name], label, at)
     if isinstance(attribute.value, str | int | float):
         return v.marked(v.constant(attribute.value), results.marks_named(attribute.marks, m.NONE))
-    marks = owner.marks & (m.INHERITED | m.READ_ONLY) if owner else m.SHARED
+    marks = m.of_parts(owner.marks) | owner.marks & m.READ_ONLY if owner else m.SHARED
     if type(owner) is k.LibraryObject and attribute.type.name == owner.type_name:
         marks &= ~m.TEMPORARY  # a temporary folder's parent is not temporary
     return results.of_attribute(frame, attribute, owner, marks, at)

@@ -13,11 +13,12 @@ from flake8_effects.inference.domain.lattice import elements_of, join, join_all
 from flake8_effects.inference.libraries import results
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import hierarchy
-from flake8_effects.inference.objects import aliases, calls, implicit_calls
+from flake8_effects.inference.objects import aliases, calls, consuming, implicit_calls
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 from flake8_effects.inference.solver.frame import Frame
 
 _FUNCTIONS = (k.Function, k.Wrapped, k.BoundMethod, k.LibraryMethod, k.Partial)
+_WALKING = frozenset({"any", "iterate", "mapping", "search"})
 _HARMLESS = frozenset({"pure", "read", "read-file"})
 
 
@@ -93,8 +94,13 @@ def hand_over(call: Invocation) -> None:
         return
     is_passed_on = entry.stores or (entry.passing and entry.passing[-1].name == "rest")
     uses = tuple("special" if is_passed_on and each == "any" else each for each in entry.uses)
+    walks = not _WALKING.isdisjoint(uses) and entry.options.get("intrinsic") != "next"
     for value in (*args.items, *args.keywords.values(), args.more):
         implicit_calls.may_run(frame, value, call.at, using(*uses))
+        if walks:
+            consuming.may_walk(frame, value, call.at)
+    if walks and "iterate" in uses and len(args.items) == 1:  # `max(a, b)` walks neither
+        consuming.walk_unknown(frame, args.items[0], call.at)
     if "any" in uses and "intrinsic" not in entry.options:
         implicit_calls.may_call(frame, other_functions(call), call.at)
 

@@ -51,6 +51,8 @@ def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
         )
     if test == "shared":
         return bool(atom.marks & m.OWNED) is operand
+    if test == "opened":
+        return bool(atom.marks & (m.OPENED | m.TEMPORARY) and not atom.marks & m.OWNED) is operand
     if test == "truthy":
         answer = False if is_absent else truth(frame, atom)
         return None if answer is None else answer is operand

@@ -30,7 +30,7 @@ from flake8_effects.syntax import forms
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _MOST_PATHS = 8
-_CHANGES_METADATA = re.compile(r"chmod|chown|utime|xattr|chflags|unlink|remove|rename")
+_BEYOND_THE_MODE = re.compile(r"chmod|chown|utime|xattr|chflags|unlink|remove|rename|truncate")
 
 
 def opening(call: Invocation) -> list[Behaviour]:
@@ -122,9 +122,9 @@ def variables(call: Invocation, access: Access) -> tuple[Target, ...]:
 
 
 def _was_counted(call: Invocation, target: Atom) -> bool:
-    """Content needs a handle that was opened to write; a file's mode or owner does not."""
+    """Opening stands for what is written, but not for a change of size, permissions or owner."""
     is_own_handle = target.marks & (m.OPENED | m.OWNED | m.TEMPORARY | m.SCRATCH) == m.OPENED
-    return is_own_handle and not _CHANGES_METADATA.search(call.label)
+    return is_own_handle and not _BEYOND_THE_MODE.search(call.label)
 
 
 def _choices_in(target: Atom) -> Qualifier:

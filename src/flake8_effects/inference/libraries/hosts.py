@@ -58,6 +58,8 @@ def _kept(call: Invocation) -> Texts:
 def at_url(behaviour: Behaviour, url: k.Text, verb: str) -> Behaviour:
     target = urls.host_target(url.text, access_of(behaviour), verb)
     behaviour = behaviour._replace(targets=(*behaviour.targets, target))
+    if url.marks & m.UNSURE:  # whoever changed it may have put the caller's word there
+        behaviour = qualified(behaviour, Qualifier.OPEN_HOST)
     if not url.marks & m.INPUT:
         return behaviour
     choice = urls.host_choice(url.text, quotes_input=True)

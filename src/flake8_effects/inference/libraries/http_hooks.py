@@ -3,6 +3,7 @@
 A client holds what it was made with, so that this counts wherever and whenever it was made.
 """
 
+from flake8_effects.catalog.behaviours import doubt
 from flake8_effects.catalog.words import word_list
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
@@ -12,11 +13,14 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.interpreter.conversions import elements
 from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.lookup.attachments import Attached
 from flake8_effects.inference.objects import attributes, calls
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 
 _HELPERS = ("auth", "transport", "mounts")
 _CALLBACKS = ("event_hooks", "middlewares")
+_CALLBACK_TABLES = ("hooks", "event_hooks")
+_ATTACHED_LATER = doubt("other code attaches a hook to such a client")
 # A request passes through these in turn, and a subclass may override any.
 _STAGES = ("request", "send", "handle_request", "handle_async_request")
 _FLOWS = ("auth_flow", "sync_auth_flow", "async_auth_flow")
@@ -65,6 +69,22 @@ def run(call: Invocation, verb: Value, request: k.LibraryObject) -> None:
             _run_method(
                 call, receiver, name, by_parts if name == "request" else Args(((request,),))
             )
+
+
+def doubt_later_ones(call: Invocation) -> None:
+    """Any code may attach more to a shared client. Clients of one type are not told apart."""
+    frame, client = call.frame, call.receiver
+    if type(client) is not k.LibraryObject or not client.marks & m.OWNED:
+        return
+    home = frame.scope.module
+    callbacks = frame.query(Attached(home, client.type_name, _CALLBACK_TABLES, ""), home)
+    helpers = frame.query(Attached(home, client.type_name, ("auth",), "mount"), home) or ()
+    followed = {each.scope for each in v.of_kind(client.held, k.Instance)}
+    if callbacks or any(
+        isinstance(each, k.Routine) or (type(each) is k.Instance and each.scope not in followed)
+        for each in helpers
+    ):
+        frame.note(_ATTACHED_LATER, call.label, call.at)
 
 
 def _run_method(call: Invocation, instance: k.Instance, name: str, args: Args) -> Value:

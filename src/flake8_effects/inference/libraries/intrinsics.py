@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from flake8_effects.catalog.behaviours import doubt
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -29,6 +30,7 @@ from flake8_effects.inference.libraries import (
 )
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import annotations
+from flake8_effects.inference.lookup.attachments import Overridden
 from flake8_effects.inference.objects import (
     attributes,
     calls,
@@ -43,6 +45,10 @@ from flake8_effects.syntax import forms
 # These keep an object or ask what it is, and run none of its methods unless they say so here.
 ONLY_HOLDING = frozenset(
     {*reflection.HANDLERS, *tool_sdks.HANDLERS, "cast", "enter-context", "len", "partial"}
+)
+_LOG_HANDLERS = tuple(
+    f"{kind}Handler"
+    for kind in ("", "Stream", "File", "Null", "Queue", "RotatingFile", "TimedRotatingFile")
 )
 
 
@@ -123,6 +129,15 @@ def _enter_context(call: Invocation) -> Value:
     return entered or v.ANYTHING
 
 
+def _log_record(call: Invocation) -> None:
+    """Which handlers a logger has is not followed, so any of the project's may get the record."""
+    frame, home = call.frame, call.frame.scope.module
+    if frame.solver.wants_effects:
+        query = Overridden(home, "logging.Handler", _LOG_HANDLERS, ("emit", "handle"))
+        if frame.query(query, home):
+            frame.note(doubt("the project has a handler of its own"), call.label, call.at)
+
+
 def _closing(call: Invocation) -> None:
     """`contextlib.closing`, whose `close` is counted at once."""
     name = "aclose" if call.name == "aclosing" else "close"
@@ -153,6 +168,7 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "field": _field,
     "http-client": lambda call: http_hooks.with_options(call, results.of_call(call)),
     "join-url": http.joined_url,
+    "log-record": _log_record,
     "partial": _partial,
     "property": _descriptor("property"),
     "read-only": statements.make_read_only,

@@ -27,7 +27,8 @@ def _collection(kind: k.SequenceKind) -> Callable[[Invocation], Value]:
         given = call.args.get(0, "iterable")
         if kind == "iterator" and len(call.args.items) == 2:  # iter(function, sentinel)
             return c.many(kind, calls.call(call.frame, given, Args(), call.at))
-        return c.sequence(kind, items(call.frame, given, call.at) if given else (), call.site)
+        made = c.sequence(kind, items(call.frame, given, call.at) if given else (), call.site)
+        return v.marked(made, m.only_if(v.given(call.args.get(1, "maxlen")), m.EVICTS))
 
     return build
 
@@ -50,7 +51,7 @@ def _dict(call: Invocation) -> Value:
 
 def _default_dict(call: Invocation) -> Value:
     made = calls.call_if_given(call.frame, call.args.get(0), Args(), call.at)
-    atom = c.mapping({}, v.ANYTHING, made or v.ANYTHING, call.site)
+    atom = c.mapping({}, v.ANYTHING, made or v.ANYTHING, call.site, m.FILLS)
     return (container_methods.updated_by(call.frame, atom, call.args.rest(1), call.at),)
 
 

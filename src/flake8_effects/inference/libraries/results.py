@@ -63,6 +63,10 @@ def of_call(call: Invocation) -> Value:
             atom if v.is_stateless(atom) else atom.with_marks(marks_named(entry.marks, atom.marks))
             for atom in value
         )
+    if "lazy" in entry.marks:
+        value = v.marked(value, m.ONE_SHOT)
+    if "borrows" in entry.marks and v.marks_within(call.args.everything()) & m.OWNED:
+        value = v.marked(value, m.MAY_BORROW)
     if entry.text:
         value = with_text(call, value, entry.text, entry.marks)
     elif kept := call.given("keeps"):

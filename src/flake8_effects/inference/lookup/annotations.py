@@ -204,6 +204,8 @@ def instance_of(frame: Frame, cls: Atom, *held: Value) -> Value:
         return any_container("iterator", *held[:1])
     if package == "builtins" and short in CONTAINERS:
         return any_container(short, *held)
+    if name == "collections.defaultdict":
+        return v.marked(any_container("dict", *held), m.FILLS)
     if name == "collections.Counter":
         return any_container("dict", held[0] if held else v.ANYTHING, v.ANY_NUMBER)
     if catalog.is_owner(name) and name not in ("builtins.object", "builtins.type"):

@@ -72,5 +72,5 @@ def _anything_of_its_kind(value: Value) -> Value:
     """Run-time names come with run-time data. An object that is set so is only in doubt."""
     scalars = v.of_kind(value, k.Scalar)
     if scalars == value:
-        return join(generalise(value), v.unknown(m.NONE))
+        return v.marked(join(generalise(value), v.ANYTHING), m.UNSURE)
     return unsure(value)

@@ -1,5 +1,6 @@
 """Changes to the call's own objects: no effect, but a new value for whatever may hold them."""
 
+from flake8_effects.catalog.behaviours import doubt
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -12,7 +13,9 @@ from flake8_effects.inference.solver.nodes import Node
 from flake8_effects.inference.symbols.scopes import FunctionScope, Sites
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
-from flake8_effects.syntax.queries import is_name, root_name
+from flake8_effects.syntax.queries import describe, is_name, root_name
+
+_CHANGED_AFTERWARDS = doubt("changed after it was put in shared state")
 
 
 def replace(frame: Frame, before: Value, after: list[Atom], form: Expression | None) -> None:
@@ -23,6 +26,8 @@ def replace(frame: Frame, before: Value, after: list[Atom], form: Expression | N
     is_entry = type(form) is forms.Subscript and type(form.owner) is forms.Name
     outer = frame.env.get(root_name(form) or "", ()) if form and is_entry else ()
     for old, new in zip(before, after, strict=True):
+        if new is not old and new.marks & m.PUBLISHED and new.inner & m.INPUT:
+            frame.note(_CHANGED_AFTERWARDS, describe(form) if form else "an object", frame.at)
         # What is no news here may be news to an alias, which knew the object more exactly.
         if new is not old or (new.sites and not new.marks & m.OWNED):
             spread(frame, new, skip=name if root is form else "")
@@ -51,6 +56,16 @@ def replace(frame: Frame, before: Value, after: list[Atom], form: Expression | N
         and holder.field(form.name) == before
     ):
         frame.bind(name, (holder.with_field(form.name, normalise(after)),))
+
+
+def publish(frame: Frame, value: Value) -> None:
+    """A store is judged by what it stores, so the caller's input must not get in afterwards."""
+    for atom in value:
+        if atom.reach and not atom.marks & (m.OWNED | m.PUBLISHED):
+            if atom.sites and (c.is_mutable(atom) or type(atom) is k.Instance):
+                spread(frame, atom.with_marks(atom.marks | m.PUBLISHED))
+            for part in atom.parts:
+                publish(frame, part)
 
 
 def spread(frame: Frame, new: Atom, skip: str = "") -> None:

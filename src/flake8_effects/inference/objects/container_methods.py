@@ -17,6 +17,7 @@ from flake8_effects.inference.domain.lattice import (
 from flake8_effects.inference.objects import (
     aliases,
     calls,
+    consuming,
     implicit_calls,
     mutation,
     string_methods,
@@ -223,6 +224,7 @@ def _on_mapping(
 
 def updated_by(frame: Frame, atom: k.Mapping, args: Args, at: int) -> k.Mapping:
     """A mapping after `update(...)`, which is also how `dict(...)` fills one."""
+    consuming.may_walk(frame, args.get(0), at)
     from_pairs = frame.solver.interpreter.from_pairs
     sources = [
         from_pairs(frame, c.items_of(each), at) if type(each) is k.Sequence else each

@@ -10,7 +10,7 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.strings import text_of
 from flake8_effects.inference.heuristics import lazy_init
-from flake8_effects.inference.objects import function_attributes, state_names
+from flake8_effects.inference.objects import aliases, function_attributes, state_names
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.facts import MemoryChange
 from flake8_effects.inference.solver.frame import Frame
@@ -73,7 +73,7 @@ def note_change(
     name = last_name(target)
     place = _PLACES.get(type(target), "variable")
     is_unset = name in frame.circumstances.unset
-    if how not in _ADDING and not is_unset:
+    if (how not in _ADDING and not is_unset) or marks & m.EVICTS:
         qualifiers |= Qualifier.ALTERS
     added = given.get(len(given.items) - 1) if given and stores_an_operand and given.items else ()
     change = MemoryChange(
@@ -101,6 +101,8 @@ def note_change(
         (Effect.WRITE,), SideEffectClass.MUTATES_LOCAL, qualifiers, targets=targets or (touched,)
     )
     frame.note(behaviour, label, at, change)
+    if value and marks & m.SHARED:
+        aliases.publish(frame, value)
 
 
 def note_addition(frame: Frame, target: Expression, addition: Atom) -> None:
