@@ -15,7 +15,7 @@ from flake8_effects.inference.solver.facts import (
     MemoryChange,
     TemporaryChange,
 )
-from flake8_effects.inference.solver.nodes import CallKey, Node
+from flake8_effects.inference.solver.nodes import CallKey, Node, callees
 from flake8_effects.inference.symbols.dataflow import variables_in
 from flake8_effects.inference.symbols.scopes import ClassScope, Scope
 from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier
@@ -120,8 +120,8 @@ def _adds(scope: Scope) -> bool:
 def within(node: Node, excuses: Excuses, circumstances: Circumstances) -> Excuses:
     unset = circumstances.unset
     if unset and not excuses.filling:
-        near = [node, *(edge.node for edge in node.edges)]
-        near += [edge.node for each in near[1:] for edge in each.edges]
+        called = set(callees(node))
+        near = called.union([node], *map(callees, called))
         assigned = (memory_rules.filled_by(f) for each in near for f in each.facts if f.change)
         excuses = excuses._replace(filling=frozenset(unset).intersection(assigned))
     if lazy_init.PATH in unset:

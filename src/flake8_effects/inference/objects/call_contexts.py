@@ -13,6 +13,7 @@ from flake8_effects.inference.domain.lattice import normalise
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.widening import generalise, sort_key
 from flake8_effects.inference.lookup import annotations, names
+from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.modes import Precision
 from flake8_effects.inference.solver.nodes import CallKey
@@ -92,6 +93,7 @@ def _general(frame: Frame, scope: FunctionScope, index: int, value: Value, depth
     return _generalised(value, depth)
 
 
+@memoised
 def _generalised(value: Value, depth: int) -> Value:
     if depth:
         return normalise(a.remade(a.parts, a.marks & ~m.RANDOM) for a in generalise(value, depth))

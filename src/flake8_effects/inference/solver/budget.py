@@ -39,11 +39,13 @@ class Budget:
         self.dependencies = Account(OverAllowance)  # see `allowance`
         self.accounts = (self.running, self.looking_up, self.dependencies)
         self.charged: set[Node] | None = None  # to the allowance of the call that is under way
+        self.paid: set[Node] = set()  # those over recursion, that the current root has paid for
         self._counted: set[Node] = set()
 
     def start(self, limit: int) -> None:
         self.running.limit = self.running.left = limit
         self.looking_up.left = self.dependencies.left = STEP_LIMIT
+        self.paid.clear()
 
     def charge(self, node: Node) -> None:
         """A dependency's node that is reused costs the same, or each call would get further."""
@@ -52,6 +54,17 @@ class Budget:
             for each in nodes_under(node, lambda n: filterfalse(charged.__contains__, inside(n))):
                 charged.add(each)
                 self.dependencies.left -= each.cost
+
+    def charge_recursion(self, node: Node) -> None:
+        """`covers` would count a reused node in the end. A root in a tangle can stop sooner."""
+
+        def is_owed(each: Node) -> bool:
+            return each.has_recursion and each.account is self.running and each not in self.paid
+
+        if is_owed(node):
+            owed = nodes_under(node, lambda each: filter(is_owed, each.uses))
+            self.paid.update(owed)
+            self.running.left -= sum(each.cost for each in owed)
 
     def covers(self, root: Node) -> bool:
         """Roots share most of their nodes, so they are counted together while that is enough."""

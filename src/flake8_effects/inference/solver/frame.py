@@ -116,7 +116,7 @@ class Frame:
 
     def query(self, key: Query[_Answer], scope: Scope) -> _Answer | None:
         """None while it is being worked out."""
-        node = self.solver.look_ups.solve(self.node, key, scope)
+        node = self.looked_up(key, scope)
         return cast("_Answer", node.answer) if node.done else None
 
     def value_of(self, node: Node) -> Value:
