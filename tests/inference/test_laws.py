@@ -9,7 +9,7 @@ from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
-from flake8_effects.inference.domain.lattice import join, normalise, repeat
+from flake8_effects.inference.domain.lattice import join, join_all, normalise, repeat
 from flake8_effects.inference.domain.order import covers
 from flake8_effects.inference.domain.widening import generalise, widen
 from flake8_effects.inference.symbols.scopes import ModuleScope
@@ -65,6 +65,14 @@ def test_the_order_tells_values_apart():
     assert covers(c.many("list", read), c.sequence("list", [read, read]))
     assert not covers(c.sequence("list", [read, read]), c.many("list", read))
     assert not covers((c.mapping({"a": read}),), (c.mapping({}),))
+
+
+def test_a_long_join_keeps_every_key_and_site():
+    rows = [c.mapping({n: v.constant("r")}, sites=MODULE.site(n)) for n in range(1, 500)]
+    (joined,) = join_all((row,) for row in rows)
+    assert joined.keys == tuple(range(1, 500))
+    assert joined.sites == frozenset().union(*(row.sites for row in rows))
+    assert covers((joined,), tuple(rows))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

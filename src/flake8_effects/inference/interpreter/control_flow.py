@@ -26,14 +26,16 @@ def run_knowing(frame: Frame, block: Block, unset: tuple[str, ...]) -> bool:
 
 @runs(forms.If)
 def _if(frame: Frame, form: forms.If) -> bool:
+    branches = narrowing.not_ruled_out(frame.env, form)
+    if not branches:
+        return not form.orelse or run_knowing(frame, form.orelse, ())
     if memo := lazy_init.memo_checked_by(frame, form):
         # A hit gives what the rest of the function would, and not what it gave for other keys.
         frame.circumstances = frame.circumstances.lacking((memo,))
         return True
     ends: list[Env] = []
     unset: tuple[str, ...] = ()
-    returns_early = True
-    for branch in form.branches:
+    for branch in branches:
         test, body = branch.test, branch.body
         holds, fails, _ = narrowing.test(frame, test)
         if holds is not None:
@@ -44,10 +46,9 @@ def _if(frame: Frame, form: forms.If) -> bool:
             return continue_from(frame, ends)
         frame.env = fails
         unset = lazy_init.unset_state(frame.scope, test, False)
-        returns_early = returns_early and lazy_init.may_return(branch)
     if form.orelse and not run_knowing(frame, form.orelse, unset):
         return continue_from(frame, ends)
-    if unset and returns_early:
+    if unset and all(map(lazy_init.may_return, form.branches)):
         frame.circumstances = frame.circumstances.lacking(unset)
     return continue_from(frame, [frame.env, *ends])
 

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.heuristics.simplify import literal
 from flake8_effects.inference.interpreter import dash_checks
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after
+from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.objects import consuming, implicit_calls
 from flake8_effects.inference.objects.comparison import (
     built_by_comparing,
@@ -16,7 +19,7 @@ from flake8_effects.inference.objects.comparison import (
 )
 from flake8_effects.inference.solver.frame import Env, Frame, join_envs
 from flake8_effects.syntax import forms
-from flake8_effects.syntax.forms import Expression
+from flake8_effects.syntax.forms import Constant, Expression
 from flake8_effects.syntax.queries import is_name
 
 _NEGATED = {"!=": "==", "is not": "is", "not in": "in"}
@@ -56,6 +59,35 @@ def test(frame: Frame, form: Expression) -> Outcome:
     holds, fails, _ = _split(frame, _variable(form), yes, no)
     dash_checks.after_test(frame, form, holds, fails)
     return Outcome(holds, fails, value)
+
+
+def not_ruled_out(env: Env, form: forms.If) -> list[forms.Branch]:
+    """Without the first branches, where they are for other words than the one in a variable.
+
+    A dispatcher is run once for each tool, so trying each of its tests in turn is quadratic.
+    """
+    variable, places, count = _words_tested(form)
+    value = env.get(variable, ())
+    if len(value) == 1 and type(word := value[0]) is k.Text and v.is_constant(word):
+        return form.branches[places.get(word.literal, count) :]
+    return form.branches
+
+
+@memoised
+def _words_tested(form: forms.If) -> tuple[str, dict[Constant, int], int]:
+    """Of the first tests that read `variable == "word"`: each word's place, and their number."""
+    variable, places, count = "", dict[Constant, int](), 0
+    for branch in form.branches:
+        match branch.test:
+            case forms.Compare(
+                first=forms.Name(id=name),
+                rest=[forms.Operation(operator="==", operand=forms.Const(value=str(word)))],
+            ) if variable in ("", name) and v.only_text(literal(word)) == word:
+                places.setdefault(word, count)
+                variable, count = name, count + 1
+            case _:
+                break
+    return variable, places, count
 
 
 def _is_type_test(call: forms.Call) -> bool:
