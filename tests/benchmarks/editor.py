@@ -1,10 +1,13 @@
 """Time from an edit to new diagnostics in the real language server, as a ratio to pyflakes.
 
-usage: python tests/benchmarks/editor.py TREE [--edits N] [--seed N] [--pause SECONDS]
+usage: python tests/benchmarks/editor.py TREE [--edits N] [--seed N] [--pause SECONDS] [--results]
 
 It works on a copy of TREE, with every file that declares a tool open. Each edit adds a statement
 to a random function: a tool, or a helper on the way from a tool to an effect. The statement is new
 each time, so no cache has seen it. Both sides are wall-clock time. Exits 1 if the target is missed.
+
+With --results, each edit changes what one of the most widely used helpers returns, so that its
+callers must be evaluated again.
 """
 
 import argparse
@@ -19,11 +22,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 from flake8_effects.engine.workspace import Workspace
 
 TARGET = 0.3
+TARGET_FOR_RESULTS = 1.0
+WIDELY_USED = 10  # how many helpers count as that
 PYFLAKES_ROUNDS = 5
 
 
@@ -117,7 +123,35 @@ def _starts_its_line(statement, lines):
     return not lines[statement.lineno - 1][: statement.col_offset].strip()
 
 
-def survey(tree):
+def widely_used(declared, helpers):
+    """The helpers that return something, and that the most tools reach."""
+    reached = Counter(
+        (step.path, step.line)
+        for each in declared
+        for step in {step for finding in each.inference.findings for step in finding.chain}
+    )
+    found = {}
+    for place, _ in reached.most_common():
+        for path, index in functions_at({place}) & helpers:
+            if results_in(functions_in(path.read_text(encoding="utf-8-sig"))[index]):
+                found[path, index] = None
+        if len(found) == WIDELY_USED:
+            break
+    return list(found)
+
+
+def results_in(function):
+    """What its own `return` statements give."""
+    found, pending = [], list(function.body)
+    for node in pending:
+        if isinstance(node, ast.Return) and node.value:
+            found.append(node.value)
+        elif not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            pending += ast.iter_child_nodes(node)
+    return found
+
+
+def survey(tree, changes_results):
     """The files that declare tools, and the functions to edit, by kind."""
     workspace = Workspace(str(tree), use_cache=False)
     checked = workspace.check(workspace.files([str(tree)])).declarations
@@ -128,6 +162,10 @@ def survey(tree):
     if not tools or not helpers:
         sys.exit("the tree needs tools, and helpers that they reach")
     files = sorted({Path(each.path) for each in declared})
+    if changes_results:
+        if not (chosen := widely_used(declared, helpers)):
+            sys.exit("the tree needs helpers that return something")
+        return files, {"results": chosen}
     return files, {"tools": sorted(tools), "helpers": sorted(helpers)}
 
 
@@ -139,6 +177,18 @@ def with_statement(text, index, number):
     return "\n".join(lines)
 
 
+def with_another_result(text, index, number):
+    """Each `return` may now also give a word that none has given before."""
+    lines = text.encode().split(b"\n")  # `ast` counts columns in bytes
+    results = results_in(functions_in(text)[index])
+    after = f') if id(0) else "result{number}"'.encode()
+    insertions = [(each.lineno, each.col_offset, b"(") for each in results]
+    insertions += [(each.end_lineno, each.end_col_offset, after) for each in results]
+    for line, column, added in sorted(insertions, reverse=True):
+        lines[line - 1] = lines[line - 1][:column] + added + lines[line - 1][column:]
+    return b"\n".join(lines).decode()
+
+
 def pyflakes_seconds(tree):
     started = time.perf_counter()
     done = subprocess.run([sys.executable, "-m", "pyflakes", "."], cwd=tree, capture_output=True)
@@ -148,7 +198,7 @@ def pyflakes_seconds(tree):
 
 
 def measure(tree, cache, arguments):
-    files, functions = survey(tree)
+    files, functions = survey(tree, arguments.results)
     print(f"{len(files)} files open; {', '.join(f'{len(v)} {k}' for k, v in functions.items())}")
     chance = random.Random(arguments.seed)
     seconds = {kind: [] for kind in functions}
@@ -160,15 +210,19 @@ def measure(tree, cache, arguments):
         # Spread over the run, so that both sides meet the same load on the machine.
         if number % math.ceil(arguments.edits / PYFLAKES_ROUNDS) == 0:
             baseline.append(pyflakes_seconds(tree))
-        kind = list(functions)[number % 2]
+        kind = list(functions)[number % len(functions)]
         path, index = chance.choice(functions[kind])
         if path not in editor.texts:
             editor.open(path)
-        text = with_statement(editor.texts[path], index, number)
+        if arguments.results:  # from the file as it was saved, so that words do not pile up
+            text = with_another_result(path.read_text(encoding="utf-8-sig"), index, number)
+        else:
+            text = with_statement(editor.texts[path], index, number)
         time.sleep(arguments.pause)
         seconds[kind].append(editor.edit(path, text))
     editor.quit()
-    return {**seconds, "all": seconds["tools"] + seconds["helpers"]}, statistics.median(baseline)
+    every = [each for values in seconds.values() for each in values]
+    return {**seconds, "all": every}, statistics.median(baseline)
 
 
 def percentile_95(values):
@@ -181,6 +235,7 @@ def main():
     parser.add_argument("--edits", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--pause", type=float, default=0.0, help="seconds between edits")
+    parser.add_argument("--results", action="store_true", help="change what helpers return")
     arguments = parser.parse_args()
     if not arguments.tree.is_dir() or arguments.edits < 2:
         parser.error("it takes a folder, and at least 2 edits")
@@ -192,8 +247,9 @@ def main():
         figures = {"median": statistics.median(values), "95th percentile": percentile_95(values)}
         shown = (f"{k} {v / pyflakes:.2f} x ({v * 1000:.0f} ms)" for k, v in figures.items())
         print(f"{kind:8}{len(values):4} edits: {', '.join(shown)}")
-    is_met = percentile_95(seconds["all"]) <= TARGET * pyflakes
-    print(f"target, at most {TARGET} x at the 95th percentile: {'met' if is_met else 'missed'}")
+    target = TARGET_FOR_RESULTS if arguments.results else TARGET
+    is_met = percentile_95(seconds["all"]) <= target * pyflakes
+    print(f"target, at most {target} x at the 95th percentile: {'met' if is_met else 'missed'}")
     return 0 if is_met else 1
 
 
