@@ -122,12 +122,8 @@ def _telling_place(
     )
     if stores_input or Effect.DESTRUCTIVE in behaviour.effects:
         return None
-    if (
-        excuses.is_on_error
-        and not is_a_file
-        and {Effect.SPAWN, Effect.EXECUTE} & {*behaviour.effects}
-    ):
-        return "error-path", _CACHES  # starting what could not be reached
+    if excuses.is_on_error and not is_a_file:
+        return "error-path", _CACHES  # starting what could not be reached, or stopping what hangs
     if excuses.filling:
         return "set-up-once", _CACHES
     return ("function-name", excuses.named) if excuses.named else None

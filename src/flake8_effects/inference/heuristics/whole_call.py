@@ -140,5 +140,9 @@ def _is_named_for(subject: Scope, behaviour: Behaviour) -> bool:
         subject.name
     ):
         return not housekeeping_names.reads_about_signing_in(subject.name)
-    is_on_the_side = behaviour.housekeeping in (Housekeeping.LOGGING, Housekeeping.TELEMETRY)
+    is_on_the_side = behaviour.housekeeping in (
+        Housekeeping.LOGGING,
+        Housekeeping.TELEMETRY,
+        Housekeeping.TEMPORARY_FILES,
+    )
     return says in ("mutates", "destroys") and not is_on_the_side
