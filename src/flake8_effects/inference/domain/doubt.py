@@ -15,6 +15,17 @@ def unsure(value: Value) -> Value:
     return join_all(map(_unsure, value))
 
 
+def unsure_containers(value: Value) -> Value:
+    """What cannot be changed in place stays as it is."""
+    return join_all(map(_unsure_container, value))
+
+
+def _unsure_container(atom: Atom) -> Value:
+    if isinstance(atom, k.Run):
+        return (atom.with_parts(tuple(map(unsure_containers, atom.parts))),)
+    return _unsure(atom) if isinstance(atom, k.Container) else (atom,)
+
+
 def _unsure(atom: Atom) -> Value:
     match atom:
         case k.Bool() | k.Number():

@@ -41,7 +41,9 @@ def widen(before: Value, after: Value) -> Value:
     before, after = normalise(before), normalise(after)
     grown = [_widen_atom(before, atom) for atom in after]
     replaced = {
-        group_of(atom) for atom in grown if _is_list(atom) or _has_slots(atom) or _is_method(atom)
+        group_of(atom)
+        for atom in grown
+        if _is_list(atom) or _has_slots(atom) or _holds_own_objects(atom)
     }
     kept = [atom for atom in before if group_of(atom) not in replaced]
     return normalise(kept + grown)
@@ -59,7 +61,7 @@ def _widen_atom(before: Value, atom: Atom) -> Atom:
                 return common_text([old, atom]) if start else atom
         if _has_slots(atom) and group_of(old) == group_of(atom):
             return _widen_slots(old, atom)
-        if _is_method(atom) and group_of(old) == group_of(atom):
+        if _holds_own_objects(atom) and group_of(old) == group_of(atom):
             return atom.with_parts(tuple(map(widen, old.parts, atom.parts)))
         if _is_list(atom) and group_of(old) == group_of(atom):
             items = _widen_items(old.parts, atom.parts)
@@ -71,9 +73,9 @@ def _is_list(atom: Atom) -> bool:
     return type(atom) is k.Sequence and atom.kind != "tuple"
 
 
-def _is_method(atom: Atom) -> bool:
-    """It grows with the container that it is bound to."""
-    return type(atom) is k.LibraryMethod
+def _holds_own_objects(atom: Atom) -> bool:
+    """It grows with the containers that it is bound to, or closes over."""
+    return isinstance(atom, k.LibraryMethod | k.BoundMethod | k.Function) and bool(atom.reach)
 
 
 def _has_slots(atom: Atom) -> bool:

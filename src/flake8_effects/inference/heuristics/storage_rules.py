@@ -115,11 +115,8 @@ def _telling_shape(
 def _telling_place(
     behaviour: Behaviour, change: FileChange | None, excuses: Excuses, is_a_file: bool
 ) -> Ruling:
-    stores_input = (
-        change.stores_input
-        if change and is_a_file
-        else behaviour.qualifiers & Qualifier.CHOSEN_TARGET
-    )
+    is_chosen = not is_a_file and behaviour.qualifiers & Qualifier.CHOSEN_TARGET
+    stores_input = is_chosen or (change and change.stores_input)
     if stores_input or Effect.DESTRUCTIVE in behaviour.effects:
         return None
     if excuses.is_on_error and not is_a_file:

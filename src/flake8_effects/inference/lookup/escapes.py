@@ -29,6 +29,7 @@ _MOST_SCOPES = 60
 _CHANGING = GROWERS | {"__setitem__", "__delitem__", "move_to_end", "rotate"}
 _KEEPING = frozenset({"append", "appendleft", "add", "insert", "setdefault"})
 _READING_PARTS = frozenset({"get", "pop", "setdefault", "values", "items", "copy", "popitem"})
+_OPENING = ("setattr", "vars", "partial")
 _PASSING_ON = (forms.Boolean, forms.Await, forms.Conditional, forms.Walrus)
 _HIDING = (forms.Display, forms.Entry, forms.Yield, forms.Comprehension, forms.Lambda)
 
@@ -66,6 +67,7 @@ class Escapes:
     def __init__(self, frame: Frame, container: Value) -> None:
         self.writes: list[Write] = []
         self.is_lost = False  # it went where it could not be followed
+        self.has_lost_parts = False  # a container within it did
         self._frame = frame
         self._whole = tuple(filter(_can_change, container))
         self._seen: set[tuple[Form, Value]] = set()
@@ -134,7 +136,7 @@ class Escapes:
             case forms.Attribute():
                 self._follow_attribute(around, outer.name, value, is_own_name)
             case forms.Call() if type(use.form) is forms.Star or type(use.form) is forms.Keyword:
-                self.is_lost = True  # its parts are spread over the parameters
+                self._lose(value)  # its parts are spread over the parameters
             case forms.Call() | forms.Keyword(name=str()):
                 self._follow_argument(use, value)
             case forms.Assign() if outer.value is use.form:
@@ -159,13 +161,19 @@ class Escapes:
                     around.around if isinstance(outer, forms.Operation | forms.Entry) else around
                 )
                 self._follow(holder or around, _holding_parts(value))
-                self.is_lost |= isinstance(outer, forms.Keyword) and bool(_part(value, None))
+                if isinstance(outer, forms.Keyword) and bool(_part(value, None)):
+                    self._lose(value)
             case _ if isinstance(outer, _PASSING_ON):
                 if type(outer) is forms.Walrus:
                     self._follow_target(use, forms.Name(outer.id), value)
                 self._follow(around, value)
             case _:
-                self.is_lost |= isinstance(outer, (*_HIDING, forms.Return))
+                if isinstance(outer, (*_HIDING, forms.Return)):
+                    self._lose(value)
+
+    def _lose(self, value: Value) -> None:
+        self.has_lost_parts = True
+        self.is_lost |= any(atom in self._whole for atom in value)
 
     def _is_a_target(self, use: Occurrence) -> bool:
         statement = _statement_of(use)
@@ -192,7 +200,8 @@ class Escapes:
         if self._is_a_target(use):
             self._note_store(use, value, forms.Const(name))
         elif use.around is None or type(call) is not forms.Call or call.callee is not use.form:
-            self.is_lost |= name in _CHANGING or name == "__dict__"
+            if name in _CHANGING or name == "__dict__":
+                self._lose(value)
             self._follow(use, _part(value, forms.Const(name)))
         else:
             if name in GROWERS and not is_own_name:
@@ -201,7 +210,8 @@ class Escapes:
                 )
                 change = next(changes_in(forms.Expr(0, named)))
                 self._note(use, value, change.how, change.operands)
-            self.is_lost |= name in _CHANGING and name not in GROWERS
+            if name in _CHANGING and name not in GROWERS:
+                self._lose(value)
             if name in ("get", "pop", "setdefault") and call.arguments:
                 self._follow(use.around, _part(value, call.arguments[0]))
             elif name in _READING_PARTS:
@@ -221,7 +231,7 @@ class Escapes:
                 scope, target.name if type(target) is forms.Attribute else target.id, value
             )
         elif type(target) is not forms.Name:
-            self.is_lost = True
+            self._lose(value)
         elif isinstance(scope, FunctionScope) and target.id not in scope.form.globals:
             home = scope.holder(target.id) if target.id in scope.form.nonlocals else scope
             self._follow_variable(home or scope, target.id, value)
@@ -240,14 +250,15 @@ class Escapes:
         if any(name.endswith("property") for name in scope.decorator_names):
             self._follow_member(scope, scope.name, value)
             return
-        self.is_lost |= scope.name.startswith("__")
+        if scope.name.startswith("__"):
+            self._lose(value)
         paths = files_that(self._frame, "uses", scope.name, scope)
         for use in self.uses_in("uses", scope.name, paths):
             call = use.outer()
             if use.around and type(call) is forms.Call and call.callee is use.form:
                 self._follow(use.around, value)
             elif type(use.form) is forms.Name and not _is_a_local(use.scope, scope):
-                self.is_lost = True
+                self._lose(value)
 
     def _follow_argument(self, use: Occurrence, value: Value) -> None:
         keyword = use.outer()
@@ -263,7 +274,7 @@ class Escapes:
         assert place is not None
         for callee in v.not_none(self._evaluate(use, call.form.callee)):
             if not self._follow_into(call, callee, place, value):
-                self.is_lost = True
+                self._lose(value)
 
     def _follow_into(self, call: Occurrence, callee: Atom, place: int | str, value: Value) -> bool:
         """Whether what the callee does with it is known."""
@@ -305,13 +316,14 @@ class Escapes:
             return name not in _KEEPING
         entries = catalog.calls(owner, name)
         for entry in entries:
+            passes_on = entry.passing and entry.passing[-1].name == "rest"
             if (
                 entry.changes
                 or entry.stores
-                or entry.calls
-                or entry.options.get("intrinsic") in ("setattr", "vars")
+                or passes_on
+                or entry.options.get("intrinsic") in _OPENING
             ):
-                return entry.does != ("pure",) and not entry.changes and not entry.passing
+                return False
             if entry.returns.name == "arg" or "view" in entry.marks:
                 self._follow(call, value)
             elif "intrinsic" in entry.options and name != "deepcopy":

@@ -5,8 +5,8 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
-from flake8_effects.inference.domain.doubt import unsure
-from flake8_effects.inference.domain.lattice import join_all
+from flake8_effects.inference.domain.doubt import unsure_containers
+from flake8_effects.inference.domain.lattice import normalise
 from flake8_effects.inference.domain.origins import State, kept_in
 from flake8_effects.inference.lookup import annotations, reflective, settling
 from flake8_effects.inference.lookup.changing_state import changed_by, note_read
@@ -87,9 +87,16 @@ def after_escapes(
 ) -> Value:
     seen += escapes.writes
     value = settling.settle(frame, name, value, escapes.writes)
-    if not escapes.is_lost:
+    if escapes.is_lost:
+        return unsure_containers(value)
+    if not escapes.has_lost_parts:
         return value
-    return join_all(unsure((atom,)) if isinstance(atom, k.Container) else (atom,) for atom in value)
+    return normalise(
+        atom.with_parts(tuple(map(unsure_containers, atom.parts)))
+        if isinstance(atom, k.Container)
+        else atom
+        for atom in value
+    )
 
 
 def _is_bound_by(module: ModuleScope, name: str, kind: type[forms.Statement]) -> bool:
