@@ -76,6 +76,33 @@ class Spool:
     def append(self, line):
         open("f", "w")
 
+class Stack(list):
+    def append(self, item):
+        list.append(self, item)
+    def clear(self):
+        list.clear(self)
+        super().append("w")
+
+class Lenient(dict):
+    def __missing__(self, key):
+        return "w"
+    def clear(self):
+        dict.clear(self)
+        self["a"] = "w"
+
+class Flipped(str):
+    def strip(self, characters):
+        return "w"
+
+class Guard:
+    def __init__(self, items):
+        self.items = items
+    def __enter__(self):
+        return self.items
+    def __exit__(self, kind, error, trace):
+        self.items.append("w")
+        return kind is not None
+
 def same(value):
     return value
 def first(value, other):
@@ -104,6 +131,33 @@ def last(items, other=None):
 def each(items):
     for item in items[:4]:
         yield item
+def filling(items, item):
+    yield items[-1]
+    items.append(item)
+    yield items[-1]
+def growing(item):
+    items = ["r"]
+    yield items
+    items.append(item)
+def relaying(items, item):
+    yield from filling(items, item)
+def echoing():
+    yield (yield "r")
+def sent(mode):
+    echo = echoing()
+    next(echo)
+    return echo.send(mode)
+@contextlib.contextmanager
+def collecting(item):
+    items = ["r"]
+    yield items
+    items.append(item)
+@contextlib.contextmanager
+def forgiving(items):
+    try:
+        yield items
+    except LookupError:
+        items.append("w")
 def apply(function, *args, **options):
     return function(*args, **options)
 @contextlib.contextmanager
@@ -155,9 +209,10 @@ START = {
     "f": "reads",
     "s": "[]",
     "t": "{}",
+    "i": 'iter("rw")',
 }
 # A function uses few types, so that its statements bear on each other.
-FAMILIES = "m ml l ld lg dk md b mb lb fm fl fb s t ln dn gk sl nb g d j jl jb mn"
+FAMILIES = "m ml l ld lg dk md b mb lb fm fl fb s t ln dn gk sl nb g d j jl jb mn il im i"
 VARIABLE = re.compile(rf"\b([{''.join(START)}])[12]\b")
 
 # `<l>` is a variable, and `<List>` one of that rule's lines. The first two lines end a derivation.
@@ -215,6 +270,10 @@ GRAMMAR = {
         Pair(<Mode>, <Mode>).right
         next(iter(<List>), "w")
         functools.reduce(first, <List>, "r")
+        sent(<Mode>)
+        Flipped(<Mode>)
+        next(<i>, "w")
+        next(<i>, "r")
     """,
     "Key": """
         "a"
@@ -249,6 +308,21 @@ GRAMMAR = {
         <g>.setdefault(<Key>, ["r"])
         <g>.get(<Key>, <l>)
         <j>.modes
+        Stack(<List>)
+        list(growing(<Mode>))[0]
+        list(<Iterator>)
+    """,
+    "Iterator": """
+        <i>
+        iter("rw")
+        each(<List>)
+        filling(<l>, <Mode>)
+        relaying(<l>, <Mode>)
+        (<m> for _ in "ab")
+        (<l>[-1] for _ in "ab")
+        map(same, <l>[:3])
+        map(lambda _: <m>, "ab")
+        iter(<l>[:3])
     """,
     "Dict": """
         <d>
@@ -263,6 +337,8 @@ GRAMMAR = {
         dict(zip("ab", <l>))
         vars(Box())
         {x: y for x, y in <d>.items()}
+        Lenient(<Dict>)
+        collections.OrderedDict(<d>)
     """,
     "Box": """
         <b>
@@ -405,6 +481,9 @@ GRAMMAR = {
         <t> = TABLE
         <t> = {}
         <t> = <t>
+        <i> = <Iterator>
+        <i> = <Iterator>
+        next(<i>, None)
     """,
     "Use": """
         open("f", <Mode>)
@@ -429,6 +508,8 @@ GRAMMAR = {
         for <k>, <m> in list(<d>.items()): ...
         for <l> in list(<g>.values()): ...
         for <b> in (<b>, <b>): ...
+        for <m> in <Iterator>: ...
+        for <l> in growing(<Mode>): ...
         while flags.pop(): ...
         while True: flags.pop() ...
         while <Test> and flags.pop(): ...
@@ -443,6 +524,10 @@ GRAMMAR = {
         with lent(<b>, <Mode>): ...
         with lent(<b>, <Mode>) as <b>: ...
         with contextlib.ExitStack(): ...
+        with collecting(<Mode>) as <l>: ...
+        with forgiving(<l>) as <l>: ...
+        with Guard(<l>) as <l>: ...
+        with contextlib.nullcontext(<l>) as <l>: ...
         def <f>(): NONLOCAL ...
     """,
 }
@@ -524,7 +609,7 @@ def really_writes(name, body):
     exec(function_text(name, body), module)
     inputs = random.Random(0)
     for count in (0, 1, 2, 3, 6) * 3:
-        with suppress(AssertionError, LookupError, ValueError, RecursionError):
+        with suppress(AssertionError, LookupError, ValueError, RuntimeError):
             module[name](["x"] * count, "p", "".join(inputs.choices("011", k=30)))
         if "w" in "".join(modes) or module["LOG"] or module["TABLE"]:
             return True
