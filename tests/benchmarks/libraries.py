@@ -26,7 +26,7 @@ from collections import Counter, defaultdict
 from contextlib import contextmanager
 from pathlib import Path
 
-from corpus import product, table
+from corpus import table
 
 HERE = Path(__file__).resolve().parent
 DATA = HERE.parents[1] / "fixtures" / "libraries"
@@ -71,8 +71,16 @@ def modules(root, library):
         yield file.relative_to(root).as_posix(), ast.parse(file.read_bytes())
 
 
+def product(root, *words):
+    command = [sys.executable, "-P", "-m", "flake8_effects", *words, "--format=json"]
+    done = subprocess.run([*command, "--no-cache", "-j1"], cwd=root, stdout=subprocess.PIPE)
+    if not done.stdout:
+        sys.exit(f"{root.name}: `{words[0]}` gave no JSON")
+    return json.loads(done.stdout)
+
+
 def inferred(root, library):
-    found = product(root, "infer", "--no-cache", "--python=false", "-j1", library["folder"])
+    found = product(root, "infer", "--python=false", library["folder"])
     return {(each["path"], each["line"]): each for each in found["functions"]}
 
 
@@ -211,7 +219,7 @@ def claims(libraries):
             lines = text.split("\n")
             lines[function.lineno - 1] += f"  # effects: {label['claim']}"
             (root / label["path"]).write_text("\n".join(lines), encoding="utf-8")
-        options = ["--no-cache", "--python=false", "--extend-select=SFX901"]
+        options = ["--python=false", "--extend-select=SFX901"]
         checked = product(root, "check", *options, library["folder"])
     for each in checked["diagnostics"]:
         print(f"  {each['path']}:{each['line']} {each['code']} {each['message']}")
