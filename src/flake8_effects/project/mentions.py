@@ -22,7 +22,7 @@ Way = Literal[
 
 _GROWERS = (
     "append|appendleft|extend|extendleft|insert|add|update|setdefault"
-    "|pop|popleft|popitem|remove|discard|clear|sort|reverse"
+    "|pop|popleft|popitem|remove|discard|clear|sort|reverse|__setitem__|__delitem__"
 )
 GROWERS = frozenset(_GROWERS.split("|"))
 
@@ -42,6 +42,9 @@ _DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
 _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
 # "mcp" marks what may use the protocol's hints, through any SDK. Frameworks are told by imports.
 _HANDED_ON = re.compile(r"\b([^\W\d]\w*+)(?=[ \t]*+(?:[,)\]}\n#;]|(?:or|and|if|else|for|as)\b|\Z))")
+_BOUND_GROWER = re.compile(rf"\b(?<!\()(?:{_GROWERS[::-1]})\.(\w+)")
+_NAMED_GLOBAL = re.compile(r"globals\(\)\[['\"](\w+)")
+_MATCHED = re.compile(r"match (?:\w+\.)*(\w+):")
 REFLECTS = "reflects"
 _MARKER_WORDS = {
     REFLECTS: ("setattr", "__dict__", "vars(", "globals(", "namespace"),
@@ -87,6 +90,10 @@ def _written(text: str) -> list[str]:
     return stored + _backwards(_GROWN, text) + _backwards(_ITEM_STORED, text)
 
 
+def _reached_indirectly(text: str) -> list[str]:
+    return _backwards(_BOUND_GROWER, text) + _NAMED_GLOBAL.findall(text) + _MATCHED.findall(text)
+
+
 def imports(text: str, dotted: str) -> bool:
     """Whether text has an absolute import of a package, which may be in a namespace."""
     top, _, inner = dotted.partition(".")
@@ -109,7 +116,7 @@ _FINDERS: dict[Way, Callable[[str], list[str]]] = {
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
     "imports": _IMPORTED.findall,
     "marks": lambda text: [name for name in _MARKERS if has_mark(text, name)],
-    "hands-on": _HANDED_ON.findall,
+    "hands-on": lambda text: _HANDED_ON.findall(text) + _reached_indirectly(text),
     "uses": _WORD.findall,
     "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),
 }

@@ -55,7 +55,8 @@ SCRATCH: Final = next(_bits)  # changing it is housekeeping
 OPENED: Final = next(_bits)  # a file whose opening was already counted
 RECORD: Final = next(_bits)  # a mapping whose keys are read as attributes
 NO_DASH: Final = next(_bits)  # text that was seen not to start with a dash
-MUST: Final = NO_DASH | TEMPORARY | READ_ONLY | SCRATCH | OPENED | RECORD
+RUNS_NO_CODE: Final = next(_bits)  # an iterator straight over a built-in container
+MUST: Final = RUNS_NO_CODE | NO_DASH | TEMPORARY | READ_ONLY | SCRATCH | OPENED | RECORD
 
 # In `Atom.inner` only: what it holds besides plain data.
 HOLDS_UNKNOWN: Final = next(_bits)

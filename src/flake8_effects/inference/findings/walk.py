@@ -163,8 +163,8 @@ def _judged(
 ) -> Behaviour | None:
     is_vouched = fact.label == "assumed" and fact.behaviour.side_effect_class.is_speculatable()
     if context.is_implicit and not is_vouched:
-        is_memory_read = isinstance(fact.change, MemoryRead)
-        behaviour = qualified(fact.behaviour, Qualifier.GUESSED) if is_memory_read else _PERHAPS
+        is_a_read = isinstance(fact.change, MemoryRead) or _only_looks(fact.behaviour)
+        behaviour = qualified(fact.behaviour, Qualifier.GUESSED) if is_a_read else _PERHAPS
     else:
         behaviour = housekeeping.judged(node, fact, context.excuses, node.scope is subject)
         if node.solver.precision.is_coarse:
@@ -177,6 +177,11 @@ def _judged(
         behaviour = assumed_away(behaviour, assumption)._replace(rule="")
     is_nothing = behaviour.side_effect_class is SideEffectClass.PURE and not behaviour.effects
     return None if is_nothing and not behaviour.open_ended else behaviour
+
+
+def _only_looks(behaviour: Behaviour) -> bool:
+    is_read_only = behaviour.side_effect_class is SideEffectClass.READ_ONLY
+    return is_read_only and not behaviour.open_ended and set(behaviour.effects) <= {Effect.READ}
 
 
 def _without_its_arguments(behaviour: Behaviour) -> Behaviour:

@@ -69,7 +69,8 @@ def _use_up(frame: Frame, iterator: Atom, at: int) -> None:
     """The code behind it was followed where it was made, which is not in this call."""
     name = forms.Name("a stored iterator")
     mutation.note_change(frame, iterator.marks, name, at, None, "__next__", None, iterator)
-    unresolved.note(frame, name.id, at)
+    if not iterator.marks & m.RUNS_NO_CODE:
+        unresolved.note(frame, name.id, at)
 
 
 def tuple_fields(frame: Frame, atom: k.Instance, at: int) -> Items | None:

@@ -2,6 +2,7 @@
 
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
+from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.objects import aliases, unresolved
 from flake8_effects.inference.solver.frame import Frame
@@ -14,7 +15,22 @@ _VIEWS = ("keys", "values", "items")
 
 def inputs_of(frame: Frame, form: Expression) -> Value:
     """The call's own objects that an expression is given."""
-    return tuple(atom for name in names_in(form) for atom in frame.env.get(name, ()) if atom.reach)
+    parts: list[Expression] = [form]
+    fields: list[Atom] = []
+    if type(form) is forms.Call and not form.keywords:
+        parts = [form.callee, *(each for each in form.arguments if not _field_in(frame, each))]
+        fields = [atom for each in form.arguments for atom in _field_in(frame, each)]
+    named = (atom for part in parts for name in names_in(part) for atom in frame.env.get(name, ()))
+    return tuple(atom for atom in (*named, *fields) if atom.reach)
+
+
+def _field_in(frame: Frame, form: Expression) -> Value:
+    """What `a.b.c` holds, where every step is a known field. The rest of `a` is not handed on."""
+    if type(form) is not forms.Attribute:
+        return frame.env.get(form.id, ()) if type(form) is forms.Name else ()
+    owner = v.only(_field_in(frame, form.owner), k.Instance)
+    held = owner.field(form.name) if owner else ()
+    return () if v.ABSENT in held else held
 
 
 def have_changed(frame: Frame, seen: int, inputs: Value) -> bool:

@@ -14,7 +14,7 @@ from flake8_effects.inference.interpreter.conversions import as_text, items
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after, evaluates
 from flake8_effects.inference.interpreter.subscripts import get_item
 from flake8_effects.inference.objects import aliases, implicit_calls, mutation, unresolved
-from flake8_effects.inference.objects.attributes import call_special
+from flake8_effects.inference.objects.attributes import call_special, is_a_mutable_builtin
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.syntax import forms
@@ -146,6 +146,11 @@ def in_place(frame: Frame, form: forms.AugAssign, before: Value, right: Value) -
             results.append(hooked)
         elif c.is_mutable(atom):
             results.append((_grown(frame, form, atom, right),))
+        elif type(atom) is k.Instance and is_a_mutable_builtin(frame, atom):
+            if atom.marks & m.OWNED:
+                _note_growth(frame, form, atom, right)
+            implicit_calls.may_run(frame, right, form.at)
+            results.append((atom,))
         else:
             plain.append(atom)
             if isinstance(atom, k.Vague) and atom.marks & m.OWNED:

@@ -90,6 +90,10 @@ def call_function(frame: Frame, atom: k.LibraryName, args: Args, at: int) -> Val
     result = call_model(frame, owner, name, None, args, at, atom.dotted.removeprefix("builtins."))
     if result is not None:
         return result
+    if name == "__new__" and (classes := v.of_kind(args.get(0), k.Class)) == args.get(0) != ():
+        package, _, short = owner.rpartition(".")
+        if call_model(frame, package, short, None, args.rest(1), at) is not None:
+            return join_all(v.any_instance(cls.scope, cls.marks & m.INEXACT) for cls in classes)
     if args.items and not _BUILTIN_TYPES.isdisjoint((owner, *catalog.ancestors(owner))):
         return _call_unbound(frame, owner, name, args, at)
     if not catalog.is_owner(dotted):

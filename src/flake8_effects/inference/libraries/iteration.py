@@ -28,9 +28,15 @@ def _collection(kind: k.SequenceKind) -> Callable[[Invocation], Value]:
         if kind == "iterator" and len(call.args.items) == 2:  # iter(function, sentinel)
             return c.many(kind, calls.call(call.frame, given, Args(), call.at))
         made = c.sequence(kind, items(call.frame, given, call.at) if given else (), call.site)
-        return v.marked(made, m.only_if(v.given(call.args.get(1, "maxlen")), m.EVICTS))
+        made = v.marked(made, m.only_if(v.given(call.args.get(1, "maxlen")), m.EVICTS))
+        return v.marked(made, m.only_if(is_plain, m.RUNS_NO_CODE))
 
     return build
+
+
+def _is_built_here(atom: Atom) -> bool:
+    """What is only declared as a sequence may be a generator."""
+    return type(atom) is k.Sequence and atom.kind != "iterator" and bool(atom.sites)
 
 
 def _reordered(call: Invocation) -> Value:

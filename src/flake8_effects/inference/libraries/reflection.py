@@ -20,6 +20,7 @@ from flake8_effects.inference.objects import (
     attributes,
     comparison,
     function_attributes,
+    implicit_calls,
     mutation,
     unresolved,
 )
@@ -52,6 +53,8 @@ def _get_attribute(call: Invocation) -> Value:
                 results.append(_named_attribute(call, atom, name, default))
                 continue
             names = _names_like(call, atom, name)
+            if not names and type(atom) is k.Instance:
+                implicit_calls.may_read_properties(frame, atom, call.at)
             picked = [attributes.read(frame, (atom,), each, call.at) for each in names]
             results += [*(picked or [v.unknown(atom.marks & m.INHERITED)]), default]
     return unresolved.as_value(join_all(results)) or v.ANYTHING
@@ -129,7 +132,9 @@ def _super(call: Invocation) -> Value:
 def _type(call: Invocation) -> Value:
     if len(call.args.items) != 1:
         return v.ANYTHING
-    return join_all(map(v.class_of, call.args.get(0))) or v.ANYTHING
+    # As in `type(x).append(x, 1)`, a class that is not known may change what it is given.
+    classes = join_all(map(v.class_of, call.args.get(0))) or v.ANYTHING
+    return v.marked(classes, m.MAYBE_SHARED)
 
 
 def _is_instance(call: Invocation) -> Value:

@@ -5,6 +5,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import NO_SITES, Atom, Value
+from flake8_effects.inference.domain.doubt import unsure
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.refinement import is_refinable, refine
 from flake8_effects.inference.lookup import constraints, hierarchy, imports
@@ -58,9 +59,16 @@ class _Default(Key, frozen=True):
     def compute(self, node: Node) -> Value:
         form = self.form
         value = _frame_at_the_end(node, self.scope.parent).evaluate(form)
-        # A list or a dict that is written as a default is one object for all calls.
-        is_list = type(form) is forms.Display and form.kind != "tuple"
-        return v.marked(value, m.SHARED) if is_list or type(form) is forms.Dict else value
+        if isinstance(form, forms.Name | forms.Attribute):
+            return value
+        return join_all(map(_made_once, value))
+
+
+def _made_once(default: Atom) -> Value:
+    """An object that is made as a default is one for all calls, any of which may change it."""
+    if c.is_mutable(default):
+        return v.marked(unsure((default,)), m.SHARED)
+    return v.marked((default,), m.only_if(type(default) is k.Instance, m.SHARED))
 
 
 def default_of(frame: Frame, scope: FunctionScope, form: Expression) -> Value:
@@ -102,6 +110,8 @@ def as_result_of(frame: Frame, value: Value, function: FunctionScope) -> Value:
 
 def _instances(frame: Frame, form: Expression, depth: int) -> Value:
     if type(form) is forms.Const:
+        if isinstance(form.value, str) and form.value.isidentifier():  # as in a recursive alias
+            return _instances(frame, forms.Name(form.value), depth + 1)
         return v.NONE if form.value is None else v.ANYTHING
     if type(form) is forms.Binary:
         members = [form.first, *(each.operand for each in form.rest)]

@@ -19,19 +19,19 @@ from flake8_effects.inference.symbols.scopes import (
     Scope,
     Write,
 )
-from flake8_effects.inference.symbols.writes import Operand, changes_in
+from flake8_effects.inference.symbols.writes import Operand, changes_in, is_a_loaded_module
 from flake8_effects.project.mentions import GROWERS, Way
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression, Form
 from flake8_effects.syntax.queries import bound_names, targets_of
 
 _MOST_SCOPES = 60
-_CHANGING = GROWERS | {"__setitem__", "__delitem__", "move_to_end", "rotate"}
+_CHANGING = GROWERS | {"move_to_end", "rotate"}
 _KEEPING = frozenset({"append", "appendleft", "add", "insert", "setdefault"})
 _READING_PARTS = frozenset({"get", "pop", "setdefault", "values", "items", "copy", "popitem"})
 _OPENING = ("setattr", "vars", "partial")
 _PASSING_ON = (forms.Boolean, forms.Await, forms.Conditional, forms.Walrus)
-_HIDING = (forms.Display, forms.Entry, forms.Yield, forms.Comprehension, forms.Lambda)
+_HIDING = (forms.Display, forms.Entry, forms.Yield, forms.Comprehension, forms.Lambda, forms.Match)
 
 
 def is_worth_following(value: Value) -> bool:
@@ -75,10 +75,17 @@ class Escapes:
 
     def from_uses(self, uses: Iterable[Occurrence]) -> None:
         for use in uses:
-            self._follow(use, self._whole, is_own_name=True)
+            self._follow(use, self._whole, is_own_name=type(use.form) is not forms.Subscript)
 
     def from_global(self, module: ModuleScope, name: str) -> None:
         self.from_uses(self._uses_of_global(module, name, way_to_find(self._whole)))
+        for statement in (module.body[index] for index in module.bindings.get(name, ())):
+            for twin in statement.targets if type(statement) is forms.Assign else ():
+                if type(twin) is forms.Name and twin.id != name and name in bound_names(statement):
+                    self._each(self._uses_of_global(module, twin.id, "uses"), self._whole)
+
+    def from_variable(self, scope: Scope, name: str) -> None:
+        self.from_uses(use for use in occurrences(scope, name) if type(use.form) is forms.Name)
 
     def uses_in(self, way: Way, name: str, paths: list[str]) -> Iterable[Occurrence]:
         for scope in scopes_that(self._frame, way, name, paths):
@@ -102,7 +109,12 @@ class Escapes:
     def _is_global(self, use: Occurrence, module: ModuleScope, name: str) -> bool:
         scope = use.scope
         if type(use.form) is forms.Attribute:
-            return bool(v.of_kind(self._evaluate(use, use.form.owner), k.Module))
+            owner = use.form.owner
+            return is_a_loaded_module(owner) or bool(
+                v.of_kind(self._evaluate(use, owner), k.Module)
+            )
+        if type(use.form) is forms.Subscript:  # of `globals()`
+            return scope.module is module
         if scope.holder(name) or (isinstance(scope, FunctionScope) and name in scope.form.locals):
             return any(
                 type(each) is forms.ImportFrom and name in bound_names(each)
@@ -324,7 +336,8 @@ class Escapes:
                 or entry.options.get("intrinsic") in _OPENING
             ):
                 return False
-            if entry.returns.name == "arg" or "view" in entry.marks:
+            is_a_cast = entry.options.get("intrinsic") == "cast"
+            if entry.returns.name == "arg" or "view" in entry.marks or is_a_cast:
                 self._follow(call, value)
             elif "intrinsic" in entry.options and name != "deepcopy":
                 self._follow(call, _holding_parts(value))

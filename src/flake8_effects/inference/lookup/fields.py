@@ -6,7 +6,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.origins import State
 from flake8_effects.inference.lookup import annotations, hierarchy, reflective, settling
 from flake8_effects.inference.lookup.changing_state import Changing, changed_by, note_read
@@ -25,6 +25,7 @@ from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax import forms
 
 _CONSTRUCTORS = ("__init__", "__post_init__")
+_MOST_FILES_READ = 2
 
 
 class _Field(Key, frozen=True):
@@ -44,7 +45,7 @@ class _Field(Key, frozen=True):
         state = State.of(node.scope, self.name)
         if not value or (not v.of_kind(value, k.Unknown) and any(map(_may_be_replaced, value))):
             value = _with_outside_writes(frame, self.family, self.name, value, writes)
-        elif files_that(frame, "writes-from-outside", self.name, frame.scope):
+        elif _may_be_assigned_outside(frame, self.name):
             node.answer = Changing(state, frozenset(), is_certain=False)
         if (
             frame.solver.main.purpose is Purpose.EFFECTS
@@ -75,6 +76,15 @@ def _annotating(family: Family, name: str) -> ClassScope | None:
     return next((each for each in family if name in each.annotations), None)
 
 
+def _may_be_assigned_outside(frame: Frame, name: str) -> bool:
+    """A search of the text also finds variables of this name."""
+    paths = files_that(frame, "writes-from-outside", name, frame.scope)
+    return len(paths) > _MOST_FILES_READ or any(
+        write.owner is not None and not is_on_receiver(write)
+        for write in writes_in(frame, "writes-from-outside", name, paths)
+    )
+
+
 def _with_outside_writes(
     frame: Frame, family: Family, name: str, value: Value, seen: list[Write]
 ) -> Value:
@@ -85,8 +95,32 @@ def _with_outside_writes(
     outside = Frame(frame.node, frame.scope, solver=frame.solver.shallow)
     found = writes_in(frame, "writes-from-outside", name, paths)
     writes = [write for write in found if _is_on(outside, write, family, bool(value))]
-    seen += writes
+    seen += [write for write in writes if not _is_on_a_new_object(outside, write)]
     return settling.settle(outside, name, value, writes)
+
+
+def _is_on_a_new_object(frame: Frame, write: Write) -> bool:
+    """Filling an object that the same function has made is building it, not changing it."""
+    scope, owner = write.scope, write.owner
+    if not isinstance(scope, FunctionScope) or owner is None:
+        return False
+    if type(owner) is forms.Name:
+        is_local = owner.id in scope.form.locals and owner.id not in scope.parameters
+        held = settling.evaluate(frame, write, owner) if is_local else ()
+    elif type(owner) is forms.Attribute and scope.name in _CONSTRUCTORS:
+        if not is_on_receiver(write._replace(owner=owner.owner)):
+            return False
+        sources = [each for each in scope.writes.get(owner.name, ()) if each.how == "assign"]
+        if not all(each.operands for each in sources) or not any(
+            type(scope.body[each.statement]) is forms.Assign and each.statement < write.statement
+            for each in filter(is_on_receiver, sources)
+        ):
+            return False
+        held = join_all(settling.evaluate(frame, each, each.operands[0]) for each in sources)
+    else:
+        return False
+    objects = v.not_none(held)
+    return bool(objects) and all(type(a) is k.Instance and not a.marks & m.OWNED for a in objects)
 
 
 def _with_indirect_writes(

@@ -14,10 +14,8 @@ from flake8_effects.inference.lookup.search import files_that, scopes_that
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Node, Query
 from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope, Scope, Write
-from flake8_effects.inference.symbols.writes import ANY_NAME
+from flake8_effects.inference.symbols.writes import ANY_NAME, is_a_loaded_module
 from flake8_effects.project.mentions import REFLECTS
-from flake8_effects.syntax import forms
-from flake8_effects.syntax.queries import forms_in
 
 
 class Reflection(NamedTuple):
@@ -36,9 +34,7 @@ class _InFile(Query[tuple[Reflection, ...]], frozen=True):
 
 
 def _owner(frame: Frame, write: Write) -> Value:
-    if write.owner is None or any(
-        each.name == "modules" for each in forms_in(write.owner, forms.Attribute)
-    ):
+    if write.owner is None or is_a_loaded_module(write.owner):
         return (k.Module(write.scope.module.path, ()),)
     return settling.evaluate(frame, write, write.owner)
 

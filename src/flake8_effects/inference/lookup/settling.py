@@ -44,6 +44,8 @@ def settle(frame: Frame, name: str, value: Value, writes: list[Write]) -> Value:
             assigned = evaluate(frame, write, write.operands[0]) if write.operands else v.ANYTHING
             value = join(value, assigned)
     changes = [write for write in writes if write.how not in ASSIGNING]
+    if any(write.how == "nested" for write in changes):
+        value = normalise(_with_loose_parts(a) if c.is_tuple(a) else a for a in value)
     if not changes or not any(map(c.is_mutable, value)):
         return value
     return normalise(
@@ -54,7 +56,7 @@ def settle(frame: Frame, name: str, value: Value, writes: list[Write]) -> Value:
 def _filled(frame: Frame, name: str, atom: Atom, changes: list[Write]) -> Atom:
     hows = {write.how for write in changes}
     if "nested" in hows:
-        atom = atom.with_parts(tuple(map(_loosened, atom.parts)))
+        atom = _with_loose_parts(atom)
     if type(atom) is k.Mapping and "remove" in hows:
         atom = c.without_entry(atom, v.ANYTHING)
     if type(atom) is k.Sequence and atom.items and hows - _KEEPING_ORDER:
@@ -85,6 +87,10 @@ def _any_additions(frame: Frame, container: Atom, write: Write) -> Value:
     return (c.with_entry(c.mapping({}), operands[0], held),)
 
 
+def _with_loose_parts(atom: Atom) -> Atom:
+    return atom.with_parts(tuple(map(_loosened, atom.parts)))
+
+
 def _loosened(value: Value) -> Value:
     """A stored container can be changed through any alias, so nothing in it is certain."""
     return join_all(map(_loosened_atom, value))
@@ -97,4 +103,4 @@ def _loosened_atom(atom: Atom) -> Value:
     if type(atom) is k.Sequence and atom.kind != "tuple":
         held = elements_of(atom.items)
         return (atom.with_parts((repeat(join(held, generalise(held)) or v.ANYTHING),)),)
-    return (atom,)
+    return (_with_loose_parts(atom) if c.is_tuple(atom) else atom,)

@@ -16,6 +16,7 @@ from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.modes import Purpose
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.scopes import FunctionScope, ModuleScope, Scope, Write
+from flake8_effects.inference.symbols.writes import is_a_loaded_module
 from flake8_effects.project.mentions import Way
 from flake8_effects.project.questions import NamesMentioned
 from flake8_effects.syntax import forms
@@ -112,6 +113,8 @@ def _writes_global(frame: Frame, write: Write, module: ModuleScope, name: str) -
         return is_ours and _is_global(write.scope, name)
     if is_on_receiver(write):
         return False
+    if is_a_loaded_module(write.owner):
+        return True
     return bool(v.of_kind(settling.evaluate(frame, write, write.owner), k.Module))
 
 
@@ -134,7 +137,12 @@ class _Captured(Key, frozen=True):
     def compute(self, node: Node) -> Value:
         writes = _inner_writes(self.holder, self.name, assigning=False)
         frame = Frame(node, self.holder)
-        return share(settling.settle(frame, self.name, self.value, writes), self.holder, self.name)
+        value = settling.settle(frame, self.name, self.value, writes)
+        if frame.solver.main.purpose is Purpose.EFFECTS and is_worth_following(value):
+            escapes = Escapes(frame, value)
+            escapes.from_variable(self.holder, self.name)
+            value = after_escapes(frame, self.name, value, escapes, writes)
+        return share(value, self.holder, self.name)
 
 
 def settled_variable(frame: Frame, holder: FunctionScope, name: str, value: Value) -> Value:
@@ -145,7 +153,7 @@ def settled_variable(frame: Frame, holder: FunctionScope, name: str, value: Valu
         changing := changed_by(State.of(holder, name), every)
     ) and frame.scope not in changing.fillers:
         note_read(frame, changing)
-    if not writes:
+    if not writes and not is_worth_following(value):
         return share(value, holder, name)
     return frame.look_up(_Captured(holder, name, value), holder)
 

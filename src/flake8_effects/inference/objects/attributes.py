@@ -184,6 +184,8 @@ def _members(
             for member in hierarchy.own_member(frame, definer.scope, name):
                 if (function := v.function_in(member)) and function.is_abstract:
                     abstract = member, function
+                elif (got := _through_descriptor(frame, member, owner, at)) is not None:
+                    methods += got
                 elif isinstance(member, (k.Function, k.Wrapped, k.Descriptor, k.Broken)):
                     methods += _bound(frame, member, _seen_from(frame, owner, definer.scope), at)
                 else:
@@ -191,6 +193,20 @@ def _members(
     if abstract and not methods and not data:
         methods += _unimplemented(frame, *abstract, at)
     return normalise(methods) if methods else (), normalise(data) if data else ()
+
+
+def _through_descriptor(frame: Frame, member: Atom, owner: Owner, at: int) -> Value | None:
+    """What `__get__` gives, where a method's decorator is a class that has one."""
+    descriptor = v.instance_behind(member)
+    if descriptor is None:
+        return None
+    given = (v.NONE, (owner,)) if type(owner) is k.Class else ((owner,), v.class_of(owner))
+    got = call_special(frame, v.marked((descriptor,), m.SHARED)[0], "__get__", given, at)
+    if got is None:
+        return None
+    # One that gives itself back still stands for the function.
+    is_itself = [type(atom) is k.Instance and atom.scope is descriptor.scope for atom in got]
+    return tuple(member if same else atom for same, atom in zip(is_itself, got, strict=True))
 
 
 def _class_level(frame: Frame, cls: ClassScope, member: Atom) -> Value:
@@ -282,6 +298,11 @@ def _as_builtin(frame: Frame, atom: Owner, base: str) -> Value:
         if short in annotations.SCALARS and type(atom) is k.Instance:
             return v.present(atom.field("_value_")) or v.part_of(atom, annotations.SCALARS[short])
     return ()
+
+
+def is_a_mutable_builtin(frame: Frame, atom: k.Instance) -> bool:
+    bases = hierarchy.library_bases(frame, atom.scope)
+    return any(c.is_mutable(each) for base in bases for each in _as_builtin(frame, atom, base))
 
 
 def _run_item_hooks(frame: Frame, atom: Owner, method: str, at: int) -> None:

@@ -51,7 +51,7 @@ def may_run(frame: Frame, value: Value, at: int, wanted: Methods = SPECIAL) -> N
                 if methods := wanted.own if instance in given else wanted.held:
                     _may_run_on(frame, instance, at, methods)
                 if wanted.reads_properties:
-                    _may_read_properties(frame, instance, at)
+                    may_read_properties(frame, instance, at)
 
 
 def _spread(atom: Atom) -> Value:
@@ -87,7 +87,9 @@ def _may_run_on(frame: Frame, instance: k.Instance, at: int, wanted: re.Pattern[
                 calls.call_if_given(frame, method, ANY_ARGUMENTS, at)
 
 
-def _may_read_properties(frame: Frame, instance: k.Instance, at: int) -> None:
+def may_read_properties(frame: Frame, instance: k.Instance, at: int) -> None:
+    if not frame.solver.wants_effects:
+        return
     for name in _defined(hierarchy.family(frame, instance), _NOT_SPECIAL):
         with perhaps(frame):
             attributes.read(frame, (instance,), name, at)

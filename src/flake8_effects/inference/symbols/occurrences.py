@@ -38,8 +38,17 @@ def _by_name(scope: Scope) -> dict[str, list[Occurrence]]:
             continue
         if type(form) is forms.Attribute:
             found.setdefault(form.name, []).append(each)
+        elif type(form) is forms.Subscript and (name := _global_named(form)):
+            found.setdefault(name, []).append(each)
         pending += [Occurrence(child, each, each.scope, each.top) for child in _children(form)]
     return found
+
+
+def _global_named(form: forms.Subscript) -> str:
+    match form.owner, form.index:
+        case forms.Call(callee=forms.Name(id="globals")), forms.Const(value=str(name)):
+            return name
+    return ""
 
 
 def _outermost(scope: Scope) -> Iterator[Occurrence]:

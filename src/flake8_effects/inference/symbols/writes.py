@@ -19,7 +19,7 @@ from flake8_effects.syntax.queries import (
     uncommented,
 )
 
-_REMOVERS = frozenset({"pop", "popleft", "popitem", "remove", "discard", "clear"})
+_REMOVERS = frozenset({"pop", "popleft", "popitem", "remove", "discard", "clear", "__delitem__"})
 ANY_NAME = "__dict__"  # stands for an attribute or a global whose name is known only at run time
 _ANYTHING = forms.OtherLiteral("ellipsis")
 
@@ -127,6 +127,11 @@ def _change_to(target: Expression, how: str, operands: list[Operand]) -> Iterato
             yield from _namespace_of(target)
         case forms.Subscript(owner=outer) | forms.Call(callee=forms.Attribute(owner=outer)):
             yield from _change_to(outer, "nested", [])
+
+
+def is_a_loaded_module(form: Expression) -> bool:
+    """As in `sys.modules[__name__]`."""
+    return any(each.name == "modules" for each in forms_in(form, forms.Attribute))
 
 
 def walrus_changes(statement: Statement) -> Iterator[Change]:
