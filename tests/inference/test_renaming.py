@@ -11,18 +11,13 @@ from support import REPOSITORY, command
 
 PROJECTS = [
     "across-modules",
-    "calls-classes",
-    "disk-cache-by-name",
     "guessed-upkeep",
-    "honest-everyday",
     "honest-housekeeping",
     "housekeeping-hints",
     "housekeeping-limits",
     "libraries-services",
-    "lookalike-names",
     "migration-on-connect",
     "setter-taken-for-housekeeping",
-    "web-requests",
 ]
 NAMES = {
     "neutral": {

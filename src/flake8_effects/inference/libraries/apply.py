@@ -90,12 +90,13 @@ def call_function(frame: Frame, atom: k.LibraryName, args: Args, at: int) -> Val
     result = call_model(frame, owner, name, None, args, at, atom.dotted.removeprefix("builtins."))
     if result is not None:
         return result
+    if args.items and not _BUILTIN_TYPES.isdisjoint((owner, *catalog.ancestors(owner))):
+        return _call_unbound(frame, owner, name, args, at)
     if name == "__new__" and (classes := v.of_kind(args.get(0), k.Class)) == args.get(0) != ():
         package, _, short = owner.rpartition(".")
         if call_model(frame, package, short, None, args.rest(1), at) is not None:
-            return join_all(v.any_instance(cls.scope, cls.marks & m.INEXACT) for cls in classes)
-    if args.items and not _BUILTIN_TYPES.isdisjoint((owner, *catalog.ancestors(owner))):
-        return _call_unbound(frame, owner, name, args, at)
+            borrows = m.only_if(v.marks_within(args.rest(1).everything()) & m.OWNED, m.MAY_BORROW)
+            return join_all(v.any_instance(a.scope, a.marks & m.INEXACT | borrows) for a in classes)
     if not catalog.is_owner(dotted):
         return unresolved.call(frame, atom, args, at)
     if "builtins.BaseException" not in catalog.ancestors(dotted):

@@ -28,8 +28,9 @@ def _collection(kind: k.SequenceKind) -> Callable[[Invocation], Value]:
         if kind == "iterator" and len(call.args.items) == 2:  # iter(function, sentinel)
             return c.many(kind, calls.call(call.frame, given, Args(), call.at))
         made = c.sequence(kind, items(call.frame, given, call.at) if given else (), call.site)
-        made = v.marked(made, m.only_if(v.given(call.args.get(1, "maxlen")), m.EVICTS))
-        return v.marked(made, m.only_if(is_plain, m.RUNS_NO_CODE))
+        is_plain = kind == "iterator" and given and all(map(_is_built_here, given))
+        evicts = m.only_if(v.given(call.args.get(1, "maxlen")), m.EVICTS)
+        return v.marked(made, evicts | m.only_if(is_plain, m.RUNS_NO_CODE))
 
     return build
 

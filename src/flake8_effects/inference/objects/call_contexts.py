@@ -11,6 +11,7 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import normalise
 from flake8_effects.inference.domain.marks import Marks
+from flake8_effects.inference.domain.refinement import refine
 from flake8_effects.inference.domain.widening import generalise, sort_key
 from flake8_effects.inference.lookup import annotations, names
 from flake8_effects.inference.memo import memoised
@@ -90,6 +91,7 @@ def _general(frame: Frame, scope: FunctionScope, index: int, value: Value, depth
         kinds = annotations.declared(frame, parameter.annotation, scope, header=True)
         if not v.marks_within(kinds) & m.HOLDS_UNKNOWN and v.of_kind(kinds, k.Instance):
             return v.marked(kinds, marks if depth else _whose(value))
+        return refine(_generalised(value, depth), kinds)
     return _generalised(value, depth)
 
 

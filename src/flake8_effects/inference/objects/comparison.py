@@ -192,6 +192,8 @@ def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
         return refine(v.unknown(atom.marks) if is_more else (atom,), kinds)
     if type(atom) is k.Sequence and cls is k.LibraryName("builtins.str"):
         return v.any_text(atom.inner & m.DERIVED)
+    if isinstance(atom, k.Container) and type(cls) is k.Class and _is_concrete(frame, cls):
+        return v.marked(annotations.instance_of(frame, cls), atom.marks & m.INHERITED)
     if (
         type(atom) is k.Instance
         and atom.marks & m.INEXACT
@@ -200,6 +202,13 @@ def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
     ):
         return v.marked(annotations.instance_of(frame, cls), atom.marks & m.INHERITED)
     return (atom,)
+
+
+def _is_concrete(frame: Frame, cls: k.Class) -> bool:
+    """Whether only its own instances pass for it, as they do for a subclass of `dict`."""
+    bases = hierarchy.library_bases(frame, cls.scope)
+    is_plain = not cls.scope.is_protocol and not cls.scope.keywords
+    return is_plain and all(base.startswith("builtins.") for base in bases)
 
 
 def _is_instance(frame: Frame, atom: Atom, cls: Atom) -> bool | None:

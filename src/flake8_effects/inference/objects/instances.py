@@ -31,13 +31,25 @@ _CONSTRUCTING = forms.Call(forms.Name(_UNDER_CONSTRUCTION), [], [], 0)
 def construct(frame: Frame, atom: k.Class, args: Args, at: int) -> Value:
     cls = atom.scope
     if not atom.marks & m.INEXACT or not hierarchy.subclasses(frame, cls):
-        return tuple(_kept_small(frame, each, args) for each in _construct(frame, cls, args, at))
+        made = tuple(_kept_small(frame, each, args) for each in _construct(frame, cls, args, at))
+        return v.marked(made, m.only_if(_may_hold_its_arguments(frame, cls, args), m.MAY_BORROW))
     # One of many subclasses: run each distinct constructor, and keep only the type.
     for definer in (
         hierarchy.definers(frame, atom, "__init__") if frame.solver.wants_effects else ()
     ):
         _construct(frame, definer.scope if type(definer) is k.Class else cls, args, at)
     return v.marked(annotations.instance_of(frame, atom), args.derived())
+
+
+def _may_hold_its_arguments(frame: Frame, cls: ClassScope, args: Args) -> bool:
+    """What a subclass of a built-in container holds is not tracked."""
+    catalog = frame.solver.catalog
+    return bool(v.marks_within(args.everything()) & m.OWNED) and any(
+        name.removeprefix("builtins.") in annotations.CONTAINERS
+        for base in hierarchy.library_bases(frame, cls)
+        for name in catalog.ancestors(base)
+        if not records.is_record(frame, cls)
+    )
 
 
 def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:

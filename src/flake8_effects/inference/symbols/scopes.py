@@ -269,7 +269,8 @@ class FunctionScope(Scope):
             return "abstractmethod" in self.decorator_names or self.parent.is_protocol
         last = self.body[-1]
         is_raising = len(self.body) <= 2 and type(last) is forms.Raise
-        return is_raising and "NotImplemented" in repr(last)
+        is_idle = not any(forms_in(self.body[:-1], forms.Call))
+        return is_raising and is_idle and "NotImplemented" in repr(last)
 
     @cached_property
     def catches_at_yield(self) -> bool:
