@@ -26,7 +26,7 @@ _MOST_NODES = 100_000
 _USUAL_QUESTIONS = 14_000
 _ROOMY = 4
 _MOST_BITS = _MOST_NODES * _USUAL_QUESTIONS * 3 // 2  # a node may have one for each question
-_PRECISE_STEPS = 40_000
+_PRECISE_STEPS = 15_000
 _TOO_BIG = Behaviour(
     (),
     SideEffectClass.INDETERMINATE,
