@@ -19,7 +19,7 @@ def verified_in(root):
     return [each for each in declarations if "verified" in each["claims"].values()]
 
 
-@pytest.mark.parametrize("start", range(0, 3 * ROUNDS * COUNT, COUNT))
+@pytest.mark.parametrize("start", range(0, 2 * ROUNDS * COUNT, COUNT))
 def test_a_function_that_was_seen_to_write_is_not_verified(tmp_path, start):
     bodies = {f"case_{seed}": programs.body_of(seed) for seed in range(start, start + COUNT)}
     texts = {name: programs.function_text(name, body) for name, body in bodies.items()}

@@ -44,7 +44,7 @@ _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
 _HANDED_ON = re.compile(r"\b([^\W\d]\w*+)(?=[ \t]*+(?:[,)\]}\n#;]|(?:or|and|if|else|for|as)\b|\Z))")
 _BOUND_GROWER = re.compile(rf"\b(?<!\()(?:{_GROWERS[::-1]})\.(\w+)")
 _NAMED_GLOBAL = re.compile(r"globals\(\)\[['\"](\w+)")
-_MATCHED = re.compile(r"match (?:\w+\.)*(\w+):")
+_MATCHED = re.compile(r"match (?:[^\n]{0,200}\.)?(\w+):")
 REFLECTS = "reflects"
 _MARKER_WORDS = {
     REFLECTS: ("setattr", "__dict__", "vars(", "globals(", "namespace"),
