@@ -145,7 +145,13 @@ def coarse(
     scope = function.scope
     if mode is Precision.NOTHING:
         function = function.with_parts((v.unknown(m.MAYBE_SHARED),) * len(function.parts))
-        return function, tuple(names.any_argument(frame, scope, name) for name in scope.parameters)
+        anything = tuple(names.any_argument(frame, scope, name) for name in scope.parameters)
+        made = v.only(given[0], k.Instance) if scope.name == "__init__" and given else None
+        if made and not made.inner & (
+            m.OWNED | m.BORROWS | m.MAY_BORROW
+        ):  # it is still being built
+            return function, (_generalised((made,), 0), *anything[1:])
+        return function, anything
 
     def is_kept(value: Value) -> bool:
         return len(value) == 1 and _is_word(value[0], mode is Precision.VERBS)
