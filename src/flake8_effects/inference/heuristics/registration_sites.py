@@ -76,9 +76,10 @@ def sets_hints(statement: forms.Statement) -> bool:
     return any(type(key) is forms.Const and key.value == "annotations" for key in keys)
 
 
-def _is_cue(name: str, cues: frozenset[str] | None) -> bool:
+def is_cued(call: forms.Call, cues: frozenset[str] | None) -> bool:
+    name = last_name(call.callee)
     if cues is not None:
-        return name in cues
+        return name in cues or (type(call.callee) is forms.Attribute and f".{name}" in cues)
     return name.endswith(("tool", "Tool", "_function", "_callable")) or name == "Function"
 
 
@@ -93,7 +94,7 @@ def _may_register(statement: forms.Statement, cues: frozenset[str] | None) -> bo
         name = last_name(call.callee)
         if name == "call_tool" and _names_a_tool(call):
             continue
-        if _is_cue(name, cues) or any(k.name in _REGISTERING_KEYWORDS for k in call.keywords):
+        if is_cued(call, cues) or any(k.name in _REGISTERING_KEYWORDS for k in call.keywords):
             return True
         if type(call.callee) is forms.Call and last_name(call.callee.callee):
             return True  # a decorator applied by hand

@@ -39,6 +39,11 @@ UnitName = tuple[str, str]  # a path, and a key within that file
 _DECORATOR = re.compile(r"^[ \t]*@((?:\w+\.)*\w*)", re.MULTILINE)
 
 
+def _spelling(cue: Cue) -> str:
+    """A method with a common name counts only after a dot."""
+    return f".{cue.name}" if cue.is_method and "tool" not in cue.name.lower() else cue.name
+
+
 class Search:
     def __init__(self, evaluator: Evaluator, files: list[str], wants_handlers: bool) -> None:
         self._evaluator = evaluator
@@ -61,7 +66,7 @@ class Search:
             if self._tree.settings.read_only_when or not cue.only_withdraws
         ]
         self._cues += list(self._renamed_cues())
-        self.cues = KNOWN_BY_SHAPE | {cue.name for _, cue in self._cues}
+        self.cues = KNOWN_BY_SHAPE | {_spelling(cue) for _, cue in self._cues}
         self._declaring = TOOL_INTRINSICS | (HANDLER_INTRINSICS if wants_handlers else frozenset())
         self._tried: dict[Value, bool] = {}
 

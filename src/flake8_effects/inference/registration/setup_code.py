@@ -6,6 +6,7 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.evaluator import Evaluator
 from flake8_effects.inference.heuristics.registration_sites import (
+    is_cued,
     registration_sites,
     sets_hints,
 )
@@ -28,7 +29,7 @@ from flake8_effects.inference.registration.templates import Line
 from flake8_effects.inference.solver.nodes import Node
 from flake8_effects.inference.symbols.scopes import FunctionScope, Located, Position, Scope
 from flake8_effects.syntax import forms
-from flake8_effects.syntax.queries import calls_in_header, forms_in, last_name
+from flake8_effects.syntax.queries import calls_in_header, forms_in
 
 _MAX_CLIMB = 4
 _STEPS = 40_000  # for a function that is run whole
@@ -118,7 +119,7 @@ class SetupRunner:
         cues = self._search.cues
         sites = registration_sites(scope, cues)
         calls = (call for site in sites for call in calls_in_header(site.statement))
-        return any(last_name(call.callee) in cues and call.arguments for call in calls)
+        return any(is_cued(call, cues) and call.arguments for call in calls)
 
     def _run_for_each_subclass(self, scope: FunctionScope, found: list[Found]) -> None:
         """Where the tool is a parameter's class, each concrete subclass is one tool."""
