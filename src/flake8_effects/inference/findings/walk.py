@@ -1,6 +1,6 @@
 """From a root's graph of calls to its findings, each with its shortest chain."""
 
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from flake8_effects.inference.findings.assumptions import assumed_away, goes_beyond, outermost
@@ -122,6 +122,7 @@ class Walker:
 
 def _viewed(node: Node, context: _Context, subject: Scope) -> _View:
     view, scope = _View([], [], {}, {node.scope}, set(), set()), node.scope
+    within = cache(partial(_within, node, context))  # many have the same circumstances
     for fact in node.facts:
         if context.is_served and isinstance(fact.change, Presumption):
             continue
@@ -132,11 +133,11 @@ def _viewed(node: Node, context: _Context, subject: Scope) -> _View:
             view.states_read.add(fact.label.rpartition(".")[2])
             if fact.change.is_own or scope.module.package:
                 continue
-        inner = _within(node, context, fact.circumstances)
+        inner = within(fact.circumstances)
         if behaviour := _judged(node, fact, inner, subject, view.useful):
             view.facts.append((behaviour, place_in(scope, fact.at, fact.label)))
     for callee, at, circumstances in (edge for edge in node.edges if edge.node.has_facts):
-        inner = _within(node, context, circumstances)
+        inner = within(circumstances)
         inner = inner._replace(
             excuses=housekeeping.for_callee(callee.scope, inner.excuses, subject),
             inside=dependencies.entered(context.inside, callee, circumstances),
