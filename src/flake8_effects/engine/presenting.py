@@ -15,8 +15,10 @@ from flake8_effects.rules.tolerance import tolerating
 
 def presented(inference: Inference, tree: Tree, grounds: tuple[Ground, ...] = ()) -> Inference:
     findings: dict[tuple[Behaviour, tuple[Step, ...]], Finding] = {}
+    paths = {step.path for each in inference.findings for step in each.chain}
+    has_dependencies = any(map(tree.package_of, paths))
     for each in inference.findings:
-        cut = _cut(each, tree)
+        cut = _cut(each, tree) if has_dependencies else each
         findings.setdefault((cut.behaviour, cut.chain), cut)
     nearest_first = sorted(findings.values(), key=lambda each: len(each.chain))
     return tolerating(Inference(tuple(nearest_first), grounds=grounds), tree.settings.tolerate)

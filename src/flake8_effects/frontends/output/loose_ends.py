@@ -65,10 +65,11 @@ def _excused(report: Report, show: ShowPath) -> list[str]:
         own = {targets_text(f.behaviour) or one_line(call_text(f, show)): f for f in excused}
         counts.update(own.keys())
         for target, finding in own.items():
-            last, rule = finding.chain[-1], finding.behaviour.rule
-            place = place_text(last.path, last.line, show)
-            rows.setdefault(target, f"{target} ({place}){rule and f', by the rule {rule}'}")
-            entries.setdefault(target, entry_for(finding.behaviour))
+            if target not in rows:
+                last, rule = finding.chain[-1], finding.behaviour.rule
+                place = place_text(last.path, last.line, show)
+                rows[target] = f"{target} ({place}){rule and f', by the rule {rule}'}"
+                entries[target] = entry_for(finding.behaviour)
     worst = [target for target, _ in counts.most_common()]
     lines = _few([f"{counted(counts[each], 'declaration')}: {rows[each]}" for each in worst])
     if settling := [entry for each in worst[:_MOST_ROWS] if (entry := entries[each])]:

@@ -19,8 +19,9 @@ from flake8_effects.taxonomy import Effect, SideEffectClass
 _MOST_HELPERS = 5
 _FEWEST_DOUBTS = 2
 _WHOLE = 1_000_000
+_ON_THE_SIDE = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 _Key = tuple[str, str, int]  # a file, and a function's name or else a line
-_Doubt = tuple[int, Finding]  # with the number of its declaration
+_Doubt = tuple[int, int]  # the numbers of a declaration, and of one of its blockers
 
 
 class Helper(NamedTuple):
@@ -35,9 +36,9 @@ def helpers_to_vouch_for(report: Report) -> list[Helper]:
     doubts: dict[_Key, set[_Doubt]] = defaultdict(set)
     places: dict[_Key, tuple[int, Step]] = {}
     for number, checked in enumerate(report.declarations):
-        for finding in checked.blockers if _awaits_proof(checked) else ():
+        for index, finding in enumerate(checked.blockers if _awaits_proof(checked) else ()):
             for depth, (key, step) in enumerate(_helpers(finding)):
-                doubts[key].add((number, finding))
+                doubts[key].add((number, index))
                 places.setdefault(key, (depth, step))
     for key in _doing_the_work(report) if doubts else ():
         doubts.pop(key, None)
@@ -53,7 +54,7 @@ def helpers_to_vouch_for(report: Report) -> list[Helper]:
         covered = doubts.pop(best)
         claims = len({number for number, _ in covered})
         if len(covered) >= _FEWEST_DOUBTS:
-            causes = len({finding.chain[-1] for _, finding in covered})
+            causes = len({report.declarations[n].blockers[i].chain[-1] for n, i in covered})
             found.append(Helper(best[1], places[best][1], claims, causes))
             for others in doubts.values():
                 others -= covered
@@ -86,14 +87,11 @@ def _doing_the_work(report: Report) -> set[_Key]:
     for number, checked in enumerate(report.declarations):
         for finding in checked.declaration.inference.findings:
             behaviour = finding.behaviour
-            if (
-                finding.has(Qualifier.HOUSEKEEPING | Qualifier.GUESSED)
-                or finding.chain[-1] in excused
-            ):
+            if finding.has(_ON_THE_SIDE) or finding.chain[-1] in excused:
                 continue
             if behaviour.side_effect_class in MUTATING or finding.has(Qualifier.MUTATING_NAME):
                 mutating.update(key for key, _ in _helpers(finding))
-            elif max(behaviour.effects, default=Effect.READ) > Effect.READ:
+            elif behaviour.effects not in ((), (Effect.READ,)):
                 for key, _ in _helpers(finding):
                     work[key][behaviour].add(number)
     return mutating | {key for key, each in work.items() if _varies(list(each.values()))}
