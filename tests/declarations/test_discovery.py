@@ -35,9 +35,10 @@ def test_a_tool_is_found_in_set_up_code_that_is_too_long_to_run(tmp_path):
     "other",
     [
         "import mcp\nasync def other(session):\n    await session.call_tool('wipe', {})\n",
+        "import agno\ndef register(f):\n    pass\ndef other():\n    register(len)\n",
         "def kept(f):\n    return f\ndef other():\n    @kept\n    def inner():\n        pass\n",
     ],
-    ids=["a client's call", "a decorator that registers nothing"],
+    ids=["a client's call", "a function named like a method", "a decorator that registers nothing"],
 )
 def test_what_cannot_register_is_not_run(tmp_path, monkeypatch, other):
     def run_function(node, function, arguments, real=entry.run_function):
