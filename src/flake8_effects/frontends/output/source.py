@@ -33,7 +33,9 @@ def function_around(source: SourceFile, number: int) -> range | None:
     units = () if source.error else source.layout["units"].values()
     for first, last in ((unit["first"], unit["last"]) for unit in units):
         if first <= number <= last:
-            extents = reversed(_extents(source.lines[first - 1 : last]))
+            lines = source.lines[first - 1 : last]
+            starts = [n for n, line in enumerate(lines, 1) if defined_name(line)]
+            extents = reversed([(starts[0], len(lines))] if len(starts) == 1 else _extents(lines))
             functions = (range(start + first - 1, end + first) for start, end in extents)
             return next((each for each in functions if number in each), None)
     return None
