@@ -34,6 +34,7 @@ class Qualifier(IntFlag):
     ASSUMED_IDEMPOTENT = auto()
     ASSUMED_ADDITIVE = auto()
     UNGUARDED = auto()  # also happens under the condition for which its function is read-only
+    UNCERTAIN = auto()  # a read that may not happen, or of state that may never change
 
 
 class Housekeeping(StrEnum):

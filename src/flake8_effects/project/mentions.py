@@ -41,7 +41,10 @@ _CALLED = re.compile(r"\((\w+)")
 _DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
 _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
 # "mcp" marks what may use the protocol's hints, through any SDK. Frameworks are told by imports.
-_HANDED_ON = re.compile(r"\b([^\W\d]\w*+)(?=[ \t]*+(?:[,)\]}\n#;]|(?:or|and|if|else|for|as)\b|\Z))")
+_HANDED_ON = re.compile(
+    r"""\b(?<! in )(?<![=!]= )(?<!["']\.join\()"""  # these only read it
+    r"([^\W\d]\w*+)(?=[ \t]*+(?:[,)\]}\n#;]|(?:or|and|if|else|for|as)\b|\Z))"
+)
 _BOUND_GROWER = re.compile(rf"\b(?<!\()(?:{_GROWERS[::-1]})\.(\w+)")
 _NAMED_GLOBAL = re.compile(r"globals\(\)\[['\"](\w+)")
 _MATCHED = re.compile(r"match (?:[^\n]{0,200}\.)?(\w+):")

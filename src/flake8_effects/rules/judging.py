@@ -79,7 +79,7 @@ def _class_test(ceiling: SideEffectClass, code: str) -> Test:
             return _unless_housekeeping(behaviour, code)
         varies = found is SideEffectClass.READ_ONLY or (_is_untold(behaviour) and behaviour.effects)
         if ceiling is SideEffectClass.PURE and varies:
-            return _QUIET if behaviour.qualifiers & Qualifier.GUESSED else "SFX104"
+            return _QUIET if behaviour.qualifiers & Qualifier.UNCERTAIN else "SFX104"
         if not _is_untold(behaviour):
             return _FITS
         stays_local = not behaviour.open_ended and all(e <= Effect.WRITE for e in behaviour.effects)

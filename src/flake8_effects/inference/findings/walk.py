@@ -165,7 +165,7 @@ def _judged(
     is_vouched = fact.label == "assumed" and fact.behaviour.side_effect_class.is_speculatable()
     if context.is_implicit and not is_vouched:
         is_a_read = isinstance(fact.change, MemoryRead) or _only_looks(fact.behaviour)
-        behaviour = qualified(fact.behaviour, Qualifier.GUESSED) if is_a_read else _PERHAPS
+        behaviour = qualified(fact.behaviour, Qualifier.UNCERTAIN) if is_a_read else _PERHAPS
     else:
         behaviour = housekeeping.judged(node, fact, context.excuses, node.scope is subject)
         if node.solver.precision.is_coarse:

@@ -54,7 +54,7 @@ def note_read(frame: Frame, changing: Changing) -> None:
     behaviour = Behaviour(
         (),
         SideEffectClass.READ_ONLY,
-        Qualifier.NONE if changing.is_certain else Qualifier.GUESSED,
+        Qualifier.NONE if changing.is_certain else Qualifier.UNCERTAIN,
         detail="changed elsewhere",
         targets=(Target("memory", name, "read"),),
     )

@@ -237,7 +237,9 @@ def _is_instance(frame: Frame, atom: Atom, cls: Atom) -> bool | None:
     if kind is k.Text:
         return bool(atom.marks & m.BYTES) == (cls.dotted == "builtins.bytes") or None
     if isinstance(atom, k.Sequence):
-        return (cls.dotted == f"builtins.{atom.kind}" and bool(atom.sites)) or None
+        # A copy of what is only declared has a site too, but no known items.
+        is_built = bool(atom.sites) and not (len(atom.items) == 1 and is_run(atom.items[0]))
+        return (cls.dotted == f"builtins.{atom.kind}" and is_built) or None
     return None if kind is k.Number or is_only_declared or atom.marks & m.RECORD else True
 
 
