@@ -123,4 +123,8 @@ def _telling_place(
         return "error-path", _CACHES  # starting what could not be reached, or stopping what hangs
     if excuses.filling:
         return "set-up-once", _CACHES
-    return ("function-name", excuses.named) if excuses.named else None
+    if not excuses.named:
+        return None
+    # What goes into the file counts against its opening, which is judged by itself.
+    is_open = change and change.path and change.path.marks & (m.OPENED | m.OWNED) == m.OPENED
+    return "open-handle" if is_open else "function-name", excuses.named
