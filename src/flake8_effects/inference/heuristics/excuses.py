@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 
+Ruling = tuple[str, Housekeeping] | None  # the rule that applies, and the kind
+
 
 class Excuses(NamedTuple):
     named: Housekeeping | None = None  # what a function on the way is named for

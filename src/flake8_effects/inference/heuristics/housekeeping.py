@@ -30,16 +30,7 @@ _SETTLED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 def judged(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
     behaviour, change = fact.behaviour, fact.change
     if isinstance(change, MemoryChange):
-        role: memory_rules.Role = (
-            ""
-            if is_subject
-            else "loader"
-            if _is_a_loader(node)
-            else "timer"
-            if _keeps_time(node)
-            else ""
-        )
-        return memory_rules.judged(fact, change, excuses, role)
+        return memory_rules.judged(fact, change, excuses, "" if is_subject else _role(node))
     if isinstance(change, TemporaryChange):
         if change.is_certain:
             return storage_rules.recast("temporary-file", "temporary-database", behaviour)
@@ -93,12 +84,10 @@ def _unresolved(behaviour: Behaviour, doubts: Qualifier) -> Behaviour:
     return behaviour._replace(qualifiers=qualifiers, open_ended=True)
 
 
-def _is_a_loader(node: Node) -> bool:
-    return any(memory_rules.filled_by(fact) in fact.circumstances.unset for fact in node.facts)
-
-
-def _keeps_time(node: Node) -> bool:
-    return any([fact.label.startswith("time.") for fact in node.facts])
+def _role(node: Node) -> memory_rules.Role:
+    if any(memory_rules.filled_by(fact) in fact.circumstances.unset for fact in node.facts):
+        return "loader"
+    return "timer" if any([fact.label.startswith("time.") for fact in node.facts]) else ""
 
 
 def _adds_to_what_it_read(node: Node, behaviour: Behaviour) -> bool:

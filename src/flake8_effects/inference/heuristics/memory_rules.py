@@ -9,7 +9,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.heuristics import lazy_init
-from flake8_effects.inference.heuristics.excuses import Excuses, excused, proven
+from flake8_effects.inference.heuristics.excuses import Excuses, Ruling, excused, proven
 from flake8_effects.inference.solver.facts import Fact, MemoryChange
 from flake8_effects.inference.symbols.dataflow import assigned_to, parameters_behind
 from flake8_effects.inference.symbols.scopes import FunctionScope
@@ -17,10 +17,8 @@ from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import root_name
 
-Role = Literal[
-    "", "loader", "timer"
-]  # of a helper: it fills what it found unset, or reads the clock
-Ruling = tuple[str, Housekeeping] | None
+# Of a helper: it fills what it found unset, or reads the clock.
+Role = Literal["", "loader", "timer"]
 _CACHES, _COUNTERS = Housekeeping.CACHES, Housekeeping.COUNTERS
 _UNREPEATABLE = m.RANDOM | m.TALLY
 _EVICTING = ("popitem", "pop", "del", "clear")

@@ -7,12 +7,11 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.strings import texts_in
-from flake8_effects.inference.heuristics.excuses import Excuses, excused
+from flake8_effects.inference.heuristics.excuses import Excuses, Ruling, excused
 from flake8_effects.inference.solver.facts import FileChange
 from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
-Ruling = tuple[str, Housekeeping] | None
 _CACHES = Housekeeping.CACHES
 _PICKED = Qualifier.CHOSEN_TARGET | Qualifier.CHOSEN_FOLDER | Qualifier.RANDOM_TARGET
 _OWNER_ONLY = (0o600, 0o700)

@@ -15,7 +15,7 @@ from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import is_none
 from flake8_effects.taxonomy import SideEffectClass
 
-CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "__setstate__", "model_post_init")
+_BUILDERS = ("__init__", "__post_init__", "__setstate__", "model_post_init")
 
 
 class Changing(NamedTuple):
@@ -33,7 +33,7 @@ def changed_by(state: State, writes: Iterable[Write]) -> Changing | None:
 
 def _builds(write: Write) -> bool:
     is_own = type(write.owner) is forms.Name and write.scope.parameters[:1] == [write.owner.id]
-    return is_own and write.scope.name in CONSTRUCTORS and write.scope.name != "__new__"
+    return is_own and write.scope.name in _BUILDERS
 
 
 def _resets(write: Write) -> bool:
