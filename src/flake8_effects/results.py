@@ -77,6 +77,12 @@ class Behaviour(NamedTuple):
     housekeeping: Housekeeping | None = None  # its kind, whether proven or guessed
     rule: str = ""  # the name of the rule that took it for housekeeping, or excused it
 
+    @property
+    def is_at_worst_in_memory(self) -> bool:
+        """Whether all that is in doubt is if an object that outlives the call is changed."""
+        is_untold = self.side_effect_class is SideEffectClass.INDETERMINATE
+        return is_untold and bool(self.qualifiers & Qualifier.IN_MEMORY)
+
 
 MUTATING = (SideEffectClass.MUTATES_LOCAL, SideEffectClass.MUTATES_EXTERNAL)
 
@@ -162,7 +168,11 @@ class Inference(NamedTuple):
 
     @property
     def side_effect_class(self) -> SideEffectClass:
-        found = {finding.behaviour.side_effect_class for finding in self.findings}
+        behaviours = [finding.behaviour for finding in self.findings]
+        if any(each.side_effect_class is SideEffectClass.MUTATES_LOCAL for each in behaviours):
+            # One more change to memory, or one fewer, makes no difference.
+            behaviours = [each for each in behaviours if not each.is_at_worst_in_memory]
+        found = {each.side_effect_class for each in behaviours}
         return next((each for each in _WORST_FIRST if each in found), SideEffectClass.PURE)
 
 

@@ -1,6 +1,6 @@
 """The behaviours that a model can name in `does`."""
 
-from flake8_effects.results import Behaviour, Housekeeping, Qualifier
+from flake8_effects.results import Behaviour, Housekeeping, Qualifier, qualified
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 CREATED_IF_MISSING = "created-if-missing"
@@ -19,6 +19,11 @@ def housekeeping(kind: Housekeeping, is_remote: bool = False) -> Behaviour:
 def doubt(detail: str) -> Behaviour:
     """Something that may happen, or may not: quiet, and never verified."""
     return Behaviour((), _UNTOLD, Qualifier.PROBABLY_READS, True, detail)
+
+
+def doubt_about_memory(detail: str) -> Behaviour:
+    """An object that outlives the call may be changed, or may not."""
+    return qualified(doubt(detail), Qualifier.IN_MEMORY)
 
 
 BEHAVIOURS: dict[str, Behaviour] = {

@@ -83,10 +83,9 @@ def _class_test(ceiling: SideEffectClass, code: str) -> Test:
         if not _is_untold(behaviour):
             return _FITS
         stays_local = not behaviour.open_ended and all(e <= Effect.WRITE for e in behaviour.effects)
-        if (
-            ceiling is SideEffectClass.MUTATES_LOCAL
-            and stays_local
-            and behaviour.qualifiers & Qualifier.RUNTIME
+        stays_local = stays_local and bool(behaviour.qualifiers & Qualifier.RUNTIME)
+        if ceiling is SideEffectClass.MUTATES_LOCAL and (
+            stays_local or behaviour.is_at_worst_in_memory
         ):
             return _FITS
         return _doubt(behaviour, ceiling.is_speculatable(), ceiling.is_speculatable())

@@ -1,5 +1,6 @@
 """From a root's graph of calls to its findings, each with its shortest chain."""
 
+from collections.abc import Hashable
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from flake8_effects.inference.solver.facts import (
     Circumstances,
     Fact,
     FileInput,
+    MemoryChange,
     MemoryRead,
     Presumption,
 )
@@ -26,6 +28,7 @@ _GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 _PERHAPS = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "in a method that may be run"
 )
+_PERHAPS_IN_MEMORY = qualified(_PERHAPS, Qualifier.IN_MEMORY)
 _RESTING_ON_ARGUMENTS = ("counter", "lazy-singleton", "memo", "token-kept", "temporary-file")
 _MOST_HARMLESS = 3
 _MOST_UNKNOWN = 12
@@ -48,104 +51,134 @@ class _Context(NamedTuple):
     is_served: bool = False
 
 
+class _Shown(NamedTuple):
+    """A judged fact. Numbers stand for what would be slow to hash on every walk."""
+
+    behaviour: Behaviour
+    place: Place
+    kind: int  # the same for equal behaviours
+    identity: int  # the same where only one need be shown
+
+
 class _View(NamedTuple):
     """A node's own facts and calls, in one context."""
 
-    facts: list[tuple[Behaviour, Place]]
-    calls: list[tuple[tuple[Node, _Context], Place]]
+    facts: list[_Shown]
+    calls: list[tuple["_Visit", Place]]
     useful: dict[Assumption, None]
     scopes: set[Scope]  # its own, and those that it calls
     states_read: set[str]
     given_input: set[str]
 
 
+class _Visit:
+    """A node in one context. There is one object for each, so it hashes by identity."""
+
+    __slots__ = ("context", "node", "view")
+
+    def __init__(self, node: Node, context: _Context) -> None:
+        self.node = node
+        self.context = context
+        self.view: _View | None = None
+
+
 class Walker:
     """Most nodes look the same from every root, so what one walk has worked out is kept."""
 
     def __init__(self) -> None:
-        self._views: dict[tuple[Node, _Context], _View] = {}
+        self._visits: dict[tuple[Node, _Context], _Visit] = {}
+        self._numbers: dict[Hashable, int] = {}
 
     def forget(self, questions: int) -> None:
-        self._views = {
-            key: view for key, view in self._views.items() if not key[0].mask & questions
+        self._visits = {
+            key: visit for key, visit in self._visits.items() if not visit.node.mask & questions
         }
 
     def summarise(self, root: Node, subject: Scope, is_served: bool) -> Summary:
         """`subject` is the function that chains start from."""
-        # Each with the chain of calls that leads to it.
-        start = (root, _Context(is_served=is_served))
-        visits: list[tuple[tuple[Node, _Context], tuple[Place, ...]]] = [(start, ())]
-        seen = {start}
-        kept: dict[tuple[Behaviour, str, Scope | None], RawFinding] = {}
-        room: dict[Behaviour, int] = {}
+        start = _Visit(root, _Context(is_served=is_served))
+        chains: dict[_Visit, tuple[Place, ...]] = {start: ()}  # the calls that lead to each
+        visits = [start]
+        kept: dict[int, RawFinding] = {}
+        room: dict[int, int] = {}
         useful: dict[Assumption, None] = {}
         whole = WholeCall(subject)
-        for (node, context), above in visits:
-            view = self._view(node, context, subject)
-            if node.scope is subject:
+        for visit in visits:
+            view, above = visit.view, chains[visit]
+            if view is None or subject in view.scopes:
+                view = self._viewed(visit.node, visit.context, subject)
+                visit.view = visit.view if subject in view.scopes else view
+            if visit.node.scope is subject:
                 above = ()
-                whole.answer.update(node.value)
-            whole.states_read |= view.states_read
-            whole.given_input |= view.given_input
-            useful |= view.useful
-            for behaviour, place in view.facts:
-                if (left := room.get(behaviour)) == 0:
-                    continue
-                most = _most_kept(behaviour)
-                key = (behaviour, place.call, None if most == _MOST_HARMLESS else node.scope)
-                if context.inside:  # one of a kind for each of the project's calls
-                    key = (behaviour, context.inside.crossing.label, context.inside.crossing.caller)
-                if key not in kept:
-                    room[behaviour] = (left or most) - 1
-                    kept[key] = RawFinding(behaviour, (*above, place))
+                whole.answer.update(visit.node.value)
+            if view.states_read or view.given_input or view.useful:
+                whole.states_read |= view.states_read
+                whole.given_input |= view.given_input
+                useful |= view.useful
+            for behaviour, place, kind, identity in view.facts:
+                if identity not in kept and (left := room.get(kind)) != 0:
+                    room[kind] = (left or _most_kept(behaviour)) - 1
+                    kept[identity] = RawFinding(behaviour, (*above, place))
             for callee, place in view.calls:
-                if callee not in seen:
-                    seen.add(callee)
-                    visits.append((callee, (*above, place)))
-        whole.take_in(room)
-        readings = Readings(room)
-        findings = [
-            RawFinding(whole.reconsidered(readings.reconsidered(behaviour)), chain)
-            for behaviour, chain in sorted(kept.values(), key=lambda finding: len(finding.chain))
-        ]
+                if callee not in chains:
+                    chains[callee] = (*above, place)
+                    visits.append(callee)
+        findings = _reconsidered(list(kept.values()), whole)
         return Summary(findings, [place_in(each.scope, each.at) for each in useful])
 
-    def _view(self, node: Node, context: _Context, subject: Scope) -> _View:
-        key = (node, context)
-        view = self._views.get(key)
-        if view is None or subject in view.scopes:
-            view = _viewed(node, context, subject)
-            if subject not in view.scopes:
-                self._views[key] = view
+    def _viewed(self, node: Node, context: _Context, subject: Scope) -> _View:
+        view, scope = _View([], [], {}, {node.scope}, set(), set()), node.scope
+        within = cache(partial(_within, node, context))  # many have the same circumstances
+        for fact in node.facts:
+            if context.is_served and isinstance(fact.change, Presumption):
+                continue
+            if isinstance(fact.change, FileInput):
+                view.given_input.add(fact.change.path)
+                continue
+            if isinstance(fact.change, MemoryRead):
+                view.states_read.add(fact.label.rpartition(".")[2])
+                if fact.change.is_own or scope.module.package:
+                    continue
+            if behaviour := _judged(node, fact, within(fact.circumstances), subject, view.useful):
+                view.facts.append(self._shown(behaviour, fact, scope, context.inside))
+        for callee, at, circumstances in node.edges:
+            if callee.has_facts:
+                inner = _entering(callee, within(circumstances), circumstances, subject)
+                crossing = circumstances.crossing
+                name = crossing.label if crossing else _call_name(callee.scope)
+                visit = self._visits.setdefault((callee, inner), _Visit(callee, inner))
+                view.calls.append((visit, place_in(scope, at, name)))
+                view.scopes.add(callee.scope)
         return view
 
+    def _shown(
+        self, behaviour: Behaviour, fact: Fact, scope: Scope, inside: dependencies.Inside | None
+    ) -> _Shown:
+        numbers = self._numbers
+        kind = numbers.setdefault(behaviour, len(numbers))
+        key = (kind, fact.label, None if _most_kept(behaviour) == _MOST_HARMLESS else scope)
+        if inside:  # one of a kind for each of the project's calls
+            key = (kind, inside.crossing.label, inside.crossing.caller)
+        place = place_in(scope, fact.at, fact.label)
+        return _Shown(behaviour, place, kind, numbers.setdefault(key, len(numbers)))
 
-def _viewed(node: Node, context: _Context, subject: Scope) -> _View:
-    view, scope = _View([], [], {}, {node.scope}, set(), set()), node.scope
-    within = cache(partial(_within, node, context))  # many have the same circumstances
-    for fact in node.facts:
-        if context.is_served and isinstance(fact.change, Presumption):
-            continue
-        if isinstance(fact.change, FileInput):
-            view.given_input.add(fact.change.path)
-            continue
-        if isinstance(fact.change, MemoryRead):
-            view.states_read.add(fact.label.rpartition(".")[2])
-            if fact.change.is_own or scope.module.package:
-                continue
-        inner = within(fact.circumstances)
-        if behaviour := _judged(node, fact, inner, subject, view.useful):
-            view.facts.append((behaviour, place_in(scope, fact.at, fact.label)))
-    for callee, at, circumstances in (edge for edge in node.edges if edge.node.has_facts):
-        inner = within(circumstances)
-        inner = inner._replace(
-            excuses=housekeeping.for_callee(callee.scope, inner.excuses, subject),
-            inside=dependencies.entered(context.inside, callee, circumstances),
-        )
-        name = circumstances.crossing.label if circumstances.crossing else _call_name(callee.scope)
-        view.calls.append(((callee, inner), place_in(scope, at, name)))
-        view.scopes.add(callee.scope)
-    return view
+
+def _reconsidered(findings: list[RawFinding], whole: WholeCall) -> list[RawFinding]:
+    """Nearest first, and each judged again in the light of the others."""
+    behaviours = dict.fromkeys([finding.behaviour for finding in findings])
+    whole.take_in(behaviours)
+    readings = Readings(behaviours)
+    final = {each: whole.reconsidered(readings.reconsidered(each)) for each in behaviours}
+    findings.sort(key=lambda finding: len(finding.chain))
+    return [RawFinding(final[behaviour], chain) for behaviour, chain in findings]
+
+
+def _entering(
+    callee: Node, context: _Context, circumstances: Circumstances, subject: Scope
+) -> _Context:
+    excuses = housekeeping.for_callee(callee.scope, context.excuses, subject)
+    inside = dependencies.entered(context.inside, callee, circumstances)
+    return _Context(context.assumptions, excuses, context.is_implicit, inside, context.is_served)
 
 
 def _within(node: Node, context: _Context, circumstances: Circumstances) -> _Context:
@@ -165,7 +198,7 @@ def _judged(
     is_vouched = fact.label == "assumed" and fact.behaviour.side_effect_class.is_speculatable()
     if context.is_implicit and not is_vouched:
         is_a_read = isinstance(fact.change, MemoryRead) or _only_looks(fact.behaviour)
-        behaviour = qualified(fact.behaviour, Qualifier.UNCERTAIN) if is_a_read else _PERHAPS
+        behaviour = qualified(fact.behaviour, Qualifier.UNCERTAIN) if is_a_read else _perhaps(fact)
     else:
         behaviour = housekeeping.judged(node, fact, context.excuses, node.scope is subject)
         if node.solver.precision.is_coarse:
@@ -178,6 +211,11 @@ def _judged(
         behaviour = assumed_away(behaviour, assumption)._replace(rule="")
     is_nothing = behaviour.side_effect_class is SideEffectClass.PURE and not behaviour.effects
     return None if is_nothing and not behaviour.open_ended else behaviour
+
+
+def _perhaps(fact: Fact) -> Behaviour:
+    is_local = isinstance(fact.change, MemoryChange) or fact.behaviour.is_at_worst_in_memory
+    return _PERHAPS_IN_MEMORY if is_local else _PERHAPS
 
 
 def _only_looks(behaviour: Behaviour) -> bool:

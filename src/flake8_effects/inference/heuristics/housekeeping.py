@@ -121,10 +121,10 @@ def within(node: Node, excuses: Excuses, circumstances: Circumstances) -> Excuse
 def for_callee(callee: Scope, excuses: Excuses, subject: Scope) -> Excuses:
     if callee is subject:  # perhaps under a decorator that logs
         return Excuses()
-    is_constructing = excuses.is_constructing or callee.name == "__init__"
-    return excuses._replace(
-        named=excuses.named or named_for(callee), is_constructing=is_constructing
-    )
+    if callee.name == "__init__":
+        excuses = excuses._replace(is_constructing=True)
+    named = None if excuses.named else named_for(callee)
+    return excuses._replace(named=named) if named else excuses
 
 
 @memoised

@@ -13,6 +13,7 @@ from flake8_effects.inference.domain.lattice import elements_of, join, join_all
 from flake8_effects.inference.libraries import results
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import hierarchy
+from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.objects import aliases, calls, consuming, implicit_calls
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 from flake8_effects.inference.solver.frame import Frame
@@ -124,13 +125,19 @@ def other_functions(call: Invocation) -> Value:
 
 
 def functions_in(frame: Frame, value: Value) -> Value:
-    found: list[Atom] = []
-    for atom in value:
-        if isinstance(atom, _FUNCTIONS) or (type(atom) is k.LibraryName and _acts(frame, atom)):
-            found.append(atom)
-        elif isinstance(atom, k.Container | k.Run) and atom.inner & m.HOLDS_OBJECTS:
-            found += [each for part in atom.parts for each in functions_in(frame, part)]
-    return tuple(dict.fromkeys(found))
+    found = dict.fromkeys([each for atom in value for each in _callables_in(atom)])
+    return tuple(a for a in found if type(a) is not k.LibraryName or _acts(frame, a))
+
+
+@memoised
+def _callables_in(atom: Atom) -> Value:
+    if isinstance(atom, (*_FUNCTIONS, k.LibraryName)):
+        return (atom,)
+    if not isinstance(atom, k.Container | k.Run) or not atom.inner & m.HOLDS_OBJECTS:
+        return ()
+    return tuple(
+        dict.fromkeys(each for part in atom.parts for a in part for each in _callables_in(a))
+    )
 
 
 def _acts(frame: Frame, function: k.LibraryName) -> bool:

@@ -50,7 +50,7 @@ def depth_below(frame: Frame) -> int:
 def needs_only_types(frame: Frame) -> bool:
     """Whether a call is too far down to be worth its arguments."""
     solver = frame.solver
-    if solver.precision.is_look_up or solver.precision in (Precision.TYPES, Precision.NOTHING):
+    if solver.precision.is_look_up or solver.precision is Precision.TYPES:
         return False
     if frame.circumstances.is_implicit:  # special methods hand their object on, to each other
         return True
@@ -143,15 +143,6 @@ def coarse(
     if not mode.is_coarse:
         return function, given
     scope = function.scope
-    if mode is Precision.NOTHING:
-        function = function.with_parts((v.unknown(m.MAYBE_SHARED),) * len(function.parts))
-        anything = tuple(names.any_argument(frame, scope, name) for name in scope.parameters)
-        made = v.only(given[0], k.Instance) if scope.name == "__init__" and given else None
-        if made and not made.inner & (
-            m.OWNED | m.BORROWS | m.MAY_BORROW
-        ):  # it is still being built
-            return function, (_generalised((made,), 0), *anything[1:])
-        return function, anything
 
     def is_kept(value: Value) -> bool:
         return len(value) == 1 and _is_word(value[0], mode is Precision.VERBS)
@@ -161,6 +152,16 @@ def coarse(
         value if is_kept(value) else _general(frame, scope, index, value, 0)
         for index, value in enumerate(given)
     )
+
+
+def for_any_caller(frame: Frame, function: k.Function, given: Items) -> tuple[k.Function, Items]:
+    """Where even the types keep changing, recursion goes on with what any caller may pass."""
+    scope = function.scope
+    function = function.with_parts((v.unknown(m.MAYBE_SHARED),) * len(function.parts))
+    anything = tuple(names.any_argument(frame, scope, name) for name in scope.parameters)
+    made = v.only(given[0], k.Instance) if scope.name == "__init__" and given else None
+    is_being_built = made and not made.inner & (m.OWNED | m.BORROWS | m.MAY_BORROW)
+    return function, (_generalised(given[0], 0), *anything[1:]) if is_being_built else anything
 
 
 def _is_word(atom: Atom, keeps_verbs: bool) -> bool:

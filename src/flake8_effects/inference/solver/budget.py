@@ -39,7 +39,7 @@ class Budget:
         self.dependencies = Account(OverAllowance)  # see `allowance`
         self.accounts = (self.running, self.looking_up, self.dependencies)
         self.charged: set[Node] | None = None  # to the allowance of the call that is under way
-        self.paid: set[Node] = set()  # those over recursion, that the current root has paid for
+        self.paid: set[Node] = set()  # by the current root
         self._counted: set[Node] = set()
 
     def start(self, limit: int) -> None:
@@ -55,16 +55,18 @@ class Budget:
                 charged.add(each)
                 self.dependencies.left -= each.cost
 
-    def charge_recursion(self, node: Node) -> None:
-        """`covers` would count a reused node in the end. A root in a tangle can stop sooner."""
+    def charge_reuse(self, node: Node) -> None:
+        """`covers` would count a reused node in the end. A root that is too long can stop now."""
+        running, paid = self.running, self.paid
+        if running.limit == STEP_LIMIT or node.account is not running or node in paid:
+            return
 
-        def is_owed(each: Node) -> bool:
-            return each.has_recursion and each.account is self.running and each not in self.paid
+        def unpaid(each: Node) -> list[Node]:
+            return [used for used in each.uses if used.account is running and used not in paid]
 
-        if is_owed(node):
-            owed = nodes_under(node, lambda each: filter(is_owed, each.uses))
-            self.paid.update(owed)
-            self.running.left -= sum(each.cost for each in owed)
+        owed = nodes_under(node, unpaid)
+        paid.update(owed)
+        running.left -= sum([each.cost for each in owed])
 
     def covers(self, root: Node) -> bool:
         """Roots share most of their nodes, so they are counted together while that is enough."""

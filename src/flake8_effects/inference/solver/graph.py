@@ -69,12 +69,11 @@ class Solver:
     def coarser(self) -> "Solver":
         if self.precision is Precision.NEAR:
             return self.main.coarser
-        return self._relative(self.precision.coarser)
+        return self._relative(Precision.TYPES if self.precision.is_coarse else Precision.VERBS)
 
     @property
     def by_types(self) -> "Solver":
-        is_there = self.precision in (Precision.TYPES, Precision.NOTHING)
-        return self if is_there else self.coarser.by_types
+        return self if self.precision is Precision.TYPES else self.coarser.by_types
 
     @cached_property
     def registries(self) -> "Solver":
@@ -125,8 +124,8 @@ class Solver:
             node = self._evaluate(slot, Node(self, key, scope, active, own))
         elif node.done and scope.module.package:
             self.budget.charge(node)
-        elif node.has_recursion:
-            self.budget.charge_recursion(node)
+        elif node.done:
+            self.budget.charge_reuse(node)
         if node is caller:
             node.recursive = True
             return node
@@ -183,14 +182,13 @@ class Solver:
         members = self._stack[head.index :]
         del self._stack[head.index :]
         mask = functions = 0
-        registers = has_facts = has_recursion = depends_on_entry = False
+        registers = has_facts = depends_on_entry = False
         for member in members:
             for number in member.asked:
                 mask |= 1 << number
             functions |= member.called
             for each in member.uses:
                 mask |= each.mask
-                has_recursion |= each.has_recursion
                 if each.own and each.solver is self:
                     functions |= each.functions
             for edge in member.edges:
@@ -199,10 +197,8 @@ class Solver:
             registers |= bool(member.registrations or member.stores)
             has_facts |= bool(member.facts)
             depends_on_entry |= member.was_diverted
-        if has_recursion := has_recursion or depends_on_entry:
-            self.budget.paid.update(members)
+        self.budget.paid.update(members)
         for member in members:
-            member.has_recursion = has_recursion
             member.done, member.is_in_a_cycle, member.active = True, len(members) > 1, head.active
             member.mask, member.functions = mask, functions
             member.registers, member.has_facts = registers, has_facts

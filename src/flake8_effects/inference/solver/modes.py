@@ -21,20 +21,13 @@ class Precision(Enum):
     NEAR = "those for a few calls down, and then their types"
     VERBS = "types, and short words such as verbs"
     TYPES = "types"
-    NOTHING = "whatever any caller may pass"
     LOOK_UP = "what a name or a field holds: code is run for its result alone, and not far"
     # Any field may be assigned from anywhere, so each look-up would take in the whole project.
     SHALLOW_LOOK_UP = "what is assigned from outside a class, following no more such assignments"
 
     def __init__(self, description: str) -> None:
-        self.is_coarse = self.name in ("VERBS", "TYPES", "NOTHING")
+        self.is_coarse = self.name in ("VERBS", "TYPES")
         self.is_look_up = self.name in ("LOOK_UP", "SHALLOW_LOOK_UP")
-
-    @property
-    def coarser(self) -> "Precision":
-        if not self.is_coarse:
-            return Precision.VERBS
-        return Precision.TYPES if self is Precision.VERBS else Precision.NOTHING
 
 
 class Pin(NamedTuple):

@@ -74,7 +74,6 @@ class Node:
         "finals",
         "functions",
         "has_facts",
-        "has_recursion",
         "index",
         "is_in_a_cycle",
         "key",
@@ -119,7 +118,7 @@ class Node:
         self.start_round()
         # Once it is done, these cover all that is under it.
         self.functions = self.mask = 0
-        self.registers = self.has_facts = self.has_recursion = self.is_in_a_cycle = False
+        self.registers = self.has_facts = self.is_in_a_cycle = False
 
     def start_round(self) -> None:
         self.facts: dict[Fact, None] = {}
