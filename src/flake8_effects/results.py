@@ -35,6 +35,7 @@ class Qualifier(IntFlag):
     ASSUMED_ADDITIVE = auto()
     UNGUARDED = auto()  # also happens under the condition for which its function is read-only
     UNCERTAIN = auto()  # a read that may not happen, or of state that may never change
+    AT_WORST_LOCAL = auto()  # it changes something on this host, or nothing
 
 
 class Housekeeping(StrEnum):
@@ -78,10 +79,10 @@ class Behaviour(NamedTuple):
     rule: str = ""  # the name of the rule that took it for housekeeping, or excused it
 
     @property
-    def is_at_worst_in_memory(self) -> bool:
-        """Whether all that is in doubt is if an object that outlives the call is changed."""
+    def is_at_worst_local(self) -> bool:
+        """Whether all that is in doubt is if something on this host is changed."""
         is_untold = self.side_effect_class is SideEffectClass.INDETERMINATE
-        return is_untold and bool(self.qualifiers & Qualifier.IN_MEMORY)
+        return is_untold and bool(self.qualifiers & Qualifier.AT_WORST_LOCAL)
 
 
 MUTATING = (SideEffectClass.MUTATES_LOCAL, SideEffectClass.MUTATES_EXTERNAL)
@@ -170,8 +171,8 @@ class Inference(NamedTuple):
     def side_effect_class(self) -> SideEffectClass:
         behaviours = [finding.behaviour for finding in self.findings]
         if any(each.side_effect_class is SideEffectClass.MUTATES_LOCAL for each in behaviours):
-            # One more change to memory, or one fewer, makes no difference.
-            behaviours = [each for each in behaviours if not each.is_at_worst_in_memory]
+            # One more local change, or one fewer, makes no difference.
+            behaviours = [each for each in behaviours if not each.is_at_worst_local]
         found = {each.side_effect_class for each in behaviours}
         return next((each for each in _WORST_FIRST if each in found), SideEffectClass.PURE)
 

@@ -21,9 +21,9 @@ def doubt(detail: str) -> Behaviour:
     return Behaviour((), _UNTOLD, Qualifier.PROBABLY_READS, True, detail)
 
 
-def doubt_about_memory(detail: str) -> Behaviour:
+def local_doubt(detail: str) -> Behaviour:
     """An object that outlives the call may be changed, or may not."""
-    return qualified(doubt(detail), Qualifier.IN_MEMORY)
+    return qualified(doubt(detail), Qualifier.AT_WORST_LOCAL)
 
 
 BEHAVIOURS: dict[str, Behaviour] = {
@@ -54,6 +54,9 @@ BEHAVIOURS: dict[str, Behaviour] = {
     "telemetry": housekeeping(Housekeeping.TELEMETRY, is_remote=True),
     "probably-fetch": Behaviour((Effect.NETWORK,), _UNTOLD, Qualifier.PROBABLY_READS),
     "probably-read": Behaviour((Effect.READ,), _UNTOLD, Qualifier.PROBABLY_READS, open_ended=True),
+    "probably-alter": Behaviour(
+        (Effect.READ,), _UNTOLD, Qualifier.PROBABLY_READS | Qualifier.AT_WORST_LOCAL, True
+    ),
     "ask": Behaviour((Effect.READ,), SideEffectClass.READ_ONLY, detail=ASKS_FOR_APPROVAL),
     "spawn": Behaviour((Effect.SPAWN,), _LOCAL),
     "runtime": Behaviour((), _UNTOLD, Qualifier.RUNTIME, open_ended=True),

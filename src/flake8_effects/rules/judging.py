@@ -85,7 +85,7 @@ def _class_test(ceiling: SideEffectClass, code: str) -> Test:
         stays_local = not behaviour.open_ended and all(e <= Effect.WRITE for e in behaviour.effects)
         stays_local = stays_local and bool(behaviour.qualifiers & Qualifier.RUNTIME)
         if ceiling is SideEffectClass.MUTATES_LOCAL and (
-            stays_local or behaviour.is_at_worst_in_memory
+            stays_local or behaviour.is_at_worst_local
         ):
             return _FITS
         return _doubt(behaviour, ceiling.is_speculatable(), ceiling.is_speculatable())

@@ -188,7 +188,7 @@ def _merge_items(left: Items, right: Items, pointwise: bool) -> Items:
     middle: Items
     if len(ours) == len(theirs) == 1 and not is_run(ours[0]) and not is_run(theirs[0]):
         middle = (join(ours[0], theirs[0]),)
-    elif all(len(run) == 0 or (len(run) == 1 and _repeats_one(run[0])) for run in (ours, theirs)):
+    elif all(len(run) == 0 or (len(run) == 1 and repeats_one(run[0])) for run in (ours, theirs)):
         middle = (repeat(elements_of(ours + theirs)),) if ours or theirs else ()
     elif is_bulk(ours + theirs):
         return folded(left[:start], ours + theirs) + left[len(left) - end :]
@@ -213,12 +213,12 @@ def is_bulk(items: Items) -> bool:
 
 def folded(start: Items, more: Items) -> Items:
     """`start`, then any number of the elements of `more`."""
-    if start and _repeats_one(start[-1]):
+    if start and repeats_one(start[-1]):
         start, more = start[:-1], (start[-1], *more)
     return (*start, repeat(elements_of(more)))
 
 
-def _repeats_one(item: Value) -> bool:
+def repeats_one(item: Value) -> bool:
     return bool(item) and type(item[0]) is k.Repeat and len(item[0].items) == 1
 
 

@@ -15,7 +15,6 @@ from flake8_effects.inference.solver.facts import (
     Circumstances,
     Fact,
     FileInput,
-    MemoryChange,
     MemoryRead,
     Presumption,
 )
@@ -28,7 +27,7 @@ _GUESSED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 _PERHAPS = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "in a method that may be run"
 )
-_PERHAPS_IN_MEMORY = qualified(_PERHAPS, Qualifier.IN_MEMORY)
+_PERHAPS_LOCAL = qualified(_PERHAPS, Qualifier.AT_WORST_LOCAL)
 _RESTING_ON_ARGUMENTS = ("counter", "lazy-singleton", "memo", "token-kept", "temporary-file")
 _MOST_HARMLESS = 3
 _MOST_UNKNOWN = 12
@@ -214,8 +213,10 @@ def _judged(
 
 
 def _perhaps(fact: Fact) -> Behaviour:
-    is_local = isinstance(fact.change, MemoryChange) or fact.behaviour.is_at_worst_in_memory
-    return _PERHAPS_IN_MEMORY if is_local else _PERHAPS
+    behaviour = fact.behaviour
+    is_local = behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
+    is_plain_write = is_local and behaviour.effects == (Effect.WRITE,) and not behaviour.open_ended
+    return _PERHAPS_LOCAL if is_plain_write or behaviour.is_at_worst_local else _PERHAPS
 
 
 def _only_looks(behaviour: Behaviour) -> bool:

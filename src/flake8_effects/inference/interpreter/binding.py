@@ -8,7 +8,7 @@ from flake8_effects.inference.domain.lattice import elements_of, join, join_all
 from flake8_effects.inference.domain.origins import State
 from flake8_effects.inference.heuristics import lazy_init
 from flake8_effects.inference.interpreter import subscripts
-from flake8_effects.inference.interpreter.conversions import items
+from flake8_effects.inference.interpreter.conversions import items_of_each
 from flake8_effects.inference.interpreter.dispatch import evaluate
 from flake8_effects.inference.lookup import changing_state, shared_state
 from flake8_effects.inference.lookup.changing_state import Changing
@@ -55,7 +55,7 @@ def assign(frame: Frame, target: Expression, value: Value, at: int, how: str = "
 
 
 def _unpack(frame: Frame, targets: list[Expression], value: Value, at: int) -> None:
-    runs = [items(frame, (atom,), at) for atom in v.not_none(value)]
+    runs = items_of_each(frame, value, at)
     star = next((n for n, each in enumerate(targets) if type(each) is forms.Star), len(targets))
     options = [
         option

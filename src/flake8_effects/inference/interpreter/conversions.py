@@ -24,11 +24,15 @@ from flake8_effects.syntax import forms
 
 
 def items(frame: Frame, value: Value, at: int) -> Items:
-    consuming.walk_unknown(frame, value, at)
-    runs = [_items(frame, atom, at) for atom in value if type(atom) is not k.Null]
+    runs = items_of_each(frame, value, at)
     if len(runs) == 1:
         return runs[0]
     return choice(runs) if runs else (repeat(v.ANYTHING),)
+
+
+def items_of_each(frame: Frame, value: Value, at: int) -> list[Items]:
+    consuming.walk_unknown(frame, value, at)
+    return [_items(frame, atom, at) for atom in value if type(atom) is not k.Null]
 
 
 def elements(frame: Frame, value: Value, at: int) -> Value:

@@ -22,6 +22,7 @@ from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Constant, Expression
 from flake8_effects.syntax.queries import is_name
 
+_SAME_CLASS = ("is", "==", "is not", "!=")
 _NEGATED = {"!=": "==", "is not": "is", "not in": "in"}
 
 
@@ -149,6 +150,24 @@ def _comparison(frame: Frame, subject: Expression, operation: forms.Operation) -
     if built := built_by_comparing(frame, left, operator, right):
         return Outcome(dict(frame.env), frame.env, join(built, v.ANY_BOOL))
     yes, no = split_by_value(frame, left, _NEGATED.get(operator, operator), right or v.ANYTHING)
+    if operator in _SAME_CLASS and (typed := _typed_variable(frame, subject)):
+        return _by_exact_type(frame, typed, right, operator in _NEGATED)
     if frame.env.get(variable) != left:  # as in `old != (old := new)`
         variable = ""
     return _split(frame, variable, *((no, yes) if operator in _NEGATED else (yes, no)))
+
+
+def _typed_variable(frame: Frame, form: Expression) -> str:
+    """The variable in `type(variable)`."""
+    match form:
+        case forms.Call(callee=forms.Name(id="type"), arguments=[forms.Name(id=name)]):
+            is_builtin = evaluate(frame, form.callee) == (k.LibraryName("builtins.type"),)
+            return name if is_builtin and frame.env.get(name) else ""
+    return ""
+
+
+def _by_exact_type(frame: Frame, variable: str, kinds: Value, is_negated: bool) -> Outcome:
+    """A subclass's instance fails the test, so failing it rules nothing out."""
+    subject = frame.env[variable]
+    yes = split_by_type(frame, subject, kinds)[0] or subject
+    return _split(frame, variable, *((subject, yes) if is_negated else (yes, subject)))

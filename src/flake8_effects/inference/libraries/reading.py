@@ -17,7 +17,7 @@ _URL = re.compile(r"(?!file:)[\w+:]+://([^/?#]*)")
 # A scheme can still follow, as long as there is no slash.
 _OPEN_START = re.compile(f"[^/]*[{TEXT}{CHOSEN}]")
 _DEVICES = ("/dev/", "/proc/", "/sys/")
-_USING_UP = BEHAVIOURS["probably-read"]._replace(open_ended=False, detail="a shared stream")
+_USING_UP = BEHAVIOURS["probably-alter"]._replace(open_ended=False, detail="a shared stream")
 _FILE_OR_URL = BEHAVIOURS["read"]._replace(open_ended=True, detail="a file or a URL")
 
 

@@ -20,6 +20,7 @@ from flake8_effects.inference.solver.modes import Precision, Purpose
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.occurrences import Occurrence
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Scope, Write
+from flake8_effects.inference.symbols.writes import Annotated
 from flake8_effects.project.questions import UnitsMentioning
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax import forms
@@ -36,9 +37,10 @@ class _Field(Key, frozen=True):
 
     def compute(self, node: Node) -> Value:
         frame = Frame(node, node.scope)
+        own = list(_own_writes(frame, self.family, self.name))
         writes = [
             write
-            for write in _own_writes(frame, self.family, self.name)
+            for write in own
             if not (self.is_built and self.known and write.scope.name in _CONSTRUCTORS)
         ]
         value = settling.settle(frame, self.name, self.known, writes)
@@ -53,7 +55,18 @@ class _Field(Key, frozen=True):
         ):
             value = _with_indirect_writes(frame, self.family, self.name, value, writes)
         node.answer = changed_by(state, writes) or node.answer
-        return value
+        return _as_annotated(frame, value, own)
+
+
+def _as_annotated(frame: Frame, value: Value, writes: list[Write]) -> Value:
+    """`self.name: Type = ...` speaks for every assignment, in that class and its subclasses."""
+    for write in writes:
+        typed, scope = write.operands[0] if write.operands else None, write.scope
+        if type(typed) is Annotated and write.how == "assign" and isinstance(scope, FunctionScope):
+            assert isinstance(frame.scope, ClassScope)
+            if scope.owner in hierarchy.ancestors(frame, frame.scope):
+                return annotations.narrowed(frame, value, typed.annotation, scope)
+    return value
 
 
 def field(frame: Frame, owner: k.Class | k.Instance, name: str, known: Value) -> Value:

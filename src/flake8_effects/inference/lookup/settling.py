@@ -4,8 +4,16 @@ from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
-from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.domain.lattice import elements_of, join, join_all, normalise, repeat
+from flake8_effects.inference.domain.atom import Atom, Items, Value
+from flake8_effects.inference.domain.lattice import (
+    elements_of,
+    folded,
+    join,
+    join_all,
+    normalise,
+    repeat,
+    repeats_one,
+)
 from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.lookup import annotations, registries
 from flake8_effects.inference.solver.frame import Frame
@@ -64,10 +72,16 @@ def _filled(frame: Frame, name: str, atom: Atom, changes: list[Write]) -> Atom:
     for write in changes:
         for added in registries.additions(frame, name, write) or _any_additions(frame, atom, write):
             if type(atom) is k.Sequence and type(added) is k.Sequence:
-                atom = atom.with_parts(c.bounded(atom.items + added.items))
+                atom = atom.with_parts(c.bounded(_extended(atom.items, added.items)))
             elif type(atom) is k.Mapping and type(added) is k.Mapping:
                 atom = c.updated(atom, (c.without_entry(added, v.ANYTHING),))
     return atom
+
+
+def _extended(items: Items, added: Items) -> Items:
+    """Runs of any length are added in any order, so they are one run."""
+    is_open = all(map(repeats_one, items[-1:] + added))
+    return folded(items, added) if items and added and is_open else items + added
 
 
 def _any_additions(frame: Frame, container: Atom, write: Write) -> Value:

@@ -1,6 +1,6 @@
 """Changes to the call's own objects: no effect, but a new value for whatever may hold them."""
 
-from flake8_effects.catalog.behaviours import doubt_about_memory
+from flake8_effects.catalog.behaviours import local_doubt
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -15,7 +15,7 @@ from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
 from flake8_effects.syntax.queries import describe, is_name, root_name
 
-_CHANGED_AFTERWARDS = doubt_about_memory("changed after it was put in shared state")
+_CHANGED_AFTERWARDS = local_doubt("changed after it was put in shared state")
 
 
 def replace(frame: Frame, before: Value, after: list[Atom], form: Expression | None) -> None:

@@ -189,10 +189,15 @@ def _members(
                 elif isinstance(member, (k.Function, k.Wrapped, k.Descriptor, k.Broken)):
                     methods += _bound(frame, member, _seen_from(frame, owner, definer.scope), at)
                 else:
-                    data += _class_level(frame, definer.scope, member)
+                    data += _class_level(frame, definer.scope, member, owner, at)
     if abstract and not methods and not data:
         methods += _unimplemented(frame, *abstract, at)
     return normalise(methods) if methods else (), normalise(data) if data else ()
+
+
+def _get(frame: Frame, descriptor: Atom, owner: Owner, at: int) -> Value | None:
+    given = (v.NONE, (owner,)) if type(owner) is k.Class else ((owner,), v.class_of(owner))
+    return call_special(frame, v.marked((descriptor,), m.SHARED)[0], "__get__", given, at)
 
 
 def _through_descriptor(frame: Frame, member: Atom, owner: Owner, at: int) -> Value | None:
@@ -200,8 +205,7 @@ def _through_descriptor(frame: Frame, member: Atom, owner: Owner, at: int) -> Va
     descriptor = v.instance_behind(member)
     if descriptor is None:
         return None
-    given = (v.NONE, (owner,)) if type(owner) is k.Class else ((owner,), v.class_of(owner))
-    got = call_special(frame, v.marked((descriptor,), m.SHARED)[0], "__get__", given, at)
+    got = _get(frame, descriptor, owner, at)
     if got is None:
         return None
     # One that gives itself back still stands for the function.
@@ -209,12 +213,12 @@ def _through_descriptor(frame: Frame, member: Atom, owner: Owner, at: int) -> Va
     return tuple(member if same else atom for same, atom in zip(is_itself, got, strict=True))
 
 
-def _class_level(frame: Frame, cls: ClassScope, member: Atom) -> Value:
+def _class_level(frame: Frame, cls: ClassScope, member: Atom, owner: Owner, at: int) -> Value:
     """A value in a class's body, as its instances see it."""
     if type(member) is k.Factory:
         return v.ANYTHING
     if type(member) is k.Instance:
-        got = call_special(frame, member, "__get__", (v.unknown(m.SHARED),) * 2, 0)
+        got = _get(frame, member, _seen_from(frame, owner, cls), at)
         if got is not None:
             return got
     if told := _told_its_owner(frame, cls, member):

@@ -13,6 +13,7 @@ from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.frame import Frame
 
 _OPAQUE = (k.Vague, k.LibraryName, k.Broken, k.LibraryObject, k.LibraryMethod)
+_NOT_IMPLEMENTED = k.LibraryName("builtins.NotImplemented")
 _ORDER_METHODS = {"<": "__lt__", "<=": "__le__", ">": "__gt__", ">=": "__ge__", "==": "__eq__"}
 _BUILTIN_KINDS: dict[str, type[Atom]] = {
     "builtins.str": k.Text,
@@ -116,6 +117,9 @@ def equals(left: Atom, right: Atom) -> bool | None:
         if left.scope is not right.scope or left.field("_value_") != right.field("_value_"):
             return False
         return left.field("_name_") == right.field("_name_") or None
+    if _NOT_IMPLEMENTED in (left, right):
+        other = right if left is _NOT_IMPLEMENTED else left
+        return left is right or (False if isinstance(other, k.Scalar | k.Container) else None)
     kinds = (type(left), type(right))
     if k.Instance in kinds and k.Null not in kinds:
         (left, *more), (right, *others) = c.as_key((left,)), c.as_key((right,))

@@ -1,6 +1,6 @@
 """Reads that change what they read: walking an iterator, or a missing key of a defaultdict."""
 
-from flake8_effects.catalog.behaviours import doubt_about_memory
+from flake8_effects.catalog.behaviours import local_doubt
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -9,9 +9,9 @@ from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.results import Qualifier, qualified
 
 _OUTLIVING = m.SHARED | m.ARGUMENT
-_ADVANCING = doubt_about_memory("it outlives the call, and may be used up")
+_ADVANCING = local_doubt("it outlives the call, and may be used up")
 _ADVANCING_ARGUMENT = qualified(_ADVANCING, Qualifier.ARGUMENT)
-_INSERTING = doubt_about_memory("a missing key is added")
+_INSERTING = local_doubt("a missing key is added")
 
 
 def may_walk(frame: Frame, value: Value, at: int) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from flake8_effects.catalog.behaviours import doubt_about_memory
+from flake8_effects.catalog.behaviours import local_doubt
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -27,7 +27,7 @@ _REMOVING = frozenset({"pop", "popleft", "popitem", "remove", "discard", "del", 
 _ADDING = frozenset(
     {"append", "appendleft", "add", "extend", "extendleft", "insert", "setdefault", "+="}
 )
-_PERHAPS_SHARED = doubt_about_memory("perhaps shared")
+_PERHAPS_SHARED = local_doubt("perhaps shared")
 _PLACES: dict[type[Expression], Literal["variable", "attribute", "entry"]] = {
     forms.Attribute: "attribute",
     forms.Subscript: "entry",
