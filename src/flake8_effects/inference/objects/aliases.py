@@ -7,6 +7,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value, bloom
 from flake8_effects.inference.domain.lattice import join, normalise, repeat
+from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Env, Frame
 from flake8_effects.inference.solver.nodes import Node
@@ -74,36 +75,35 @@ def spread(frame: Frame, new: Atom, skip: str = "") -> None:
         return
     frame.changes.append(new)
     bits = bloom(new.sites)
-    done: dict[Atom, Atom] = {}
-    frame.yielded = _also(frame.yielded, new, bits, done) if frame.yielded else ()
+    frame.yielded = _also(frame.yielded, new, bits) if frame.yielded else ()
     for name, value in list(frame.env.items()):
         for atom in value:
             if atom.reach & bits and name != skip:
-                updated = _also(value, new, bits, done)
+                updated = _also(value, new, bits)
                 if updated != value:
                     frame.bind(name, updated)
                 break
 
 
-def _also(value: Value, new: Atom, bits: int, done: dict[Atom, Atom]) -> Value:
+def _also(value: Value, new: Atom, bits: int) -> Value:
     """`value`, where whatever was created at the same place may now be `new`."""
-    if not any([atom.reach & bits for atom in value]):
-        return value
-    result = []
     for atom in value:
-        if atom.reach & bits and atom not in done:
-            parts = tuple([_also(part, new, bits, done) for part in atom.parts])
-            done[atom] = atom.with_parts(parts)
-            if type(atom) is type(new) and atom.sites & new.sites and not atom.marks & m.OWNED:
-                done[atom] = join((done[atom],), (new,))[0]
-        result.append(done.get(atom, atom))
-    return tuple(result)
+        if atom.reach & bits:
+            return tuple([_also_atom(a, new, bits) if a.reach & bits else a for a in value])
+    return value
+
+
+@memoised
+def _also_atom(atom: Atom, new: Atom, bits: int) -> Atom:
+    updated = atom.with_parts(tuple([_also(part, new, bits) for part in atom.parts]))
+    is_alias = type(atom) is type(new) and atom.sites & new.sites and not atom.marks & m.OWNED
+    return join((updated,), (new,))[0] if is_alias else updated
 
 
 def caught_up(frame: Frame, seen: int, value: Value) -> Value:
     """A value that no variable holds, after all but the first `seen` of the frame's changes."""
     for new in frame.changes[seen:]:
-        value = _also(value, new, bloom(new.sites), {})
+        value = _also(value, new, bloom(new.sites))
     return value
 
 

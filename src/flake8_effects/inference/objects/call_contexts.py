@@ -36,6 +36,7 @@ _MOST_BARE = 4
 _DEEPEST_BARE = 8
 _LONGEST_VERB = 8
 _NEAR_DEPTH = 5
+_NEAR_DEPTH_FOR_OBJECTS = 2
 
 
 def depth_below(frame: Frame) -> int:
@@ -47,14 +48,25 @@ def depth_below(frame: Frame) -> int:
     return key.depth + 1 if isinstance(key, CallKey) else 1
 
 
-def needs_only_types(frame: Frame) -> bool:
+def needs_only_types(frame: Frame, function: k.Function, given: Items) -> bool:
     """Whether a call is too far down to be worth its arguments."""
     solver = frame.solver
     if solver.precision.is_look_up or solver.precision is Precision.TYPES:
         return False
     if frame.circumstances.is_implicit:  # special methods hand their object on, to each other
         return True
-    return depth_below(frame) > _NEAR_DEPTH
+    depth = depth_below(frame)
+    if depth <= _NEAR_DEPTH_FOR_OBJECTS or depth > _NEAR_DEPTH:
+        return depth > _NEAR_DEPTH
+    return not any([_may_steer(atom) for value in (*function.parts, *given) for atom in value])
+
+
+@memoised
+def _may_steer(atom: Atom) -> bool:
+    """Whether it may decide a command, a path, a request or a statement."""
+    if isinstance(atom, k.Container | k.Run):
+        return any([_may_steer(each) for part in atom.parts for each in part])
+    return isinstance(atom, k.Text | k.LibraryObject | k.Routine)
 
 
 def recursing(frame: Frame, scope: FunctionScope, before: Items, now: Items) -> Items:

@@ -95,7 +95,7 @@ def _evaluate(frame: Frame, function: k.Function, precise: Items) -> Node:
         frame.spend(_COST_OF_A_CYCLE)
     if recurs and mode is Precision.TYPES:
         (function, given), depth = call_contexts.for_any_caller(frame, function, given), 0
-    elif recurs or call_contexts.needs_only_types(frame):
+    elif recurs or call_contexts.needs_only_types(frame, function, given):
         solver, active, own, depth = solver.coarser if recurs else solver.by_types, 0, 0, 0
         function, given = call_contexts.coarse(frame, function, given, solver.precision)
     frame.spend(1)

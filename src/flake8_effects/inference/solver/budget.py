@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import filterfalse
 
+from flake8_effects.inference.solver.modes import Precision
 from flake8_effects.inference.solver.nodes import Node, nodes_under
 
 STEP_LIMIT = 300_000
@@ -31,20 +32,26 @@ def inside(node: Node) -> Iterable[Node]:
 
 
 class Budget:
-    """Look-ups have an account of their own, since less precision would not make them cheaper."""
+    """Only `running` gets cheaper with less precision, so the others have accounts of their own."""
 
     def __init__(self) -> None:
         self.running = Account()
+        self.by_types = Account()
         self.looking_up = Account()
         self.dependencies = Account(OverAllowance)  # see `allowance`
-        self.accounts = (self.running, self.looking_up, self.dependencies)
+        self.accounts = (self.running, self.by_types, self.looking_up, self.dependencies)
         self.charged: set[Node] | None = None  # to the allowance of the call that is under way
         self.paid: set[Node] = set()  # by the current root
         self._counted: set[Node] = set()
 
+    def account_for(self, precision: Precision) -> Account:
+        if precision.is_coarse:
+            return self.by_types
+        return self.looking_up if precision.is_look_up else self.running
+
     def start(self, limit: int) -> None:
         self.running.limit = self.running.left = limit
-        self.looking_up.left = self.dependencies.left = STEP_LIMIT
+        self.by_types.left = self.looking_up.left = self.dependencies.left = STEP_LIMIT
         self.paid.clear()
 
     def charge(self, node: Node) -> None:
@@ -81,7 +88,9 @@ class Budget:
             for node in nodes_under(root, lambda n: filterfalse(counted.__contains__, n.uses)):
                 counted.add(node)
                 node.account.counted += node.cost
-        return all(each.counted <= each.limit for each in (self.running, self.looking_up))
+        return all(
+            each.counted <= each.limit for each in self.accounts if each is not self.dependencies
+        )
 
     def forget(self, nodes: Iterable[Node]) -> None:
         for node in self._counted.intersection(nodes):

@@ -54,7 +54,7 @@ class Solver:
         self.family: list[Solver] = main.family if main else []
         self.family.append(self)
         self.budget: Budget = main.budget if main else Budget()
-        self.account = self.budget.looking_up if precision.is_look_up else self.budget.running
+        self.account = self.budget.account_for(precision)
 
     def _relative(self, precision: Precision, purpose: Purpose | None = None) -> "Solver":
         if purpose is None:
