@@ -61,6 +61,8 @@ def _is_literal(segment: str) -> bool:
 def post_says(endpoint: Endpoint) -> Says | None:
     """A mutating word wins over a reading one."""
     said, last = name_says("".join(endpoint.segments[-1:])), endpoint.last
+    if _asks_for_a_view(endpoint):
+        return "reads"
     if said in CHANGES:
         return said
     if not _listed("mutating").isdisjoint(endpoint.words):
@@ -75,6 +77,14 @@ def post_says(endpoint: Endpoint) -> Says | None:
     is_read = said == "reads" or is_look_up
     is_read = is_read and last.rpartition("_")[2] not in _listed("collections")
     return "reads" if is_read or last in _listed("reading-last") else None
+
+
+def _asks_for_a_view(endpoint: Endpoint) -> bool:
+    """As `/notes.archived` and `/notes/export` do. On an item, `/notes/{}/starred` sets a flag."""
+    *before, last = re.split(r"[./]", endpoint.name)
+    is_view = "_".join(split_words(last)) in _listed("reading-views")
+    is_plain = bool(before) and name_says(before[-1]) not in CHANGES
+    return is_view and is_plain and _listed("mutating").isdisjoint(endpoint.words)
 
 
 def post_alters(endpoint: Endpoint) -> bool:
@@ -112,10 +122,19 @@ def housekeeping_at(endpoint: Endpoint, fields: Collection[str]) -> Housekeeping
         return Housekeeping.TELEMETRY
     if last in _listed("logging-last") or labels[0] in _listed("logging-hosts"):
         return Housekeeping.LOGGING
-    is_collector = not _listed("collectors").isdisjoint(labels)
+    is_collector = not _listed("collectors").isdisjoint(labels) or _measures_a_call(fields)
     if last in _listed("telemetry-last") or (is_collector and last in _listed("collecting-last")):
         return Housekeeping.TELEMETRY
     return None
+
+
+def _measures_a_call(fields: Collection[str]) -> bool:
+    names = _in_snake_case(fields)
+    return bool(names & _listed("measuring")) and not names & _listed("scheduling")
+
+
+def _in_snake_case(fields: Collection[str]) -> set[str]:
+    return {"_".join(split_words(field)) for field in fields}
 
 
 def _signs_in(endpoint: Endpoint, fields: Collection[str]) -> bool:
@@ -123,7 +142,7 @@ def _signs_in(endpoint: Endpoint, fields: Collection[str]) -> bool:
     is_near = not _listed("before-signing-in").isdisjoint(split_words(endpoint.path)[:-1])
     if last in _listed("signing-in-last") or (is_near and last in _listed("signing-in-after")):
         return True
-    names = {"_".join(split_words(field)) for field in fields}
+    names = _in_snake_case(fields)
     if names & _listed("secrets") and names <= _listed("secrets") | _listed("beside-secrets"):
         return not last or last in _listed("signing-in-with-secrets")
     # Such a host also keeps collections, of users for one.

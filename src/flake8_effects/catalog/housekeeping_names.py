@@ -36,6 +36,10 @@ def kind_of_storage(name: str) -> Housekeeping | None:
     return _kind_among(with_pairs(words), "storage")
 
 
+def is_storing(method: str) -> bool:
+    return not _listed("storing").isdisjoint(split_words(method)[:1])
+
+
 def _kind_among(words: Set[str], listing: str) -> Housekeeping | None:
     listed = word_table("housekeeping_names", listing)
     return next((Housekeeping(kind) for word, kind in listed.items() if word in words), None)

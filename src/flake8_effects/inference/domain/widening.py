@@ -136,10 +136,24 @@ def _generalised(atom: Atom, depth: int) -> Atom:
             is_data = not atom.inner & (m.HOLDS_UNKNOWN | m.HOLDS_OBJECTS)
             return k.Data(marks) if is_data else k.Unknown(marks)
         case k.Sequence():
-            elements = generalise(elements_of(atom.items), depth - 1)
+            elements = generalise(_blurred(atom, elements_of(atom.items)), depth - 1)
             return atom.with_parts((repeat(elements),) if elements else ())
         case k.Mapping():
             keys = generalise(join_all([*map(v.constant, atom.keys), atom.other_keys]), 0)
-            held = generalise(v.present(join_all([*atom.values, atom.other_values])), depth - 1)
+            held = v.present(join_all([*atom.values, atom.other_values]))
+            held = generalise(_blurred(atom, held), depth - 1)
             return k.Mapping({}, keys, held, marks, atom.sites)
     return atom
+
+
+def _blurred(record: k.Container, held: Value) -> Value:
+    """With its slots run together, a change to a record's own list may seem one to shared data."""
+    is_record = bool(record.keys) if isinstance(record, k.Mapping) else not _is_list(record)
+    if not is_record or all(atom.marks & m.OWNED for atom in v.of_kind(held, k.Container)):
+        return held
+    return tuple(
+        atom.with_marks(atom.marks & ~m.SHARED | m.MAYBE_SHARED)
+        if isinstance(atom, k.Vague) and atom.marks & m.SHARED
+        else atom
+        for atom in held
+    )

@@ -28,7 +28,14 @@ _PERHAPS = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "in a method that may be run"
 )
 _PERHAPS_LOCAL = qualified(_PERHAPS, Qualifier.AT_WORST_LOCAL)
-_RESTING_ON_ARGUMENTS = ("counter", "lazy-singleton", "memo", "token-kept", "temporary-file")
+_RESTING_ON_ARGUMENTS = (
+    "counter",
+    "rate-limiter",
+    "lazy-singleton",
+    "memo",
+    "token-kept",
+    "temporary-file",
+)
 _MOST_HARMLESS = 3
 _MOST_UNKNOWN = 12
 _MOST_GUESSED = 40
@@ -86,9 +93,11 @@ class Walker:
 
     def __init__(self) -> None:
         self._visits: dict[tuple[Node, _Context], _Visit] = {}
+        self._surroundings: dict[Node, housekeeping.Surroundings] = {}
         self._numbers: dict[Hashable, int] = {}
 
     def forget(self, questions: int) -> None:
+        self._surroundings = {}
         self._visits = {
             key: visit for key, visit in self._visits.items() if not visit.node.mask & questions
         }
@@ -127,7 +136,8 @@ class Walker:
 
     def _viewed(self, node: Node, context: _Context, subject: Scope) -> _View:
         view, scope = _View([], [], {}, {node.scope}, set(), set()), node.scope
-        within = cache(partial(_within, node, context))  # many have the same circumstances
+        around = self._surroundings.setdefault(node, housekeeping.Surroundings(node))
+        within = cache(partial(_within, around, context))  # many have the same circumstances
         for fact in node.facts:
             if context.is_served and isinstance(fact.change, Presumption):
                 continue
@@ -138,7 +148,7 @@ class Walker:
                 view.states_read.add(fact.label.rpartition(".")[2])
                 if fact.change.is_own or scope.module.package:
                     continue
-            if behaviour := _judged(node, fact, within(fact.circumstances), subject, view.useful):
+            if behaviour := _judged(around, fact, within(fact.circumstances), subject, view.useful):
                 view.facts.append(self._shown(behaviour, fact, scope, context.inside))
         for callee, at, circumstances in node.edges:
             if callee.has_facts:
@@ -180,26 +190,33 @@ def _entering(
     return _Context(context.assumptions, excuses, context.is_implicit, inside, context.is_served)
 
 
-def _within(node: Node, context: _Context, circumstances: Circumstances) -> _Context:
+def _within(
+    around: housekeeping.Surroundings, context: _Context, circumstances: Circumstances
+) -> _Context:
     if circumstances is PLAIN:
         return context
     assumptions, assumption = context.assumptions, circumstances.assumption
     if assumption and assumption not in assumptions:
         assumptions = outermost((*assumptions, assumption))
-    excuses = housekeeping.within(node, context.excuses, circumstances)
+    excuses = housekeeping.within(around, context.excuses, circumstances)
     is_implicit = context.is_implicit or circumstances.is_implicit
     return _Context(assumptions, excuses, is_implicit, context.inside, context.is_served)
 
 
 def _judged(
-    node: Node, fact: Fact, context: _Context, subject: Scope, useful: dict[Assumption, None]
+    around: housekeeping.Surroundings,
+    fact: Fact,
+    context: _Context,
+    subject: Scope,
+    useful: dict[Assumption, None],
 ) -> Behaviour | None:
+    node = around.node
     is_vouched = fact.label == "assumed" and fact.behaviour.side_effect_class.is_speculatable()
     if context.is_implicit and not is_vouched:
         is_a_read = isinstance(fact.change, MemoryRead) or _only_looks(fact.behaviour)
         behaviour = qualified(fact.behaviour, Qualifier.UNCERTAIN) if is_a_read else _perhaps(fact)
     else:
-        behaviour = housekeeping.judged(node, fact, context.excuses, node.scope is subject)
+        behaviour = housekeeping.judged(around, fact, context.excuses, node.scope is subject)
         if node.solver.precision.is_coarse:
             behaviour = _without_its_arguments(behaviour)
     if context.inside:

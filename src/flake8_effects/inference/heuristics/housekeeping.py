@@ -1,18 +1,20 @@
 """The one stage that rules on housekeeping. Each ruling names its rule."""
 
 import os
+from functools import cached_property
 
 from flake8_effects.catalog import housekeeping_names
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.heuristics import lazy_init, memory_rules, storage_rules
-from flake8_effects.inference.heuristics.excuses import Excuses, excused
+from flake8_effects.inference.heuristics.excuses import Excuses, excused, proven
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.facts import (
     Circumstances,
     Fact,
     FileChange,
     MemoryChange,
+    MemoryRead,
     TemporaryChange,
 )
 from flake8_effects.inference.solver.nodes import CallKey, Node, callees
@@ -27,34 +29,72 @@ _RUNNING = {Effect.EXECUTE, Effect.SPAWN}
 _SETTLED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 
 
-def judged(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
-    behaviour, change = fact.behaviour, fact.change
+class Surroundings:
+    """What a node's other facts, and those of its callees, say about each of its own."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+
+    @cached_property
+    def role(self) -> memory_rules.Role:
+        facts = self.node.facts
+        if any(memory_rules.filled_by(fact) in fact.circumstances.unset for fact in facts):
+            return "loader"
+        return "timer" if any([fact.label.startswith("time.") for fact in facts]) else ""
+
+    @cached_property
+    def waited_for(self) -> set[str]:
+        """Where it sleeps, the state that it or a helper reads."""
+        if not any(fact.label.endswith(".sleep") for fact in self.node.facts):
+            return set()
+        facts = (fact for each in (self.node, *callees(self.node)) for fact in each.facts)
+        return {f.label.rpartition(".")[2] for f in facts if isinstance(f.change, MemoryRead)}
+
+    @cached_property
+    def filled_nearby(self) -> set[str | None]:
+        called = set(callees(self.node))
+        near = called.union([self.node], *map(callees, called))
+        return {memory_rules.filled_by(f) for each in near for f in each.facts if f.change}
+
+    @cached_property
+    def temporary_places(self) -> set[int]:
+        """Those of the calls that may be given a temporary file."""
+        return {fact.at for fact in self.node.facts if storage_rules.is_temporary(fact.change)}
+
+
+def judged(around: Surroundings, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
+    node, behaviour, change = around.node, fact.behaviour, fact.change
     if isinstance(change, MemoryChange):
-        return memory_rules.judged(fact, change, excuses, "" if is_subject else _role(node))
+        if (
+            not is_subject
+            and memory_rules.notes_the_time(change)
+            and change.name in around.waited_for
+        ):
+            return proven("rate-limiter", Housekeeping.COUNTERS, behaviour)
+        return memory_rules.judged(fact, change, excuses, "" if is_subject else around.role)
     if isinstance(change, TemporaryChange):
         if change.is_certain:
             return storage_rules.recast("temporary-file", "temporary-database", behaviour)
         rule = "command-on-a-temporary-path"
         return excused(rule, Housekeeping.TEMPORARY_FILES, behaviour, is_listed=True)
     if behaviour.side_effect_class not in MUTATING:
-        return _with_less_doubt(node, fact, excuses)
+        return _with_less_doubt(node, fact, excuses, is_subject)
     on_disk = change if isinstance(change, FileChange) else None
     if on_disk:
         behaviour = storage_rules.by_its_path(behaviour, on_disk, excuses)
     if behaviour.qualifiers & _SETTLED:
         return behaviour if behaviour.rule else behaviour._replace(rule="model")
+    if on_disk and fact.at in around.temporary_places and storage_rules.is_nameless(on_disk):
+        return storage_rules.perhaps_temporary("path-may-be-temporary", behaviour)
     is_a_tally = not is_subject and _adds_to_what_it_read(node, behaviour)
     return storage_rules.with_an_excuse(behaviour, on_disk, excuses, is_a_tally)
 
 
-def _with_less_doubt(node: Node, fact: Fact, excuses: Excuses) -> Behaviour:
+def _with_less_doubt(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
     """What is built once, or started when it cannot be reached, is set up from settings."""
     behaviour = fact.behaviour
-    if (
-        excuses.named
-        and behaviour.qualifiers & Qualifier.MUTATING_NAME
-        and excuses.named in _kinds_given(node.scope, fact.at)
-    ):
+    is_named = behaviour.qualifiers & Qualifier.MUTATING_NAME
+    if is_named and not is_subject and _stores_housekeeping(node.scope, fact.at):
         return _unresolved(behaviour, Qualifier.MUTATING_NAME)
     if not excuses.filling and not (excuses.is_on_error and _RUNNING & {*behaviour.effects}):
         return behaviour
@@ -66,28 +106,21 @@ def _with_less_doubt(node: Node, fact: Fact, excuses: Excuses) -> Behaviour:
     return _unresolved(behaviour, doubts) if doubts else behaviour
 
 
-def _kinds_given(scope: Scope, at: int) -> list[Housekeeping | None]:
-    """What an unmodelled call is given to store, going by the variables of its last argument."""
-    calls = (
-        c
-        for c in forms_in(scope.body, forms.Call)
-        if type(c.callee) is forms.Attribute and c.callee.at == at
+def _stores_housekeeping(scope: Scope, at: int) -> bool:
+    """Whether an unmodelled call stores what a variable names as credentials, a cache or a log."""
+    return any(
+        housekeeping_names.kind_of_storage(name)
+        for call in forms_in(scope.body, forms.Call)
+        if type(call.callee) is forms.Attribute and call.callee.at == at
+        if housekeeping_names.is_storing(call.callee.name)
+        for last in call.arguments[-1:]
+        for name in variables_in(scope, last)
     )
-    names = (
-        name for call in calls for last in call.arguments[-1:] for name in variables_in(scope, last)
-    )
-    return list(map(housekeeping_names.kind_of_storage, names))
 
 
 def _unresolved(behaviour: Behaviour, doubts: Qualifier) -> Behaviour:
     qualifiers = behaviour.qualifiers & ~doubts | Qualifier.UNRESOLVED
     return behaviour._replace(qualifiers=qualifiers, open_ended=True)
-
-
-def _role(node: Node) -> memory_rules.Role:
-    if any(memory_rules.filled_by(fact) in fact.circumstances.unset for fact in node.facts):
-        return "loader"
-    return "timer" if any([fact.label.startswith("time.") for fact in node.facts]) else ""
 
 
 def _adds_to_what_it_read(node: Node, behaviour: Behaviour) -> bool:
@@ -106,13 +139,10 @@ def _adds(scope: Scope) -> bool:
     )
 
 
-def within(node: Node, excuses: Excuses, circumstances: Circumstances) -> Excuses:
+def within(around: Surroundings, excuses: Excuses, circumstances: Circumstances) -> Excuses:
     unset = circumstances.unset
     if unset and not excuses.filling:
-        called = set(callees(node))
-        near = called.union([node], *map(callees, called))
-        assigned = (memory_rules.filled_by(f) for each in near for f in each.facts if f.change)
-        excuses = excuses._replace(filling=frozenset(unset).intersection(assigned))
+        excuses = excuses._replace(filling=frozenset(unset).intersection(around.filled_nearby))
     if lazy_init.PATH in unset:
         excuses = excuses._replace(lacks_a_path=True)
     return excuses._replace(is_on_error=True) if circumstances.is_on_error else excuses

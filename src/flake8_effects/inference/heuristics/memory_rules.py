@@ -48,6 +48,13 @@ def filled_by(fact: Fact) -> str | None:
     return None if _stores_input(change) else change.name or None
 
 
+def notes_the_time(change: MemoryChange) -> bool:
+    """In a place that the caller does not pick."""
+    value = change.value
+    is_plain = not change.how and not change.has_chosen_operand and change.owner & m.SHARED
+    return bool(is_plain and value and _is_a_time(value) and not v.marks_within(value) & m.INPUT)
+
+
 def _proof(change: MemoryChange, unset: tuple[str, ...], excuses: Excuses) -> Ruling:
     value, is_shared = change.value, change.owner & m.SHARED
     if change.how == lazy_init.COUNTING and is_shared and not change.has_chosen_operand:
@@ -88,6 +95,13 @@ def _is_a_time(value: Value) -> bool:
     )
 
 
+def _is_stamped(atom: Atom) -> bool:
+    """A time and a result, as a cache keeps them to know their age."""
+    if not c.is_tuple(atom) or len(atom.parts) != 2 or not any(map(_is_a_time, atom.parts)):
+        return False
+    return not any(isinstance(a, k.Scalar) and a.marks & m.INPUT for p in atom.parts for a in p)
+
+
 def _is_memo(change: MemoryChange, unset: tuple[str, ...]) -> bool:
     scope, name, value = change.scope, change.name, change.value
     if change.how == "move_to_end":
@@ -101,7 +115,7 @@ def _is_memo(change: MemoryChange, unset: tuple[str, ...]) -> bool:
     if _hands_out_a_name(change, value):
         return False
     # A record that is made from nothing is there to be filled, as a new account is.
-    return change.is_private or not any(map(_is_blank, value))
+    return change.is_private or not all(map(_is_blank, value))
 
 
 def _hands_out_a_name(change: MemoryChange, value: Value) -> bool:
@@ -150,6 +164,12 @@ def _telling_shape(change: MemoryChange, unset: tuple[str, ...]) -> Ruling:
         return "tally", _COUNTERS
     if value and _is_a_time(value) and not v.marks_within(value) & m.INPUT:
         return "timestamp", _COUNTERS
+    if (
+        change.value
+        and all(map(_is_stamped, v.not_none(change.value) or v.NONE))
+        and not change.is_parameter
+    ):
+        return "stamped", _CACHES
     if change.name not in unset:
         return None
     if change.how in ("add", "append") and change.is_private:

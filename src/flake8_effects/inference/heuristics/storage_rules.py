@@ -8,7 +8,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.heuristics.excuses import Excuses, Ruling, excused
-from flake8_effects.inference.solver.facts import FileChange
+from flake8_effects.inference.solver.facts import Change, FileChange
 from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
@@ -36,12 +36,12 @@ def by_its_path(behaviour: Behaviour, change: FileChange, excuses: Excuses) -> B
     if path.marks & m.COMMON and Effect.DESTRUCTIVE in behaviour.effects:
         # Other programs keep their files there too, so only a name says that it is ours.
         if path.marks & m.RANDOM or all(v.is_exact_text(text[-1:]) for text in texts):
-            return _perhaps_temporary("own-file-in-common-folder", behaviour)
+            return perhaps_temporary("own-file-in-common-folder", behaviour)
     elif path.marks & m.TEMPORARY and not change.takes_a_real_file:
         if change.operation == "link":  # what is written there later reaches the original
-            return _perhaps_temporary("link-in-temporary-folder", behaviour)
+            return perhaps_temporary("link-in-temporary-folder", behaviour)
         if any(CHOSEN in text for text in texts):  # `..` and `/` lead anywhere
-            return _perhaps_temporary("chosen-name-in-temporary-folder", behaviour)
+            return perhaps_temporary("chosen-name-in-temporary-folder", behaviour)
         return recast("temporary-file", "temporary-file", behaviour)
     elif path.marks & m.SCRATCH and not change.takes_a_real_file:
         return recast("log", "model", behaviour)
@@ -53,9 +53,21 @@ def by_its_path(behaviour: Behaviour, change: FileChange, excuses: Excuses) -> B
     return behaviour
 
 
-def _perhaps_temporary(rule: str, behaviour: Behaviour) -> Behaviour:
+def perhaps_temporary(rule: str, behaviour: Behaviour) -> Behaviour:
     made = recast("temporary-file", rule, behaviour)
     return excused(rule, Housekeeping.TEMPORARY_FILES, made, is_listed=True)
+
+
+def is_temporary(change: Change | None) -> bool:
+    path = change.path if isinstance(change, FileChange) else None
+    return path is not None and path.marks & (m.TEMPORARY | m.COMMON) == m.TEMPORARY
+
+
+def is_nameless(change: FileChange) -> bool:
+    """Whether it is to one file, of whose path nothing is known but that no caller gave it."""
+    if change.path is None or not change.is_one_file or change.path.inner & m.INPUT:
+        return False
+    return not any(text.strip(v.HOLES) for text in texts_in((change.path,)))
 
 
 def with_an_excuse(
@@ -118,7 +130,9 @@ def _telling_place(
     stores_input = is_chosen or (change and change.stores_input)
     if stores_input or Effect.DESTRUCTIVE in behaviour.effects:
         return None
-    if excuses.is_on_error and not is_a_file:
+    if excuses.is_on_error and not any(
+        each.kind in ("file", "table") for each in behaviour.targets
+    ):
         return "error-path", _CACHES  # starting what could not be reached, or stopping what hangs
     if excuses.filling:
         return "set-up-once", _CACHES

@@ -31,7 +31,7 @@ _CLIENT = re.compile(
 # What is also done to objects in memory. Other mutating verbs accuse on any object.
 _IN_MEMORY_VERB = re.compile(
     r"_*(add|append|insert|set|update|remove|pop|clear|merge|put|assign|rename|move|reset|apply"
-    r"|replace|extend|create|drop|attach|register|enable|disable|edit|modify|resize|mark|link)",
+    r"|replace|extend|create|drop|attach|register|enable|disable|edit|modify|resize|mark|link|cancel)",
     re.IGNORECASE,
 )
 _CALLERS_STATEMENT = behaviour("runtime", "the caller's statement")

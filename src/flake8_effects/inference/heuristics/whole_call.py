@@ -25,6 +25,7 @@ _IF_ON_THE_SIDE = (
     "transient",
     "tally",
     "seen-set",
+    "stamped",
     "set-up-once",
     CREATED_IF_MISSING,
 )

@@ -6,6 +6,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Items, Value
 from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.heuristics import rewriting
 from flake8_effects.inference.heuristics.simplify import simplified
 from flake8_effects.inference.interpreter.binding import bind_name
 from flake8_effects.inference.interpreter.dispatch import run
@@ -51,7 +52,7 @@ def run_function(node: Node, function: k.Function, arguments: Items) -> Value:
     if frame.exits:
         child_processes.leave(frame, at_exit, result, handles)
     if not frame.solver.purpose.runs_setup_code:
-        result = simplified(result)
+        result = simplified(rewriting.result(arguments, result))
     return annotations.as_result_of(frame, result, scope)
 
 

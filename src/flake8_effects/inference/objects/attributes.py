@@ -32,6 +32,7 @@ _SELF_CONTAINED = frozenset(
     {k.Bool, k.Number, k.Text, k.Sequence, k.Mapping, k.Data, k.Unknown, k.Foreign}
 )
 _TEXT_DUNDERS = frozenset({"__name__", "__qualname__", "__doc__", "__module__", "__file__"})
+_OF_ANY_OBJECT = frozenset(dir(object))
 _OBJECT_METHODS = frozenset(
     f"__{name}__"
     for name in ("init", "new", "setattr", "init_subclass", "post_init", "repr", "call")
@@ -50,7 +51,9 @@ def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
 
 
 def _may_have(atom: Atom, name: str) -> bool:
-    """A string or a list that lacks the attribute is not what the code was given."""
+    """A string, a list or a sentinel that lacks the attribute is not what the code was given."""
+    if type(atom) is k.LibraryObject and atom.type_name == "builtins.object":
+        return name in _OF_ANY_OBJECT
     is_plain = isinstance(atom, (k.Scalar, k.Container)) and not atom.marks & m.RECORD
     return not is_plain or container_methods.has_method(atom, name)
 
