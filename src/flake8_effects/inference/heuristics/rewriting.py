@@ -8,7 +8,6 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.doubt import unsure
-from flake8_effects.inference.domain.lattice import is_run, join_all
 
 _STATEMENT = re.compile(
     r"\s*(select\s.*\sfrom|with\s.*\sas|insert\s+into|update\s.*\sset|delete\s+from)\s",
@@ -18,37 +17,35 @@ _STATEMENT = re.compile(
 
 def result(given: Items, returned: Value) -> Value:
     """The statement stands in for the result. It may accuse, and can prove nothing."""
-    if not any(map(_is_or_holds_a_blank, returned)):
+    pairs = [atom for atom in returned if c.is_tuple(atom) and c.is_fixed(atom.parts)]
+    if not _is_lost(returned) and not any(_is_lost(a.parts[0]) for a in pairs if a.parts):
         return returned
     statements = [value for value in given if value and all(map(_is_a_statement, value))]
-    return _filled(returned, unsure(statements[0])) if len(statements) == 1 else returned
+    if len(statements) != 1:
+        return returned
+    statement = unsure(statements[0])
+    if _is_lost(returned):
+        return statement
+    # A statement is often returned with its parameters.
+    return tuple(_starting_with(statement, atom) if atom in pairs else atom for atom in returned)
 
 
 def _is_a_statement(atom: Atom) -> bool:
     return type(atom) is k.Text and bool(_STATEMENT.match(atom.text))
 
 
-def _is_blank(atom: Atom) -> bool:
-    """The caller's own text is never taken for a rewording."""
-    is_hole = type(atom) is k.Text and bool(atom.text) and not atom.text.strip(v.HOLES)
-    return is_hole and not atom.marks & m.INPUT
+def _is_lost(value: Value) -> bool:
+    """Neither the caller's own text nor a digest is a rewording."""
+    texts = v.of_kind(value, k.Text)
+    if texts != value or v.marks_within(value) & (m.INPUT | m.NO_DASH):
+        return False
+    return not any(map(_is_a_statement, texts)) and any(_is_blank(each.text) for each in texts)
 
 
-def _is_or_holds_a_blank(atom: Atom) -> bool:
-    """A statement is often returned with its parameters."""
-    if c.is_tuple(atom) and atom.parts and not is_run(atom.parts[0]):
-        return any(map(_is_blank, atom.parts[0]))
-    return _is_blank(atom)
+def _is_blank(text: str) -> bool:
+    return bool(text) and not text.strip(v.HOLES)
 
 
-def _filled(returned: Value, statement: Value) -> Value:
-    return join_all(_filled_atom(atom, statement) for atom in returned)
-
-
-def _filled_atom(atom: Atom, statement: Value) -> Value:
-    if _is_blank(atom):
-        return statement
-    if not _is_or_holds_a_blank(atom):
-        return (atom,)
-    first, *others = atom.parts
-    return (atom.with_parts((_filled(first, statement), *others)),)
+def _starting_with(statement: Value, pair: Atom) -> Atom:
+    is_lost = pair.parts and _is_lost(pair.parts[0])
+    return pair.with_parts((statement, *pair.parts[1:])) if is_lost else pair

@@ -59,8 +59,9 @@ def perhaps_temporary(rule: str, behaviour: Behaviour) -> Behaviour:
 
 
 def is_temporary(change: Change | None) -> bool:
-    path = change.path if isinstance(change, FileChange) else None
-    return path is not None and path.marks & (m.TEMPORARY | m.COMMON) == m.TEMPORARY
+    if not isinstance(change, FileChange) or change.path is None or change.path.marks & m.COMMON:
+        return False
+    return all(text.startswith("$TMPDIR/") for text in texts_in((change.path,)))
 
 
 def is_nameless(change: FileChange) -> bool:
