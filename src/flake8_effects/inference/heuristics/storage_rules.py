@@ -2,7 +2,7 @@
 
 from flake8_effects.catalog import housekeeping_names
 from flake8_effects.catalog.behaviours import BEHAVIOURS, CREATED_IF_MISSING
-from flake8_effects.catalog.holes import CHOSEN
+from flake8_effects.catalog.holes import CHOSEN, TEMP
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -61,7 +61,7 @@ def perhaps_temporary(rule: str, behaviour: Behaviour) -> Behaviour:
 def is_temporary(change: Change | None) -> bool:
     if not isinstance(change, FileChange) or change.path is None or change.path.marks & m.COMMON:
         return False
-    return all(text.startswith("$TMPDIR/") for text in texts_in((change.path,)))
+    return all(text.startswith(TEMP) for text in texts_in((change.path,)))
 
 
 def is_nameless(change: FileChange) -> bool:
