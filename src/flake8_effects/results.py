@@ -1,7 +1,8 @@
 """What the analysis finds, as plain data. Every later stage speaks in these terms."""
 
 from enum import IntFlag, StrEnum, auto
-from typing import Literal, NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from flake8_effects.taxonomy import Effect, SideEffectClass, most_restrictive
 
@@ -36,6 +37,9 @@ class Qualifier(IntFlag):
     UNGUARDED = auto()  # also happens under the condition for which its function is read-only
     UNCERTAIN = auto()  # a read that may not happen, or of state that may never change
     AT_WORST_LOCAL = auto()  # it changes something on this host, or nothing
+
+    if not TYPE_CHECKING:  # A flag's own operators are ten times slower than a look-up.
+        __and__, __or__ = cache(IntFlag.__and__), cache(IntFlag.__or__)
 
 
 class Housekeeping(StrEnum):
@@ -133,7 +137,7 @@ class Finding(NamedTuple):
         return bool(self.through) and self.through[-1] != self.chain[-1]
 
     def has(self, qualifiers: Qualifier) -> bool:
-        return bool(int.__and__(self.behaviour.qualifiers, qualifiers))  # a flag's own `&` is slow
+        return bool(self.behaviour.qualifiers & qualifiers)
 
 
 class Ground(NamedTuple):

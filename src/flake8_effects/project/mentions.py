@@ -54,7 +54,6 @@ _MARKER_WORDS = {
     "comment": ("#",),
     "mcp": ("mcp", "MCP", "Hint", "only_hint", "ToolAnnot"),
     "decorated": ("@",),
-    "registers": ("Tool(", ".tool", "_tool", "tools=", "tools =", "annotations"),
 }
 _IMPORTED = re.compile(r"(?:from|import)[ \t]+\.*(\w+)")
 _LIFESPAN = re.compile(r"lifespan *=")
@@ -71,12 +70,22 @@ _MARKERS = {
     "decorated": re.compile(
         r"@(?!staticmethod|classmethod|property|dataclass|abstractmethod)[\w(]"
     ),
-    "registers": re.compile(
-        r"Tool\(|\b(?:tools|on_call_tool|annotations) ?=|\.(?:add_)?tool\b"
-        r"""|update ?= ?\{\s*["']annotations"""
-    ),
 }
+# One pattern with no fixed start takes ten times as long as all of these.
+_REGISTERING = (
+    re.compile(r"Tool\("),
+    re.compile(r"\.(?:add_)?tool\b"),
+    re.compile(r"""update ?= ?\{\s*["']annotations"""),
+    *(re.compile(rf"{word}(?<!\w{word}) ?=") for word in ("tools", "on_call_tool", "annotations")),
+)
 _WORD = re.compile(r"\w+")
+_NO_PUNCTUATION = bytes(n if n > 127 or _WORD.match(chr(n)) else ord(" ") for n in range(256))
+
+
+def _words(text: str) -> list[str]:
+    """Four times as quick as `_WORD`. Outside ASCII, punctuation can only be in prose."""
+    spaced = text.encode(errors="replace").translate(_NO_PUNCTUATION)
+    return [word.decode() for word in set(spaced.split())]
 
 
 def _backwards(pattern: re.Pattern[str], text: str) -> list[str]:
@@ -105,6 +114,8 @@ def imports(text: str, dotted: str) -> bool:
 
 
 def has_mark(text: str, name: str) -> bool:
+    if name == "registers":
+        return any(pattern.search(text) for pattern in _REGISTERING)
     # Plain searches rule most texts out many times faster than a pattern with no fixed start.
     return any(map(text.__contains__, _MARKER_WORDS[name])) and bool(_MARKERS[name].search(text))
 
@@ -118,9 +129,9 @@ _FINDERS: dict[Way, Callable[[str], list[str]]] = {
     "globals": lambda text: _WORD.findall(" ".join(_GLOBAL.findall(text))),
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
     "imports": _IMPORTED.findall,
-    "marks": lambda text: [name for name in _MARKERS if has_mark(text, name)],
+    "marks": lambda text: [name for name in (*_MARKERS, "registers") if has_mark(text, name)],
     "hands-on": lambda text: _HANDED_ON.findall(text) + _reached_indirectly(text),
-    "uses": _WORD.findall,
+    "uses": _words,
     "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),
 }
 

@@ -65,6 +65,9 @@ class FilesMentioning(Question[list[str]], frozen=True):
     name: str
 
     def answer(self, tree: "Tree") -> list[str]:
+        if self.way == "hands-on":  # slow to tell, and asked of few names
+            using, word = tree.index("uses").get(self.name, []), f" {self.name} "
+            return [path for path in using if word in tree.mentioned(self.way, tree.source(path))]
         return tree.index(self.way).get(self.name, [])
 
 

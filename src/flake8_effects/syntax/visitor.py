@@ -95,7 +95,7 @@ class Visitor(cst.CSTVisitor):
 
     def target(self, node: cst.BaseExpression) -> Expression:
         form = self.expression(node)
-        for name in names_in(form):
+        for name in [form.id] if type(form) is forms.Name else names_in(form):
             self.scope.bind(name, self.statement_at)
         return form
 

@@ -45,9 +45,10 @@ def helpers_to_vouch_for(report: Report) -> list[Helper]:
     found: list[Helper] = []
     # Settling a claim's only doubt is worth more than settling one of many.
     counts = Counter(number for number, _ in set[_Doubt]().union(*doubts.values()))
+    shares = {number: _WHOLE // count for number, count in counts.items()}
 
     def worth(key: _Key) -> tuple[int, int]:
-        return sum(_WHOLE // counts[number] for number, _ in doubts[key]), places[key][0]
+        return sum([shares[number] for number, _ in doubts[key]]), places[key][0]
 
     while doubts and len(found) < _MOST_HELPERS:
         best = max(doubts, key=worth)
@@ -70,9 +71,11 @@ def _awaits_proof(checked: Checked) -> bool:
 
 def _helpers(finding: Finding) -> list[tuple[_Key, Step]]:
     """The project's functions on the way, then the last line, each with a call in it."""
-    places, last = {step[:3] for step in finding.chain}, finding.chain[-1]
-    steps = pairwise(finding.through or finding.chain)
-    functions = [((step.path, call.call, 0), step) for call, step in steps if step[:3] in places]
+    last, steps = finding.chain[-1], list(pairwise(finding.through or finding.chain))
+    if finding.through:
+        places = {step[:3] for step in finding.chain}
+        steps = [(call, step) for call, step in steps if step[:3] in places]
+    functions = [((step.path, call.call, 0), step) for call, step in steps]
     return [*functions, ((last.path, "", last.line), last)]
 
 

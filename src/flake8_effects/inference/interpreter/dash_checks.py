@@ -50,9 +50,18 @@ def after_statement(frame: Frame, statement: forms.Expr | forms.For) -> None:
 
 def _tests_input(frame: Frame, form: Expression) -> bool:
     """Whether the caller's text is where a check has its subject. It is asked of every test."""
+    env = frame.env
+    for name in _subjects(form) if frame.solver.wants_effects else ():
+        for atom in env.get(name, ()):
+            if atom.inner & m.INPUT:
+                return True
+    return False
+
+
+@memoised
+def _subjects(form: Expression) -> list[str]:
     if type(form) is forms.Name:
-        value = frame.env.get(form.id, ())
-        return frame.solver.wants_effects and bool(v.marks_within(value) & m.INPUT)
+        return [form.id]
     if type(form) is forms.Call:
         inner = [*form.arguments, *[each.value for each in form.keywords], form.callee]
     elif type(form) is forms.Attribute or type(form) is forms.Subscript:
@@ -65,7 +74,7 @@ def _tests_input(frame: Frame, form: Expression) -> bool:
         inner = form.operands
     else:
         inner = form.items if type(form) is forms.Display else []
-    return any([_tests_input(frame, each) for each in inner])
+    return [name for each in inner for name in _subjects(each)]
 
 
 def _mark(env: Env, names: Iterable[str]) -> None:

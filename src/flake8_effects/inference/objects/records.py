@@ -9,7 +9,7 @@ from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join
 from flake8_effects.inference.lookup import annotations, constructions, hierarchy
 from flake8_effects.inference.lookup import fields as shared_fields
-from flake8_effects.inference.lookup.hierarchy import Lineage
+from flake8_effects.inference.lookup.hierarchy import Family, Lineage
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.facts import Presumption
 from flake8_effects.inference.solver.frame import Frame
@@ -49,9 +49,14 @@ def _makes_a_record(catalog: Catalog, line: Lineage) -> bool:
 
 def fields(frame: Frame, cls: ClassScope) -> dict[str, ClassScope]:
     """Each with the class that declares it."""
+    return _fields(hierarchy.ancestors(frame, cls))
+
+
+@memoised
+def _fields(ancestors: Family) -> dict[str, ClassScope]:
     return {
         name: each
-        for each in reversed(hierarchy.ancestors(frame, cls))
+        for each in reversed(ancestors)
         for name, form in each.annotations.items()
         if last_name(form) not in ("ClassVar", "KW_ONLY")
     }
