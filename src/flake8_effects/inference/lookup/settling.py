@@ -15,9 +15,10 @@ from flake8_effects.inference.domain.lattice import (
     repeats_one,
 )
 from flake8_effects.inference.domain.widening import generalise
-from flake8_effects.inference.lookup import annotations, registries
+from flake8_effects.inference.lookup import annotations, hierarchy, registries
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.symbols.scopes import Write
+from flake8_effects.inference.solver.nodes import Key, Node
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Write
 from flake8_effects.inference.symbols.writes import Annotated, BoundBy, Operand, Step
 from flake8_effects.syntax import forms
 
@@ -27,19 +28,41 @@ _ADDING_MANY = ("extend", "extendleft", "update")
 _KEEPING_ORDER = {"append", "extend", "add", "update", "nested"}
 
 
+class _Inherited(Key, frozen=True):
+    """What a base class stores, which is the same for each of its subclasses."""
+
+    scope: FunctionScope
+    statement: int
+    operand: Operand
+
+    def compute(self, node: Node) -> Value:
+        return _evaluate(Frame(node, self.scope, self.statement), self.operand)
+
+
 def evaluate(frame: Frame, write: Write, operand: Operand) -> Value:
-    inner = frame.lazy(write.scope, write.statement)
+    scope, cls = write.scope, frame.scope
+    if (
+        isinstance(cls, ClassScope)
+        and isinstance(scope, FunctionScope)
+        and scope.owner in hierarchy.ancestors(frame, cls)[1:]
+    ):
+        key = _Inherited(scope, write.statement, operand)
+        return frame.value_of(frame.solver.solve(frame.node, key, scope))
+    return _evaluate(frame.lazy(scope, write.statement), operand)
+
+
+def _evaluate(inner: Frame, operand: Operand) -> Value:
     match operand:
         case Annotated(value=value, annotation=annotation):
             if value is None:
-                return annotations.declared(inner, annotation, write.scope)
-            return annotations.narrowed(inner, inner.evaluate(value), annotation, write.scope)
+                return annotations.declared(inner, annotation, inner.scope)
+            return annotations.narrowed(inner, inner.evaluate(value), annotation, inner.scope)
         case forms.Binary(rest=[forms.Operation(operator="+" | "-", operand=forms.Const(value=1))]):
             return v.marked(inner.evaluate(operand), m.TALLY)
         case Step():
             return v.marked(generalise(inner.evaluate(operand.value)), m.TALLY)
         case BoundBy():
-            frame.solver.interpreter.run(inner, [operand.statement])
+            inner.solver.interpreter.run(inner, [operand.statement])
             return inner.env.get(operand.name, v.ANYTHING)
     return inner.evaluate(operand)
 
