@@ -2,7 +2,7 @@
 
 usage: python tests/benchmarks/phases.py [PACKAGE...]
 
-Timers are put around the parser and the solver, in a process for each server. No dependency is read.
+Timers go around the parser and the solver, in a process for each server. No dependency is read.
 """
 
 import json

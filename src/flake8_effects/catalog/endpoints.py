@@ -80,11 +80,9 @@ def post_says(endpoint: Endpoint) -> Says | None:
 
 
 def _asks_for_a_view(endpoint: Endpoint) -> bool:
-    """As `/notes.archived` and `/notes/export` do. On an item, `/notes/{}/starred` sets a flag."""
-    *before, last = re.split(r"[./]", endpoint.name)
-    is_view = "_".join(split_words(last)) in _listed("reading-views")
-    is_plain = bool(before) and name_says(before[-1]) not in CHANGES
-    return is_view and is_plain and _listed("mutating").isdisjoint(endpoint.words)
+    subject, _, view = "".join(endpoint.segments[-1:]).rpartition(".")
+    is_view = bool(subject) and "_".join(split_words(view)) in _listed("reading-views")
+    return is_view and name_says(subject) not in CHANGES
 
 
 def post_alters(endpoint: Endpoint) -> bool:
@@ -130,7 +128,7 @@ def housekeeping_at(endpoint: Endpoint, fields: Collection[str]) -> Housekeeping
 
 def _measures_a_call(fields: Collection[str]) -> bool:
     names = _in_snake_case(fields)
-    return bool(names & _listed("measuring")) and not names & _listed("scheduling")
+    return bool(names & _listed("measuring") and names & _listed("reporting"))
 
 
 def _in_snake_case(fields: Collection[str]) -> set[str]:

@@ -70,8 +70,8 @@ def _marked_atom(atom: Atom, marks: Marks) -> Atom:
         return k.Text(text, atom.marks | marks & ~m.OWNERSHIP, atom.serialised)
     if type(atom) is k.Number:
         # A descriptor that others hold was not opened by this call.
-        kept = atom.marks & ~m.only_if(marks & m.OWNED, m.OPENED)
-        return atom.with_marks(kept | marks & ~m.OWNERSHIP)
+        dropped = m.OWNERSHIP | m.only_if(marks & m.OWNED, m.OPENED)
+        return atom.with_marks((atom.marks | marks) & ~dropped)
     if is_stateless(atom) or (type(atom) is k.Function and not atom.parts):
         return atom
     whole = atom.marks | marks

@@ -73,7 +73,7 @@ class _View(NamedTuple):
     calls: list[tuple["_Visit", Place]]
     useful: dict[Assumption, None]
     scopes: set[Scope]  # its own, and those that it calls
-    states_read: set[str]
+    reads: set[tuple[str, Scope]]
     given_input: set[str]
 
 
@@ -119,8 +119,8 @@ class Walker:
             if visit.node.scope is subject:
                 above = ()
                 whole.answer.update(visit.node.value)
-            if view.states_read or view.given_input or view.useful:
-                whole.states_read |= view.states_read
+            if view.reads or view.given_input or view.useful:
+                whole.reads |= view.reads
                 whole.given_input |= view.given_input
                 useful |= view.useful
             for behaviour, place, kind, identity in view.facts:
@@ -145,7 +145,7 @@ class Walker:
                 view.given_input.add(fact.change.path)
                 continue
             if isinstance(fact.change, MemoryRead):
-                view.states_read.add(fact.label.rpartition(".")[2])
+                view.reads.add((fact.label.rpartition(".")[2], scope))
                 if fact.change.is_own or scope.module.package:
                     continue
             if behaviour := _judged(around, fact, within(fact.circumstances), subject, view.useful):

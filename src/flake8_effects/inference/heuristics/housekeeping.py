@@ -1,12 +1,13 @@
 """The one stage that rules on housekeeping. Each ruling names its rule."""
 
 import os
+import re
 from functools import cached_property
 
 from flake8_effects.catalog import housekeeping_names
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
-from flake8_effects.inference.heuristics import lazy_init, memory_rules, storage_rules
+from flake8_effects.inference.heuristics import lazy_init, memory_rules, pacing, storage_rules
 from flake8_effects.inference.heuristics.excuses import Excuses, excused, proven
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.facts import (
@@ -26,6 +27,7 @@ from flake8_effects.syntax.queries import forms_in
 from flake8_effects.taxonomy import Effect
 
 _RUNNING = {Effect.EXECUTE, Effect.SPAWN}
+_CLOCK = re.compile(r"time\.|.*\.(now|utcnow|time)$")
 _SETTLED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 
 
@@ -40,15 +42,26 @@ class Surroundings:
         facts = self.node.facts
         if any(memory_rules.filled_by(fact) in fact.circumstances.unset for fact in facts):
             return "loader"
-        return "timer" if any([fact.label.startswith("time.") for fact in facts]) else ""
+        return "timer" if any([_CLOCK.match(fact.label) for fact in facts]) else ""
 
     @cached_property
-    def waited_for(self) -> set[str]:
-        """Where it sleeps, the state that it or a helper reads."""
-        if not any(fact.label.endswith(".sleep") for fact in self.node.facts):
-            return set()
-        facts = (fact for each in (self.node, *callees(self.node)) for fact in each.facts)
-        return {f.label.rpartition(".")[2] for f in facts if isinstance(f.change, MemoryRead)}
+    def checks_an_age(self) -> bool:
+        """Whether it stores a time, and branches on that state."""
+        changes = (each.change for each in self.node.facts if isinstance(each.change, MemoryChange))
+        stamps = {each.name for each in changes if memory_rules.notes_a_moment(each)}
+        scope = self.node.scope
+        tests = [branch.test for branch in forms_in(scope.body, forms.Branch)] if stamps else []
+        return any(not stamps.isdisjoint(variables_in(scope, test)) for test in tests)
+
+    def limits_a_rate(self, change: MemoryChange) -> bool:
+        scope, facts, name = self.node.scope, self.node.facts, change.name
+        if not memory_rules.notes_the_time(change) or any("random" in f.label for f in facts):
+            return False
+        helpers = {each.scope.name for each in callees(self.node) if name in _states_read(each)}
+        sleeps = {fact.at for fact in facts if fact.label.endswith(".sleep")}
+        logs = {f.at for f in facts if f.behaviour.housekeeping is Housekeeping.LOGGING}
+        is_a_reading = pacing.stores_a_reading(scope, change.target)
+        return is_a_reading and pacing.only_sleeps_by(scope, {name, *helpers}, sleeps, logs)
 
     @cached_property
     def filled_nearby(self) -> set[str | None]:
@@ -62,16 +75,19 @@ class Surroundings:
         return {fact.at for fact in self.node.facts if storage_rules.is_temporary(fact.change)}
 
 
+def _states_read(node: Node) -> set[str]:
+    return {f.label.rpartition(".")[2] for f in node.facts if isinstance(f.change, MemoryRead)}
+
+
 def judged(around: Surroundings, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
     node, behaviour, change = around.node, fact.behaviour, fact.change
     if isinstance(change, MemoryChange):
-        if (
-            not is_subject
-            and memory_rules.notes_the_time(change)
-            and change.name in around.waited_for
-        ):
+        if not is_subject and around.limits_a_rate(change):
             return proven("rate-limiter", Housekeeping.COUNTERS, behaviour)
-        return memory_rules.judged(fact, change, excuses, "" if is_subject else around.role)
+        role: memory_rules.Role = "" if is_subject else around.role
+        return memory_rules.judged(
+            fact, change, excuses, role or ("refresher" if around.checks_an_age else "")
+        )
     if isinstance(change, TemporaryChange):
         if change.is_certain:
             return storage_rules.recast("temporary-file", "temporary-database", behaviour)
@@ -94,7 +110,7 @@ def _with_less_doubt(node: Node, fact: Fact, excuses: Excuses, is_subject: bool)
     """What is built once, or started when it cannot be reached, is set up from settings."""
     behaviour = fact.behaviour
     is_named = behaviour.qualifiers & Qualifier.MUTATING_NAME
-    if is_named and not is_subject and _stores_housekeeping(node.scope, fact.at):
+    if is_named and not is_subject and _stores_housekeeping(node, fact.at):
         return _unresolved(behaviour, Qualifier.MUTATING_NAME)
     if not excuses.filling and not (excuses.is_on_error and _RUNNING & {*behaviour.effects}):
         return behaviour
@@ -106,15 +122,22 @@ def _with_less_doubt(node: Node, fact: Fact, excuses: Excuses, is_subject: bool)
     return _unresolved(behaviour, doubts) if doubts else behaviour
 
 
-def _stores_housekeeping(scope: Scope, at: int) -> bool:
+def _stores_housekeeping(node: Node, at: int) -> bool:
     """Whether an unmodelled call stores what a variable names as credentials, a cache or a log."""
-    return any(
-        housekeeping_names.kind_of_storage(name)
+    scope = node.scope
+    stored = (
+        set(variables_in(scope, last))
         for call in forms_in(scope.body, forms.Call)
         if type(call.callee) is forms.Attribute and call.callee.at == at
         if housekeeping_names.is_storing(call.callee.name)
         for last in call.arguments[-1:]
-        for name in variables_in(scope, last)
+    )
+    given = node.key.arguments if isinstance(node.key, CallKey) else ()
+    pairs = zip(scope.parameters, given, strict=False)
+    chosen = {name for name, value in pairs if any(map(memory_rules.is_the_callers, value))}
+    return any(
+        names.isdisjoint(chosen) and any(map(housekeeping_names.kind_of_storage, names))
+        for names in stored
     )
 
 

@@ -11,16 +11,17 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.heuristics import lazy_init
 from flake8_effects.inference.heuristics.excuses import Excuses, Ruling, excused, proven
 from flake8_effects.inference.solver.facts import Fact, MemoryChange
-from flake8_effects.inference.symbols.dataflow import assigned_to, parameters_behind
+from flake8_effects.inference.symbols.dataflow import assigned_to, parameters_behind, sources_of
 from flake8_effects.inference.symbols.scopes import FunctionScope
 from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
-from flake8_effects.syntax.queries import root_name
+from flake8_effects.syntax.queries import forms_in, last_name, root_name
 
-# Of a helper: it fills what it found unset, or reads the clock.
-Role = Literal["", "loader", "timer"]
+# A helper fills what it found unset, or reads the clock. Any function renews what is too old.
+Role = Literal["", "loader", "timer", "refresher"]
 _CACHES, _COUNTERS = Housekeeping.CACHES, Housekeeping.COUNTERS
 _UNREPEATABLE = m.RANDOM | m.TALLY
+_FILE_TIMES = ("st_mtime", "st_mtime_ns", "getmtime")
 _EVICTING = ("popitem", "pop", "del", "clear")
 
 
@@ -53,6 +54,15 @@ def notes_the_time(change: MemoryChange) -> bool:
     value = change.value
     is_plain = not change.how and not change.has_chosen_operand and change.owner & m.SHARED
     return bool(is_plain and value and _is_a_time(value) and not v.marks_within(value) & m.INPUT)
+
+
+def notes_a_moment(change: MemoryChange) -> bool:
+    """The time now, or that at which a file last changed."""
+    source = assigned_to(change.scope, change.target)
+    if source is None or notes_the_time(change):
+        return source is not None
+    behind = [source, *sources_of(change.scope).get(last_name(source), ())]
+    return any(each.name in _FILE_TIMES for each in forms_in(behind, forms.Attribute))
 
 
 def _proof(change: MemoryChange, unset: tuple[str, ...], excuses: Excuses) -> Ruling:
@@ -99,7 +109,12 @@ def _is_stamped(atom: Atom) -> bool:
     """A time and a result, as a cache keeps them to know their age."""
     if not c.is_tuple(atom) or len(atom.parts) != 2 or not any(map(_is_a_time, atom.parts)):
         return False
-    return not any(isinstance(a, k.Scalar) and a.marks & m.INPUT for p in atom.parts for a in p)
+    return not any(is_the_callers(each) for part in atom.parts for each in part)
+
+
+def is_the_callers(atom: Atom) -> bool:
+    """Whether it is the caller's own word or object, and not a result that came of one."""
+    return bool(atom.marks & (m.INPUT if isinstance(atom, k.Scalar) else m.ARGUMENT))
 
 
 def _is_memo(change: MemoryChange, unset: tuple[str, ...]) -> bool:
@@ -115,7 +130,7 @@ def _is_memo(change: MemoryChange, unset: tuple[str, ...]) -> bool:
     if _hands_out_a_name(change, value):
         return False
     # A record that is made from nothing is there to be filled, as a new account is.
-    return change.is_private or not all(map(_is_blank, value))
+    return change.is_private or not any(map(_is_blank, value))
 
 
 def _hands_out_a_name(change: MemoryChange, value: Value) -> bool:
@@ -186,7 +201,17 @@ def _telling_place(excuses: Excuses, role: Role) -> Ruling:
         return "error-path", _CACHES
     if excuses.is_constructing:
         return "constructor", _CACHES
+    if role == "refresher":
+        return "refresh", _CACHES
     return ("pacing", _COUNTERS) if role == "timer" else None
+
+
+def _key_of(target: forms.Expression) -> str:
+    """An entry with a fixed key is named by it, as a field is: `headers["Authorization"]`."""
+    match target:
+        case forms.Subscript(index=forms.Const(value=str(key))):
+            return key
+    return ""
 
 
 def _telling_name(behaviour: Behaviour, change: MemoryChange, excuses: Excuses) -> Ruling:
@@ -194,6 +219,8 @@ def _telling_name(behaviour: Behaviour, change: MemoryChange, excuses: Excuses) 
     names = (
         [change.name, *behaviour.targets[0].name.split(".")[:-3:-1]] if behaviour.targets else []
     )
+    if key := _key_of(change.target):
+        is_setting, names = _stores_input(change), [*names, key]
     if not is_setting and (
         kind := next(filter(None, map(housekeeping_names.kind_of_state, names)), None)
     ):

@@ -31,7 +31,7 @@ _CLIENT = re.compile(
 # What is also done to objects in memory. Other mutating verbs accuse on any object.
 _IN_MEMORY_VERB = re.compile(
     r"_*(add|append|insert|set|update|remove|pop|clear|merge|put|assign|rename|move|reset|apply"
-    r"|replace|extend|create|drop|attach|register|enable|disable|edit|modify|resize|mark|link|cancel)",
+    r"|replace|extend|create|drop|attach|register|enable|disable|edit|modify|resize|mark|link)",
     re.IGNORECASE,
 )
 _CALLERS_STATEMENT = behaviour("runtime", "the caller's statement")
@@ -100,7 +100,10 @@ def _is_suspect(callee: Atom, name: str, args: Args) -> bool:
     is_container = name in MAY_CHANGE_A_CONTAINER and (
         callee.marks & m.UNTYPED or not args.keywords
     )
-    if (is_own and _IN_MEMORY_VERB.match(name)) or (is_container and not callee.marks & m.REMOTE):
+    is_a_future = name == "cancel" and callee.marks & m.UNTYPED  # it is taken for its result
+    if (is_own and (is_a_future or _IN_MEMORY_VERB.match(name))) or (
+        is_container and not callee.marks & m.REMOTE
+    ):
         return False
     return not (type(callee) is k.LibraryName and name[:1].isupper())  # as in CreateRequest
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import starmap
 
 from flake8_effects.catalog import housekeeping_names
 from flake8_effects.catalog.behaviours import CREATED_IF_MISSING
@@ -10,6 +11,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain.atom import Atom
 from flake8_effects.inference.heuristics.excuses import excused, unexcused
+from flake8_effects.inference.heuristics.pacing import reads_only_the_age
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.symbols.scopes import FunctionScope, Scope
 from flake8_effects.results import Access, Behaviour, Housekeeping, Qualifier
@@ -26,6 +28,8 @@ _IF_ON_THE_SIDE = (
     "tally",
     "seen-set",
     "stamped",
+    "refresh",
+    "timestamp",
     "set-up-once",
     CREATED_IF_MISSING,
 )
@@ -37,7 +41,7 @@ _TAKES_OR_KEEPS = Qualifier.ALTERS | Qualifier.CHOSEN_TARGET | Qualifier.OVERWRI
 class WholeCall:
     subject: Scope
     answer: set[Atom] = field(default_factory=set)
-    states_read: set[str] = field(default_factory=set)  # by their last names
+    reads: set[tuple[str, Scope]] = field(default_factory=set)  # state's last name, and its reader
     given_input: set[str] = field(default_factory=set)  # files that the caller's input went into
     memory: set[tuple[str, Access]] = field(default_factory=set)
     tended: dict[str, Housekeeping] = field(
@@ -72,9 +76,12 @@ class WholeCall:
         names = [target.name for target in behaviour.targets if target.access != "read"]
         if not rule:
             return behaviour
-        if rule in ("counter", "tally") and any(
-            name.rpartition(".")[2] in self.states_read for name in names
-        ):
+        if rule == "rate-limiter" and not all(starmap(reads_only_the_age, self._readers(names))):
+            rule, behaviour = (
+                "timestamp",
+                excused("timestamp", Housekeeping.COUNTERS, behaviour, is_listed=True),
+            )
+        if rule in ("counter", "tally") and self._readers(names):
             if any(map(_shows_a_tally, self.answer)):
                 return unexcused(behaviour)
             if rule == "counter":  # it may still decide what the answer is
@@ -87,6 +94,10 @@ class WholeCall:
             if rule in _IF_ON_THE_SIDE and self._is_the_work(behaviour)
             else behaviour
         )
+
+    def _readers(self, targets: list[str]) -> list[tuple[Scope, str]]:
+        wanted = {each.rpartition(".")[2] for each in targets}
+        return [(scope, name) for name, scope in self.reads if name in wanted]
 
     def _is_the_work(self, behaviour: Behaviour) -> bool:
         subject = self.subject

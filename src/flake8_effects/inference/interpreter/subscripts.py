@@ -99,6 +99,8 @@ def _set_item(
     operands = (index,) if value is None else (index, value)
     if call_special(frame, atom, method, operands, target.at) is not None:
         return atom
+    if type(atom) is k.Foreign and atom.marks & (m.REMOTE | m.UNTYPED) == m.REMOTE:
+        unresolved.note(frame, f"{atom.chain}.{method}", target.at)  # a client may send it on
     if atom.marks & m.OWNED or type(atom) is k.LibraryName:
         marks = m.SHARED if type(atom) is k.LibraryName else mutation.marks_of(atom)
         mutation.note_change(frame, marks, target, target.at, value, how, Args((index,)), atom)

@@ -60,12 +60,19 @@ class _Field(Key, frozen=True):
 
 def _as_annotated(frame: Frame, value: Value, writes: list[Write]) -> Value:
     """`self.name: Type = ...` speaks for every assignment, in that class and its subclasses."""
-    for write in writes:
-        typed, scope = write.operands[0] if write.operands else None, write.scope
-        if type(typed) is Annotated and write.how == "assign" and isinstance(scope, FunctionScope):
-            assert isinstance(frame.scope, ClassScope)
-            if scope.owner in hierarchy.ancestors(frame, frame.scope):
-                return annotations.narrowed(frame, value, typed.annotation, scope)
+    typed = [
+        (write.scope, each)
+        for write in writes
+        for each in write.operands
+        if type(each) is Annotated and write.how == "assign"
+    ]
+    # Where another assignment says otherwise, by its annotation or its value, both stand.
+    if len(typed) != 1 or any(type(a) is k.Foreign and not a.marks & m.UNTYPED for a in value):
+        return value
+    ((scope, assigned),), cls = typed, frame.scope
+    assert isinstance(cls, ClassScope)
+    if isinstance(scope, FunctionScope) and scope.owner in hierarchy.ancestors(frame, cls):
+        return annotations.narrowed(frame, value, assigned.annotation, scope)
     return value
 
 

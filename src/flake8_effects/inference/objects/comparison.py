@@ -117,9 +117,8 @@ def equals(left: Atom, right: Atom) -> bool | None:
         if left.scope is not right.scope or left.field("_value_") != right.field("_value_"):
             return False
         return left.field("_name_") == right.field("_name_") or None
-    if _NOT_IMPLEMENTED in (left, right):
-        other = right if left is _NOT_IMPLEMENTED else left
-        return left is right or (False if isinstance(other, k.Scalar | k.Container) else None)
+    if left is right is _NOT_IMPLEMENTED:
+        return True
     kinds = (type(left), type(right))
     if k.Instance in kinds and k.Null not in kinds:
         (left, *more), (right, *others) = c.as_key((left,)), c.as_key((right,))

@@ -1,6 +1,6 @@
 """Reads that change what they read: walking an iterator, or a missing key of a defaultdict."""
 
-from flake8_effects.catalog.behaviours import local_doubt
+from flake8_effects.catalog.behaviours import doubt
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -9,9 +9,8 @@ from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.results import Qualifier, qualified
 
 _OUTLIVING = m.SHARED | m.ARGUMENT
-_ADVANCING = local_doubt("it outlives the call, and may be used up")
-_ADVANCING_ARGUMENT = qualified(_ADVANCING, Qualifier.ARGUMENT)
-_INSERTING = local_doubt("a missing key is added")
+_ADVANCING = doubt("it outlives the call, and may be used up")
+_INSERTING = doubt("a missing key is added")
 
 
 def may_walk(frame: Frame, value: Value, at: int) -> None:
@@ -29,9 +28,12 @@ def walk_unknown(frame: Frame, value: Value, at: int) -> None:
 
 def _note_walk(frame: Frame, atom: Atom, label: str, at: int) -> None:
     if atom.marks & _OUTLIVING and frame.solver.wants_effects:
-        frame.note(
-            _ADVANCING if atom.marks & m.SHARED else _ADVANCING_ARGUMENT, label, at or frame.at
-        )
+        # As `+=` on a value of unknown type does, this changes the object itself. A generator or
+        # a library's stream may do more.
+        is_plain = type(atom) is k.Unknown or atom.marks & (m.RUNS_NO_CODE | m.UNTYPED)
+        bound = Qualifier.AT_WORST_LOCAL if is_plain else Qualifier.NONE
+        whose = Qualifier.NONE if atom.marks & m.SHARED else Qualifier.ARGUMENT
+        frame.note(qualified(_ADVANCING, bound | whose), label, at or frame.at)
 
 
 def _is_an_iterator(atom: Atom) -> bool:

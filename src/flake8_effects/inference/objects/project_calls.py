@@ -105,7 +105,10 @@ def _evaluate(frame: Frame, function: k.Function, precise: Items) -> Node:
     else:
         node = solver.solve(caller, key, scope, active, own)
     caller.changes_unseen |= node.changes_unseen
-    if given != precise and node.changes_unseen:
+    # What is known by its type alone may come back under another name, and be changed through that.
+    may_return_it = solver.precision.is_coarse and not frame.circumstances.is_implicit
+    may_return_it = may_return_it and not all(map(v.is_stateless, node.value))
+    if given != precise and (node.changes_unseen or may_return_it):
         lost = tuple(exact for exact, seen in zip(precise, given, strict=True) if exact != seen)
         aliases.forget_contents(frame, lost)
     return node
