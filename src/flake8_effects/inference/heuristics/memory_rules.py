@@ -15,7 +15,7 @@ from flake8_effects.inference.symbols.dataflow import assigned_to, parameters_be
 from flake8_effects.inference.symbols.scopes import FunctionScope
 from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
-from flake8_effects.syntax.queries import forms_in, last_name, root_name
+from flake8_effects.syntax.queries import forms_in, names_in, root_name
 
 # A helper fills what it found unset, or reads the clock. Any function renews what is too old.
 Role = Literal["", "loader", "timer", "refresher"]
@@ -58,11 +58,12 @@ def notes_the_time(change: MemoryChange) -> bool:
 
 def notes_a_moment(change: MemoryChange) -> bool:
     """The time now, or that at which a file last changed."""
-    source = assigned_to(change.scope, change.target)
-    if source is None or notes_the_time(change):
-        return source is not None
-    behind = [source, *sources_of(change.scope).get(last_name(source), ())]
-    return any(each.name in _FILE_TIMES for each in forms_in(behind, forms.Attribute))
+    source, sources = assigned_to(change.scope, change.target), sources_of(change.scope)
+    given = [source] if source else sources.get(change.name, [])
+    behind = [*given, *(each for name in names_in(given) for each in sources.get(name, ()))]
+    return notes_the_time(change) or any(
+        each.name in _FILE_TIMES for each in forms_in(behind, forms.Attribute)
+    )
 
 
 def _proof(change: MemoryChange, unset: tuple[str, ...], excuses: Excuses) -> Ruling:
