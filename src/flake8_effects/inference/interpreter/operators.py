@@ -99,6 +99,8 @@ def _pair(frame: Frame, left: Atom, operator: str, right: Atom, at: int) -> Valu
         result = call_special(frame, atom, method, ((other,),), at)
         if result is not None:
             return _with_joined_path(result, left, right) if operator == "/" else result
+    if type(left) is k.LibraryName and (made := _on_a_type(frame, left, name, right, at)):
+        return made
     if type(left) is k.Sequence:
         return _combined(frame, left, operator, right, at)
     if type(left) is k.Mapping and operator == "|":
@@ -118,6 +120,14 @@ def _pair(frame: Frame, left: Atom, operator: str, right: Atom, at: int) -> Valu
     if k.Number in kinds and k.LibraryObject not in kinds:
         return (k.Number(None, marks) if operator in "+-" else k.Data(marks),)
     return (k.Data(marks) if type(left) is k.Data else k.Unknown(marks),)
+
+
+def _on_a_type(frame: Frame, cls: k.LibraryName, name: str, right: Atom, at: int) -> Value | None:
+    """A type times a length may be an array type. Any other operator's model is for instances."""
+    if name != "mul":
+        return None
+    owner = frame.solver.catalog.canonical(cls.dotted)
+    return frame.solver.libraries.call_model(frame, owner, "__mul__", None, Args(((right,),)), at)
 
 
 def _with_joined_path(result: Value, left: Atom, right: Atom) -> Value:

@@ -95,7 +95,7 @@ def hand_over(call: Invocation) -> None:
         return
     is_passed_on = entry.stores or (entry.passing and entry.passing[-1].name == "rest")
     uses = tuple("special" if is_passed_on and each == "any" else each for each in entry.uses)
-    walks = not _WALKING.isdisjoint(uses) and entry.options.get("intrinsic") != "next"
+    walks = not _WALKING.isdisjoint(uses) and not _walks_nothing(call)
     for value in (*args.items, *args.keywords.values(), args.more):
         implicit_calls.may_run(frame, value, call.at, using(*uses))
         if walks:
@@ -104,6 +104,12 @@ def hand_over(call: Invocation) -> None:
         consuming.walk_unknown(frame, args.items[0], call.at)
     if "any" in uses and "intrinsic" not in entry.options:
         implicit_calls.may_call(frame, other_functions(call), call.at)
+
+
+def _walks_nothing(call: Invocation) -> bool:
+    """`next` is judged as the one step that it takes."""
+    intrinsic = call.entry.options.get("intrinsic")
+    return intrinsic == "next" or (intrinsic == "iterator" and call.is_dropped)
 
 
 def use_results(call: Invocation, result: Value) -> None:

@@ -6,7 +6,8 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import Sites
-from flake8_effects.syntax.forms import Expression
+from flake8_effects.syntax.forms import Expr, Expression
+from flake8_effects.syntax.queries import last_name
 
 
 class Invocation:
@@ -30,6 +31,14 @@ class Invocation:
     @property
     def name(self) -> str:
         return self.label.rpartition(".")[2]
+
+    @property
+    def is_dropped(self) -> bool:
+        """Whether the call is a statement of its own, so that nothing gets its result."""
+        form, scope = self.args.form, self.frame.scope
+        if form is None or last_name(form.callee) != self.name:  # it may be a wrapper's form
+            return False
+        return any(type(each) is Expr and each.value is form for _, each in scope.statements)
 
     def find(self, argument: Argument) -> Value:
         """An argument, with ABSENT where it may not be given."""

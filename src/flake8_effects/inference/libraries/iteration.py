@@ -27,6 +27,8 @@ def _collection(kind: k.SequenceKind) -> Callable[[Invocation], Value]:
         given = call.args.get(0, "iterable")
         if kind == "iterator" and len(call.args.items) == 2:  # iter(function, sentinel)
             return c.many(kind, calls.call(call.frame, given, Args(), call.at))
+        if kind == "iterator" and v.of_kind(given, k.Vague) and call.is_dropped:
+            given = tuple(atom for atom in given if not isinstance(atom, k.Vague))
         made = c.sequence(kind, items(call.frame, given, call.at) if given else (), call.site)
         is_plain = kind == "iterator" and given and all(map(_is_built_here, given))
         evicts = m.only_if(v.given(call.args.get(1, "maxlen")), m.EVICTS)

@@ -64,7 +64,7 @@ def of_call(call: Invocation) -> Value:
             for atom in value
         )
     if "lazy" in entry.marks:
-        value = v.marked(value, m.ONE_SHOT)
+        value = v.marked(value, m.ONE_SHOT | m.only_if(_is_of_scalars(call), m.RUNS_NO_CODE))
     if "borrows" in entry.marks and v.marks_within(call.args.everything()) & m.OWNED:
         value = v.marked(value, m.MAY_BORROW)
     if entry.text:
@@ -80,6 +80,12 @@ def of_call(call: Invocation) -> Value:
         child_processes.start(call.frame, call.label, call.at, call.site)
         value = tuple(atom.remade(atom.parts, atom.marks, call.site) for atom in value)
     return value
+
+
+def _is_of_scalars(call: Invocation) -> bool:
+    """Whether a function computes its result from numbers and text alone."""
+    is_computed = call.entry.does == ("pure",) and call.receiver is None
+    return is_computed and all(isinstance(atom, k.Scalar) for atom in call.args.everything())
 
 
 def _inherited(call: Invocation) -> Marks:

@@ -117,7 +117,10 @@ def _any_additions(frame: Frame, container: Atom, write: Write) -> Value:
     if write.how in _ADDING_MANY:
         return c.many("list", _loosened(frame.solver.interpreter.elements(frame, operands[0], 0)))
     if type(container) is k.Sequence:
-        return c.many("list", _loosened(operands[-1]))
+        stored = operands[-1]
+        if write.how == "setitem" and type(write.operands[0]) is forms.Slice:
+            stored = frame.solver.interpreter.elements(frame, stored, 0)
+        return c.many("list", _loosened(stored))
     if write.how in _ADDING_ONE:
         return ()
     held = _loosened(operands[-1]) if len(operands) > 1 else v.NONE

@@ -335,12 +335,20 @@ def _past(frame: Frame, past: ClassScope, receiver: Atom, name: str, at: int) ->
         if type(definer) is k.Class:
             members = hierarchy.own_member(frame, definer.scope, name)
             seen = _seen_from(frame, owner, definer.scope)
-            results += [_bound(frame, a, seen, at) if v.function_in(a) else (a,) for a in members]
+            results += [_seen_past(frame, definer.scope, each, seen, at) for each in members]
         elif name in _OBJECT_METHODS:
             results.append((k.InheritedMethod(name, (owner,), rest),))
         elif type(definer) is k.LibraryName or len(found) == 1 or rest:
             results.append(_from_outside(frame, owner, rest, name, at))
     return join_all(results)
+
+
+def _seen_past(frame: Frame, cls: ClassScope, member: Atom, owner: Owner, at: int) -> Value:
+    if (got := _through_descriptor(frame, member, owner, at)) is not None:
+        return got
+    if v.function_in(member):
+        return _bound(frame, member, owner, at)
+    return _class_level(frame, cls, member, owner, at)
 
 
 def special_method(frame: Frame, atom: k.Instance, name: str, at: int) -> Value:
