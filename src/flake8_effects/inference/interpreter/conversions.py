@@ -14,6 +14,7 @@ from flake8_effects.inference.objects import (
     consuming,
     implicit_calls,
     mutation,
+    named_tuples,
     records,
     unresolved,
     validation,
@@ -79,9 +80,15 @@ def _use_up(frame: Frame, iterator: Atom, at: int) -> None:
 
 def tuple_fields(frame: Frame, atom: k.Instance, at: int) -> Items | None:
     """The fields of a named tuple, in order."""
-    if "typing.NamedTuple" not in hierarchy.library_bases(frame, atom.scope):
+    bases = hierarchy.library_bases(frame, atom.scope)
+    if "typing.NamedTuple" in bases:
+        names = list(records.fields(frame, atom.scope))
+    elif named_tuples.TYPE in bases and hierarchy.definers(frame, atom, "__iter__") == v.MISSING:
+        names = named_tuples.inherited_names(frame, atom.scope)
+        if not names:
+            return None
+    else:
         return None
-    names = records.fields(frame, atom.scope)
     return tuple(attributes.read(frame, (atom,), name, at) for name in names)
 
 

@@ -16,7 +16,13 @@ from flake8_effects.inference.interpreter.conversions import elements, items
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import changing_state
 from flake8_effects.inference.lookup.changing_state import Changing
-from flake8_effects.inference.objects import attributes, calls, container_methods, mutation
+from flake8_effects.inference.objects import (
+    attributes,
+    calls,
+    container_methods,
+    mutation,
+    named_tuples,
+)
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import last_name
@@ -117,6 +123,10 @@ def _counted(call: Invocation, counter: Atom, value: Value) -> Value:
     return v.marked(value, m.TALLY)
 
 
+def _named_tuple(call: Invocation) -> Value:
+    return named_tuples.build((call.receiver,) if call.receiver else (), call.args, call.site)
+
+
 def _length(call: Invocation) -> Value:
     for atom in call.args.get(0):
         attributes.call_special(call.frame, atom, "__len__", (), call.at)
@@ -131,6 +141,7 @@ HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "iterator": _collection("iterator"),
     "len": _length,
     "list": _collection("list"),
+    "named-tuple": _named_tuple,
     "namespace": lambda call: v.marked(_dict(call), m.RECORD),
     "next": _next,
     "reorder": _reordered,

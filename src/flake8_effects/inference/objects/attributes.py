@@ -282,7 +282,9 @@ def _from_outside(frame: Frame, atom: Owner, line: Lineage, name: str, at: int) 
         hooked = call_special(frame, atom, "__getattr__", (v.constant(name),), at)
         if hooked is not None:
             return hooked
-    marks = m.SHARED if type(atom) is k.Class else atom.marks & m.INHERITED
+    # A method changes the object itself, and any other attribute is a part of it.
+    own = atom.marks & m.INHERITED if name in GROWERS else m.of_parts(atom.marks)
+    marks = m.SHARED if type(atom) is k.Class else own
     for each in line:
         if type(each) is k.Broken:
             return (each,)

@@ -12,6 +12,7 @@ from flake8_effects.inference.objects import (
     calls,
     enums,
     implicit_calls,
+    named_tuples,
     pruning,
     records,
     unresolved,
@@ -145,6 +146,8 @@ def initialise(frame: Frame, atom: k.Instance, line: Lineage, args: Args, at: in
         for label, name in records.base_behaviours(frame.solver.catalog, line):
             frame.note(BEHAVIOURS[name], label, at)
         return validation.validated(frame, cls, args, at)
+    if made := named_tuples.filled(frame, atom, line, args):
+        return (made,)
     if intrinsic not in (None, "record") or not records.is_record(frame, cls):
         for base in line:
             if type(base) is not k.Class:
