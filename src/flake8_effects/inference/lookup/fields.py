@@ -24,6 +24,7 @@ from flake8_effects.inference.symbols.writes import Annotated
 from flake8_effects.project.questions import UnitsMentioning
 from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import forms_in
 
 _CONSTRUCTORS = ("__init__", "__post_init__")
 _MOST_FILES_READ = 2
@@ -83,12 +84,24 @@ def field(frame: Frame, owner: k.Class | k.Instance, name: str, known: Value) ->
     solver = frame.solver if frame.solver.precision.is_look_up else frame.solver.look_ups
     node = solver.solve(frame.node, _Field(family, is_built, name, known), owner.scope)
     value = frame.value_of(node)
+    if not value and node is frame.node:
+        value = _literals_assigned(frame, family, name)
     if type(node.answer) is Changing and (type(owner) is k.Class or owner.marks & m.SHARED):
         note_read(frame, node.answer)
     if each := _annotating(family, name):
         value = v.marked(value or v.ANYTHING, owner.marks & m.OWNED)
         return annotations.narrowed(frame, value, each.annotations[name], each)
     return value
+
+
+def _literals_assigned(frame: Frame, family: Family, name: str) -> Value:
+    """Where the fixpoint starts for a field that is filled from itself, in place of an unknown."""
+    return join_all(
+        settling.evaluate(frame, write, form)
+        for write in _own_writes(frame, family, name)
+        for form in (write.operands if write.how == "assign" else ())
+        if isinstance(form, forms.Display | forms.Dict) and not any(forms_in(form, forms.Name))
+    )
 
 
 @memoised
