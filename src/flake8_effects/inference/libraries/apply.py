@@ -63,7 +63,8 @@ def member_of_object(frame: Frame, owner: str, atom: Atom, name: str, at: int) -
     if catalog.calls(owner, name):
         return (k.LibraryMethod(owner, name, (atom,)),)
     if attribute := catalog.attribute(owner, name):
-        return _attribute_value(frame, attribute, f"{owner}.{name}", atom, at)
+        overridden = implicit_calls.as_a_subclass(frame, atom, name, None, at)
+        return join(overridden, _attribute_value(frame, attribute, f"{owner}.{name}", atom, at))
     hooked = call_model(frame, owner, "__getattr__", atom, Args((v.constant(name),)), at)
     return hooked or unresolved.member(atom, name, unresolved.longest_chain(frame))
 
@@ -125,10 +126,11 @@ def call_model(
 ) -> Value | None:
     """None where the catalog has no model."""
     entries = frame.solver.catalog.calls(owner, name)
+    overridden = implicit_calls.as_a_subclass(frame, receiver, name, args, at)
     if not entries:
         return None
     label = label or f"{owner}.{name}"
-    result: Value = ()
+    result = overridden
     is_likely_settled = False
     for entry in entries:
         call = Invocation(frame, entry, label, receiver, args, at)

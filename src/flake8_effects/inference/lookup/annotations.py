@@ -8,7 +8,7 @@ from flake8_effects.inference.domain.atom import NO_SITES, Atom, Value
 from flake8_effects.inference.domain.doubt import unsure
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.refinement import is_refinable, refine
-from flake8_effects.inference.lookup import constraints, hierarchy, imports
+from flake8_effects.inference.lookup import constraints, extensions, hierarchy, imports
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Key, Node
@@ -194,7 +194,7 @@ def _applied(frame: Frame, head: Atom, arguments: list[Expression], depth: int) 
         scope = frame.scope
         cls = scope.owner if isinstance(scope, FunctionScope) else scope
         return v.any_instance(cls, m.INEXACT) if isinstance(cls, ClassScope) else v.ANYTHING
-    return instance_of(frame, head, *held)
+    return extensions.or_a_subclass(frame, instance_of(frame, head, *held))
 
 
 def instance_of(frame: Frame, cls: Atom, *held: Value) -> Value:

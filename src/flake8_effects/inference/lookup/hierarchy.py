@@ -11,7 +11,7 @@ from flake8_effects.inference.lookup.search import files_that, load_module, scop
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Node, Query
-from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope
+from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope, Scope
 from flake8_effects.project.questions import FilesMentioning
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import last_name
@@ -104,20 +104,31 @@ def inexact(frame: Frame, cls: ClassScope) -> Marks:
 
 
 def _children(frame: Frame, cls: ClassScope) -> list[Atom]:
-    spellings = [cls.name]
+    return [
+        each
+        for each in classes_extending(frame, cls.name, cls)
+        if type(each) is not k.Class or cls in ancestors(frame, each.scope)[1:]
+    ]
+
+
+def classes_extending(frame: Frame, name: str, home: Scope) -> list[Atom]:
+    """The classes with a base of this name, or of another name for it."""
+    spellings = [name]
     for spelling in spellings:
-        for path in files_that(frame, "renames", spelling, cls):
+        for path in files_that(frame, "renames", spelling, home):
             module = load_module(frame, path)
             if isinstance(module, ModuleScope):
                 spellings += [new for new in renamings(module, spelling) if new not in spellings]
     children: list[Atom] = []
     for spelling in spellings:
-        for path in dict.fromkeys([cls.module.path, *files_that(frame, "extends", spelling, cls)]):
-            children += _children_in(frame, path, spelling, cls)
+        for path in dict.fromkeys(
+            [home.module.path, *files_that(frame, "extends", spelling, home)]
+        ):
+            children += _children_in(frame, path, spelling)
     return children
 
 
-def _children_in(frame: Frame, path: str, spelling: str, cls: ClassScope) -> list[Atom]:
+def _children_in(frame: Frame, path: str, spelling: str) -> list[Atom]:
     module = load_module(frame, path)
     if not isinstance(module, ModuleScope):
         return [module]
@@ -126,7 +137,6 @@ def _children_in(frame: Frame, path: str, spelling: str, cls: ClassScope) -> lis
         for scope in dict.fromkeys([module, *scopes_that(frame, "extends", spelling, [path])])
         for each in scope.with_descendants()
         if isinstance(each, ClassScope) and spelling in map(last_name, each.bases)
-        if cls in ancestors(frame, each)[1:]
     ]
 
 

@@ -32,6 +32,7 @@ _KEPT_WHEN_BARE = (
     | m.BYTES
     | m.PRESUMED
 )
+_ATTRIBUTE_HOOKS = ("__getattr__", "__getattribute__")
 _MOST_BARE = 4
 _DEEPEST_BARE = 8
 _LONGEST_VERB = 8
@@ -157,6 +158,8 @@ def coarse(
     scope = function.scope
 
     def is_kept(value: Value) -> bool:
+        if scope.name in _ATTRIBUTE_HOOKS and (v.only_text(value) or "").isidentifier():
+            return True  # the name picks the code that runs
         return len(value) == 1 and _is_word(value[0], mode is Precision.VERBS)
 
     closure = [part if is_kept(part) else _generalised(part, 0) for part in function.parts]

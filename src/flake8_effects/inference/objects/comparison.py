@@ -7,7 +7,7 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import elements_of, is_run, join_all
 from flake8_effects.inference.domain.refinement import refine
-from flake8_effects.inference.lookup import annotations, hierarchy
+from flake8_effects.inference.lookup import annotations, extensions, hierarchy
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.frame import Frame
@@ -190,7 +190,7 @@ def split_by_type(frame: Frame, subject: Value, kinds: Value) -> tuple[Value, Va
 
 def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
     if isinstance(atom, k.Vague | k.LibraryObject):
-        kinds = annotations.instance_of(frame, cls)
+        kinds = extensions.or_a_subclass(frame, annotations.instance_of(frame, cls))
         is_more = type(atom) is k.Data and v.marks_within(kinds) & m.HOLDS_OBJECTS
         return refine(v.unknown(atom.marks) if is_more else (atom,), kinds)
     if type(atom) is k.Sequence and cls is k.LibraryName("builtins.str"):

@@ -12,11 +12,12 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.lookup import hierarchy
+from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.lookup import extensions, hierarchy
 from flake8_effects.inference.lookup.hierarchy import Family
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.objects import attributes, calls
-from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS
+from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 from flake8_effects.inference.solver.frame import Frame, join_envs
 from flake8_effects.project.questions import FilesMentioning
 
@@ -69,6 +70,25 @@ def may_call(frame: Frame, functions: Value, at: int) -> None:
     if functions and frame.solver.wants_effects:
         with perhaps(frame):
             calls.call_if_given(frame, functions, ANY_ARGUMENTS, at)
+
+
+def as_a_subclass(frame: Frame, atom: Atom | None, name: str, args: Args | None, at: int) -> Value:
+    """Read a member, or call it, as each project subclass of a library's object has it."""
+    if type(atom) is not k.LibraryObject or not atom.marks & m.UNTRACKED:
+        return ()
+    result: Value = ()
+    is_named_call = args is not None and not name.startswith("__")
+    for other in extensions.stand_ins(frame, atom):
+        is_overridden = type(other) is not k.Instance or bool(
+            v.of_kind(hierarchy.definers(frame, other, name), k.Class)
+        )
+        # An inherited method may call one that is overridden, but gives what its model says.
+        if is_overridden or (is_named_call and extensions.overrides_any(frame, other, atom)):
+            with perhaps(frame):
+                found = attributes.read(frame, (other,), name, at)
+                found = found if args is None else calls.call(frame, found, args, at)
+            result = join(result, found) if is_overridden else result
+    return result
 
 
 def before_a_read(frame: Frame, instance: k.Instance, at: int) -> None:
