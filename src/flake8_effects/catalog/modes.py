@@ -30,6 +30,12 @@ def classify_mode(mode: str) -> Behaviour:
     return _untold("a run-time file mode")
 
 
+def telling_flags(written: str) -> str:
+    """Without the flags that decide nothing. Each may be optional, and so doubles the ways."""
+    idle = word_list("flags", "harmless") - word_list("flags", "qualifying") | {"0"}
+    return "|".join(flag for flag in written.split("|") if flag not in idle) or "O_RDONLY"
+
+
 def classify_flags(flags: Collection[str]) -> Behaviour:
     """`flags` are names such as "O_WRONLY", with a hole for one that is not known."""
     writing = word_list("flags", "writing").intersection(flags)

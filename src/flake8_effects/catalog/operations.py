@@ -47,7 +47,8 @@ def operations_named(fields: Fields, keys: Sequence[str]) -> list[str]:
 
 def classify_call(fields: Fields, batch: Sequence[Fields], endpoint: str) -> Behaviour | None:
     """What a remote procedure call by POST does, or None where its operation does not say."""
-    names = operations_named(fields, CALL_KEYS)
+    # A proxy is told the verb to use, which says no more than the request's own.
+    names = [name for name in operations_named(fields, CALL_KEYS) if name != "POST"]
     if name := next(filter(name_says, names), ""):
         changes = "alter-remote" if call_may_alter(name) else "send"
         does = {"destroys": "delete-remote", "mutates": changes}.get(name_says(name) or "")

@@ -44,6 +44,7 @@ class Entry(Key, frozen=True):
     hooks: Value = ()
     schemas: Value = ()
     owns_receiver: bool = False  # the instance is made for this call
+    takes_json: bool = False
     flag: Flag = Flag()
     peers: tuple["Entry", ...] = ()  # other calls of one dispatcher, which share its common code
 
@@ -52,7 +53,8 @@ class Entry(Key, frozen=True):
         """The same in every process."""
         values = (self.handler, *(self.arguments or ()), self.hooks, self.schemas)
         parts = (",".join(map(_fingerprint, value)) for value in values)
-        return digest(repr((self.scope, self.is_served, self.owns_receiver, self.flag)), *parts)
+        ways = self.is_served, self.takes_json, self.owns_receiver
+        return digest(repr((self.scope, *ways, self.flag)), *parts)
 
     @classmethod
     def unresolved(cls, scope: Scope) -> "Entry":
@@ -83,7 +85,9 @@ class Entry(Key, frozen=True):
 
     def _call(self, frame: Frame, callee: Atom) -> None:
         at, functions = self.scope.at, validation.functions_behind(frame, callee)
-        args = open_args(_CALLER_INPUT) if self.arguments is None else Args(self.arguments)
+        is_json = self.takes_json and served.leaves_json_alone(frame, functions)
+        anything = v.marked(_CALLER_INPUT, m.only_if(is_json, m.FROM_JSON))
+        args = open_args(anything) if self.arguments is None else Args(self.arguments)
         for function in functions if self.arguments is None else ():
             args.keywords |= served.dependencies(frame, function, at)
             if self.is_served:

@@ -56,7 +56,8 @@ OPENED: Final = next(_bits)  # a file whose opening was already counted
 RECORD: Final = next(_bits)  # a mapping whose keys are read as attributes
 NO_DASH: Final = next(_bits)  # text that was seen not to start with a dash
 RUNS_NO_CODE: Final = next(_bits)  # an iterator straight over a built-in container
-MUST: Final = RUNS_NO_CODE | NO_DASH | TEMPORARY | READ_ONLY | SCRATCH | OPENED | RECORD
+FROM_JSON: Final = next(_bits)  # a tool's argument: its annotation alone can make objects of it
+MUST: Final = FROM_JSON | RUNS_NO_CODE | NO_DASH | TEMPORARY | READ_ONLY | SCRATCH | OPENED | RECORD
 
 # In `Atom.inner` only: what it holds besides plain data.
 HOLDS_UNKNOWN: Final = next(_bits)

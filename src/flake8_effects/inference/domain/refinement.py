@@ -37,6 +37,7 @@ def _refined(atom: Atom, kinds: Value) -> Value:
             others = tuple(each for each in kinds if not _is_made_by(atom, each))
             return (atom.with_marks(atom.marks | v.marks_within(others) & m.REMOTE),)
         case k.Vague() | k.LibraryObject(type_name="builtins.Exception"):
+            kinds = _holding_data(kinds) if atom.marks & m.FROM_JSON else kinds
             return join_all(v.marked((each,), _passed_on(atom, each)) for each in kinds)
         case k.LibraryObject() if objects := v.of_kind(kinds, k.LibraryObject):
             is_a_server = v.of_kind(atom.held, k.ToolObject)  # which must keep its options
@@ -47,6 +48,18 @@ def _refined(atom: Atom, kinds: Value) -> Value:
         case k.Sequence() if sequences := v.of_kind(kinds, k.Sequence):
             return (_refined_sequence(c.opened(atom), sequences),)
     return (atom,)
+
+
+def _holding_data(kinds: Value) -> Value:
+    """What the annotation leaves open stays as it was parsed."""
+    return normalise(map(_atom_holding_data, kinds))
+
+
+def _atom_holding_data(atom: Atom) -> Atom:
+    if type(atom) is k.Unknown:
+        return k.Data(atom.marks)
+    is_plain = isinstance(atom, k.Container | k.Run)
+    return atom.with_parts(tuple(map(_holding_data, atom.parts))) if is_plain else atom
 
 
 def _refined_mapping(atom: k.Mapping, kinds: tuple[k.Mapping, ...]) -> Atom:

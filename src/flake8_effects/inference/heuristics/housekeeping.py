@@ -74,6 +74,15 @@ class Surroundings:
         """Those of the calls that may be given a temporary file."""
         return {fact.at for fact in self.node.facts if storage_rules.is_temporary(fact.change)}
 
+    @cached_property
+    def files_changed_at(self) -> dict[int, list[FileChange]]:
+        """For each call, the paths that it may be given."""
+        found: dict[int, list[FileChange]] = {}
+        for fact in self.node.facts:
+            if isinstance(fact.change, FileChange):
+                found.setdefault(fact.at, []).append(fact.change)
+        return found
+
 
 def _states_read(node: Node) -> set[str]:
     return {f.label.rpartition(".")[2] for f in node.facts if isinstance(f.change, MemoryRead)}
@@ -103,14 +112,21 @@ def judged(around: Surroundings, fact: Fact, excuses: Excuses, is_subject: bool)
     if on_disk and fact.at in around.temporary_places and storage_rules.is_nameless(on_disk):
         return storage_rules.perhaps_temporary("path-may-be-temporary", behaviour)
     is_a_tally = not is_subject and _adds_to_what_it_read(node, behaviour)
-    return storage_rules.with_an_excuse(behaviour, on_disk, excuses, is_a_tally)
+    judgement = storage_rules.with_an_excuse(behaviour, on_disk, excuses, is_a_tally)
+    is_chosen = behaviour.qualifiers & Qualifier.CHOSEN_FOLDER
+    if not on_disk or is_chosen or judgement.rule == "target-name":
+        return judgement
+    kind = storage_rules.overridden_default(on_disk, around.files_changed_at[fact.at])
+    is_listed = kind is Housekeeping.CREDENTIALS
+    return excused("default-name", kind, behaviour, is_listed) if kind else judgement
 
 
 def _with_less_doubt(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
     """What is built once, or started when it cannot be reached, is set up from settings."""
     behaviour = fact.behaviour
     is_named = behaviour.qualifiers & Qualifier.MUTATING_NAME
-    if is_named and not is_subject and _stores_housekeeping(node, fact.at):
+    gives_up = excuses.is_on_error and fact.label.endswith("().cancel")  # on a future, timed out
+    if is_named and (gives_up or (not is_subject and _stores_housekeeping(node, fact.at))):
         return _unresolved(behaviour, Qualifier.MUTATING_NAME)
     if not excuses.filling and not (excuses.is_on_error and _RUNNING & {*behaviour.effects}):
         return behaviour

@@ -2,7 +2,7 @@
 
 from flake8_effects.catalog import housekeeping_names
 from flake8_effects.catalog.behaviours import BEHAVIOURS, CREATED_IF_MISSING
-from flake8_effects.catalog.holes import CHOSEN, TEMP
+from flake8_effects.catalog.holes import CHOSEN, TEMP, TEXT
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -69,6 +69,19 @@ def is_nameless(change: FileChange) -> bool:
     if change.path is None or not change.is_one_file or change.path.inner & m.INPUT:
         return False
     return not any(text.strip(v.HOLES) for text in texts_in((change.path,)))
+
+
+def overridden_default(change: FileChange, others: list[FileChange]) -> Housekeeping | None:
+    """The kind of a default path, where a setting can put the same file in another place."""
+    if change.path is None:
+        return None
+    (text, *more) = texts_in((change.path,))
+    if more or not text.startswith(TEXT):
+        return None
+    ending = text.lstrip(TEXT)
+    defaults = (each for other in others if other.path for each in texts_in((other.path,)))
+    kinds = (housekeeping_names.kind_of_storage(each) for each in defaults if each.endswith(ending))
+    return next(filter(None, kinds), None)
 
 
 def with_an_excuse(

@@ -20,7 +20,7 @@ from flake8_effects.syntax.forms import Expression
 from flake8_effects.syntax.queries import leaf_statements
 from flake8_effects.taxonomy import Effect
 
-_BY_NAME = ("target-name", "function-name")
+_BY_NAME = ("target-name", "default-name", "function-name")
 _IF_ON_THE_SIDE = (
     *_BY_NAME,
     "same-state",

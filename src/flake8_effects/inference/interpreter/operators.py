@@ -2,6 +2,7 @@
 
 import re
 
+from flake8_effects.catalog.modes import telling_flags
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -67,7 +68,8 @@ def _on_text(frame: Frame, texts: Texts, operator: str, right: Value, at: int) -
     if operator == "%":
         return join_all(_interpolated(frame, each, right, at) for each in texts)
     if operator == "|":  # flags such as os.O_WRONLY are modelled as their names
-        return concatenate([texts, text("|"), text_of(right)])
+        pairs = (concatenate([(each,), text("|"), text_of(right)]) for each in texts)
+        return join_all(text(telling_flags(a.text), a.marks) for pair in pairs for a in pair)
     if operator == "/":
         return v.marked(right, v.marks_within(texts) & m.DERIVED)
     return v.any_text(v.marks_within(texts + right) & m.DERIVED)
@@ -107,10 +109,14 @@ def _pair(frame: Frame, left: Atom, operator: str, right: Atom, at: int) -> Valu
         return (c.updated(c.copied_mapping(left, frame.site(at)), (right,)),)
     if operator == "|" and isinstance(left, _TYPES) and isinstance(right, _TYPES):
         return c.sequence("tuple", ((left,), (right,)))  # a union, for isinstance
+    if operator == "|" and left is right and v.only_integer((left,)) == 0:
+        return (left,)  # two flags that this platform lacks
     if isinstance(left, _NUMERIC) and isinstance(right, _NUMERIC):
         return (k.Number(None, marks),)
     if operator == "+" and type(right) is k.Text:
         return concatenate([text_of((left,)), (right,)])
+    if operator == "|" and type(right) is k.Text:  # a flag that this platform lacks is 0
+        return _on_text(frame, text_of((left,)), operator, (right,), at)
     if operator == "+" and type(right) is k.Sequence:
         before = items(frame, (left,), at)
         return c.sequence(right.kind, before + c.items_of(right), frame.site(at))

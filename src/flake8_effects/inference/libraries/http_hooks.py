@@ -13,9 +13,11 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.interpreter.conversions import elements
 from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.lookup.attachments import Attached
 from flake8_effects.inference.objects import attributes, calls
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
+from flake8_effects.inference.solver.frame import Frame
 
 _HELPERS = ("auth", "transport", "mounts")
 _CALLBACKS = ("event_hooks", "middlewares")
@@ -23,6 +25,7 @@ _CALLBACK_TABLES = ("hooks", "event_hooks")
 _ATTACHED_LATER = doubt("other code attaches a hook to such a client")
 # A request passes through these in turn, and a subclass may override any.
 _STAGES = ("request", "send", "handle_request", "handle_async_request")
+_SETTING_UP = frozenset({"__init__", "init_poolmanager"})
 _FLOWS = ("auth_flow", "sync_auth_flow", "async_auth_flow")
 
 
@@ -81,10 +84,22 @@ def doubt_later_ones(call: Invocation) -> None:
     helpers = frame.query(Attached(home, client.type_name, ("auth",), "mount"), home) or ()
     followed = {each.scope for each in v.of_kind(client.held, k.Instance)}
     if callbacks or any(
-        isinstance(each, k.Routine) or (type(each) is k.Instance and each.scope not in followed)
+        isinstance(each, k.Routine)
+        or (type(each) is k.Instance and each.scope not in followed and _takes_part(frame, each))
         for each in helpers
     ):
         frame.note(_ATTACHED_LATER, call.label, call.at)
+
+
+def _takes_part(frame: Frame, helper: k.Instance) -> bool:
+    """An adapter that only sets up its pool has no code of its own to run for a request."""
+    line = hierarchy.lineage(frame, helper.scope)
+    classes = hierarchy.project_classes(line)
+    names = {name for cls in classes for name in cls.bindings}
+    is_known = all(
+        frame.solver.catalog.is_owner(str(a.tag)) for a in line if type(a) is not k.Class
+    )
+    return not (is_known and names <= _SETTING_UP)
 
 
 def _run_method(call: Invocation, instance: k.Instance, name: str, args: Args) -> Value:

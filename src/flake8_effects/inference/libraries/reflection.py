@@ -13,7 +13,7 @@ from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.libraries import gathering
 from flake8_effects.inference.libraries.invocation import Invocation
-from flake8_effects.inference.lookup import hierarchy, imports
+from flake8_effects.inference.lookup import attachments, hierarchy, imports
 from flake8_effects.inference.objects import (
     aliases,
     assignment,
@@ -72,6 +72,17 @@ def _named_attribute(call: Invocation, atom: Atom, name: str, default: Value) ->
     )
     is_there = is_method or function_attributes.read(call.frame, atom, name)
     return found if is_there else join(found, default)
+
+
+def _assigned_attribute(call: Invocation) -> Value:
+    """`__getattr__` of an object that holds only what is assigned to it."""
+    owner, name = call.receiver, v.only_text(call.args.get(0))
+    if owner is None or name is None:
+        return v.ANYTHING
+    held: Value = ()
+    if type(owner) is k.LibraryObject and owner.marks & m.SHARED:
+        held = attachments.assigned(call.frame, owner, name)
+    return held or unresolved.member(owner, name)
 
 
 def _has_attribute(call: Invocation) -> Value:
@@ -181,6 +192,7 @@ HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "callable": lambda call: v.as_bool(list(map(_is_callable, call.args.get(0)))),
     "hasattr": _has_attribute,
     "is-async": lambda call: v.as_bool(list(map(_is_async, call.args.get(0)))),
+    "assigned": _assigned_attribute,
     "getattr": _get_attribute,
     "import": _import_by_name,
     "isinstance": _is_instance,

@@ -1,6 +1,6 @@
 """What a framework runs for one call, around the function itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -67,6 +67,21 @@ def _supply(frame: Frame, supplier: Value, at: int, above: tuple[FunctionScope, 
 
 def _others(value: Value, taken: tuple[Atom, ...]) -> Value:
     return tuple(atom for atom in value if atom not in taken)
+
+
+def leaves_json_alone(frame: Frame, functions: Iterable[FunctionScope]) -> bool:
+    """Whether some list or dict may hold anything, and no validator can put objects in one."""
+    hooks = [
+        hooks_of_type(frame, annotation, function, is_in_header=True)
+        for function in functions
+        for annotation in (each.annotation for each in function.form.parameters)
+        if annotation
+        and any(
+            isinstance(atom, k.Container) and atom.inner & m.HOLDS_UNKNOWN
+            for atom in annotations.declared(frame, annotation, function, header=True)
+        )
+    ]
+    return bool(hooks) and all(isinstance(a, k.Class | k.Factory) for each in hooks for a in each)
 
 
 def run_hooks(frame: Frame, hooks: Value, at: int) -> None:

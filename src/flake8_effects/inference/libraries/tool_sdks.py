@@ -213,6 +213,15 @@ def _built_hints(frame: Frame, args: Args, at: int) -> Value:
     return (c.of_keywords(args.keywords, args.more, frame.site(at)).with_marks(m.RECORD),)
 
 
+def _validated_hints(call: Invocation) -> Value:
+    return join_all(
+        (c.copied_mapping(atom, call.site).with_marks(m.RECORD),)
+        if type(atom) is k.Mapping
+        else v.ANYTHING
+        for atom in call.args.get(0, "obj")
+    )
+
+
 def register_by_shape(frame: Frame, name: str, args: Args, at: int) -> Value | None:
     """A registration on a server of unknown type, or through an SDK that has no model."""
     if name == "ToolAnnotations":
@@ -248,6 +257,7 @@ HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "dispatcher": lambda call: _dispatcher(),
     "handler": _decorator("handler"),
     "hints": lambda call: _built_hints(call.frame, call.args, call.at),
+    "hints-of-a-dict": _validated_hints,
     "policy": _policy,
     "router": _router,
     "server": _server,

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join_all
-from flake8_effects.inference.lookup import hierarchy, settling
+from flake8_effects.inference.domain.widening import generalise
+from flake8_effects.inference.lookup import hierarchy, reflective, settling
 from flake8_effects.inference.lookup.search import files_that, scopes_that
 from flake8_effects.inference.lookup.shared_state import writes_in
 from flake8_effects.inference.solver.frame import Frame
@@ -44,6 +46,19 @@ class Attached(Query[Value], frozen=True):
             or (type(owner) is k.LibraryObject and owner.type_name == self.type_name)
             for owner in owners
         )
+
+
+def assigned(frame: Frame, owner: k.LibraryObject, name: str) -> Value:
+    """An attribute that only the project's code sets. Objects of one type are not told apart."""
+    home = frame.scope.module
+    given = frame.query(Attached(home, owner.type_name, (name,), ""), home)
+    if not given or reflective.may_set_on(frame, owner.type_name, home):
+        return ()
+    # Anything may have been added to a container since, and a constant may have been stepped.
+    objects = (k.Null, k.Instance, k.LibraryObject, k.Foreign)
+    if not all(isinstance(atom, objects) for atom in given):
+        return ()
+    return v.marked(generalise(given), m.SHARED)
 
 
 def _given_by(frame: Frame, write: Write) -> Value:

@@ -5,6 +5,7 @@ Every choice here is made from the call alone, never from what was evaluated bef
 
 from collections.abc import Hashable
 
+from flake8_effects.catalog.words import word_table
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -183,7 +184,9 @@ def _is_word(atom: Atom, keeps_verbs: bool) -> bool:
     if type(atom) is not k.Text:
         return isinstance(atom, k.Null | k.Bool)
     is_verb = keeps_verbs and len(atom.text) <= _LONGEST_VERB and atom.text.isalpha()
-    return is_verb or bool(atom.marks & m.ROUTED)
+    # Without its verb, a shared request helper would be blamed for each verb that it tests for.
+    is_http_verb = atom.text in word_table("http", "verbs") or atom.text == "POST"
+    return is_verb or is_http_verb or bool(atom.marks & m.ROUTED)
 
 
 def identity(function: k.Function, given: Items) -> Hashable:

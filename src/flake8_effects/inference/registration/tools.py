@@ -155,6 +155,7 @@ class Registered:
             function or place.scope,
             join_all(ways.values()) or (() if function else v.ANYTHING),
             is_served=True,
+            takes_json=bool(v.of_kind(hints, k.Mapping)) and not any(each.hooks for each in made),
             hooks=join_all(each.hooks for each in made),
             schemas=join_all(each.schemas for each in made),
         )
