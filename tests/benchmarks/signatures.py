@@ -24,7 +24,7 @@ WRITING = re.compile(r"out|in_?place|overwrite\w*|buf|output|out_?file|dst|dest\
 def resolved(dotted):
     try:
         return pkgutil.resolve_name(dotted)
-    except (ImportError, AttributeError):
+    except (ImportError, AttributeError, ValueError):  # the last for a pattern
         return None
 
 

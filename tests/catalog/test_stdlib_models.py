@@ -51,13 +51,15 @@ STANDS_FOR = {
     "codecs.IncrementalDecoder": "codecs.IncrementalEncoder",
     "codecs.IncrementalFactory": "builtins.type",
     "codecs.StreamFactory": "builtins.type",
+    "ctypes.ArrayType": "ctypes.c_char",
+    "ctypes.c_*": "ctypes.c_char",
     "dbm.Database": "dbm.dumb._Database",
     "email.parser.Parser": "email.parser.BytesParser",
     "email.message.Message": "email.message.EmailMessage",
     "ftplib.FTP": "ftplib.FTP_TLS",
     "importlib.abc.Loader": "importlib.machinery.SourceFileLoader",
     "io.Buffer": "io.BytesIO",
-    "io.IOBase": "io.TextIOWrapper io.BufferedRandom io.FileIO",
+    "io.IOBase": "io.TextIOWrapper io.BufferedRandom io.FileIO io.BytesIO codecs.StreamRecoder",
     "logging.Handler": "logging.handlers.RotatingFileHandler",
     "multiprocessing.context.BaseContext": "multiprocessing.context.SpawnContext",
     "pprint.StreamPrinter": "pprint.PrettyPrinter",
@@ -88,7 +90,7 @@ NEWER = """
     queue.Queue.shutdown queue.ShutDown random.*binomialvariate types.get_original_bases uuid.MAX
     uuid.NIL uuid.uuid[678] warnings.deprecated http.HTTPStatus.is_* builtins.bytearray.resize
     logging.Logger.getChildren pathlib.UnsupportedOperation platform.android_ver platform.ios_ver
-    sqlite3.Connection.?etconfig
+    sqlite3.Connection.?etconfig math.sumprod
 """
 # Only on some platforms, in some builds or in older Pythons.
 ELSEWHERE = """
@@ -97,7 +99,10 @@ ELSEWHERE = """
     os.stat_result.st_birthtime pathlib.Path.link_to signal.pidfd_send_signal
     sqlite3.*load_extension subprocess.DETACHED_PROCESS subprocess.STARTUPINFO sys.getwindowsversion
     sqlite_vec.* winreg.* ctypes.windll.* importlib.abc.Loader.load_module
-    pathlib.PurePath.is_reserved
+    pathlib.PurePath.is_reserved ctypes.FormatError ctypes.GetLastError ctypes.WinError
+    ctypes.get_last_error platform.linux_distribution os.O_EVTONLY os.O_EXEC os.O_EXLOCK
+    os.O_NOFOLLOW_ANY os.O_RANDOM os.O_SEARCH os.O_SEQUENTIAL os.O_SHLOCK os.O_SHORT_LIVED
+    os.O_SYMLINK
 """
 EXCUSED = ELSEWHERE.split() + (NEWER.split() if sys.version_info < (3, 14) else [])
 
@@ -216,17 +221,32 @@ def members(entries):
             yield from ((owner, name, entry.model()) for name in entry.names if "*" not in name)
 
 
+def is_said_to_be_missing(model):
+    return getattr(model, "options", {}).get("intrinsic") == "lacks"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the excused names are those that Linux lacks")
 @each_file
 def test_every_modelled_name_exists(path):
     missing = {
         f"{owner}.{name}"
-        for owner, name, _ in members(builtin.load(str(path)).entries)
+        for owner, name, model in members(builtin.load(str(path)).entries)
+        if not is_said_to_be_missing(model)
         if not any(has(each, name) for each in real_owners(owner))
     }
     # An element is iterated through `__getitem__`.
     missing.discard("xml.etree.ElementTree.Element.__iter__")
+    missing.discard("threading.local.__getattr__")  # it has `__getattribute__`
     assert not [name for name in sorted(missing) if not any(fnmatchcase(name, x) for x in EXCUSED)]
+
+
+@each_file
+def test_what_is_said_to_be_missing_is(path):
+    assert not [
+        f"{owner}.{name}"
+        for owner, name, model in members(builtin.load(str(path)).entries)
+        if is_said_to_be_missing(model) and any(has(each, name) for each in real_owners(owner))
+    ]
 
 
 def arguments_of(call):

@@ -140,6 +140,8 @@ def _signs_in(endpoint: Endpoint, fields: Collection[str]) -> bool:
     is_near = not _listed("before-signing-in").isdisjoint(split_words(endpoint.path)[:-1])
     if last in _listed("signing-in-last") or (is_near and last in _listed("signing-in-after")):
         return True
+    if last.endswith("_login") and not name_says(last):  # under a vendor's prefix
+        return True
     names = _in_snake_case(fields)
     if names & _listed("secrets") and names <= _listed("secrets") | _listed("beside-secrets"):
         return not last or last in _listed("signing-in-with-secrets")

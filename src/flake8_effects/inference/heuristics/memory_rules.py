@@ -22,6 +22,7 @@ Role = Literal["", "loader", "timer", "refresher"]
 _CACHES, _COUNTERS = Housekeeping.CACHES, Housekeeping.COUNTERS
 _UNREPEATABLE = m.RANDOM | m.TALLY
 _FILE_TIMES = ("st_mtime", "st_mtime_ns", "getmtime")
+_CONCURRENCY = ("asyncio.", "anyio.", "threading.")
 _EVICTING = ("popitem", "pop", "del", "clear")
 
 
@@ -82,6 +83,8 @@ def _proof(change: MemoryChange, unset: tuple[str, ...], excuses: Excuses) -> Ru
             return "token-kept", Housekeeping.CREDENTIALS
         if excuses.filling and _is_a_time(value):
             return "lazy-singleton", _CACHES
+        if excuses.filling.intersection(unset) and change.place != "entry" and _is_a_part(change):
+            return "lazy-singleton", _CACHES
     return ("memo", _CACHES) if _is_memo(change, unset) else None
 
 
@@ -96,6 +99,14 @@ def _is_lazy_value(change: MemoryChange, value: Value) -> bool:
     if source is None or change.owner & m.SHARED:
         return False
     return parameters_behind(change.scope, source) <= {root_name(change.target)}
+
+
+def _is_a_part(change: MemoryChange) -> bool:
+    """A client is kept with the event loop or the lock that it was made for."""
+    return not change.how and all(
+        type(atom) is k.LibraryObject and atom.type_name.startswith(_CONCURRENCY)
+        for atom in change.value or v.NONE
+    )
 
 
 def _is_a_time(value: Value) -> bool:

@@ -96,6 +96,8 @@ def with_an_excuse(
     if behaviour.rule == CREATED_IF_MISSING and is_local:
         return excused(CREATED_IF_MISSING, _CACHES, behaviour, is_listed=not is_a_file)
     ruling = _telling_target(behaviour, change)
+    if not ruling and is_local and change and _is_in_a_cache(behaviour, change):
+        ruling = "target-name", _CACHES
     if not ruling and is_local:
         ruling = (
             _telling_shape(behaviour, change, excuses, is_a_tally) if change and is_a_file else None
@@ -116,6 +118,14 @@ def _telling_target(behaviour: Behaviour, change: FileChange | None) -> Ruling:
             next(filter(None, map(housekeeping_names.kind_of_storage, change.written_as)), None)
         ]
     return ("target-name", kinds[0]) if kinds[0] and all(kinds) else None
+
+
+def _is_in_a_cache(behaviour: Behaviour, change: FileChange) -> bool:
+    """Only the file's own name counts: databases of all kinds are kept in cache folders."""
+    names = [path.rpartition("/")[2] for path in change.databases if path.strip(v.HOLES)]
+    is_a_table = bool(behaviour.targets) and all(t.kind == "table" for t in behaviour.targets)
+    kinds = set(map(housekeeping_names.kind_of_storage, names))
+    return is_a_table and kinds == {_CACHES} and not any(CHOSEN in p for p in change.databases)
 
 
 def _telling_shape(

@@ -97,6 +97,7 @@ def _interpolated(frame: Frame, template: k.Text, right: Value, at: int) -> Valu
 
 def _pair(frame: Frame, left: Atom, operator: str, right: Atom, at: int) -> Value:
     marks, name = (left.inner | right.inner) & m.DERIVED, _METHODS[operator]
+    marks &= ~m.only_if(operator == "/", m.TALLY)  # a rate or a wait is no serial number
     for atom, other, method in ((left, right, f"__{name}__"), (right, left, f"__r{name}__")):
         result = call_special(frame, atom, method, ((other,),), at)
         if result is not None:

@@ -160,4 +160,5 @@ def _change(call: Invocation, path: Atom | None) -> FileChange:
         and not call.frame.loops
         and not any(CHOSEN in t for t in texts),
         takes_a_real_file=not all(atom.marks & m.TEMPORARY for atom in call.given("source")),
+        databases=() if path or not call.receiver else tuple(texts_in((call.receiver,))),
     )

@@ -66,6 +66,7 @@ def add_header(call: Invocation) -> None:
 
 def request(call: Invocation) -> Iterator[Behaviour]:
     http_hooks.doubt_later_ones(call)
+    http_hooks.doubt_unread_ones(call)
     if type(call.receiver) is k.Instance or _may_have_hooks(call):
         parts = _with_built_requests(call)
         verb = join_all(map(text, _verbs(call, parts)))

@@ -40,10 +40,21 @@ def with_options(call: Invocation, client: Value) -> Value:
 def _matters(name: str, value: Value) -> bool:
     """Holding less lets more calls share one evaluation."""
     if name in _HELPERS or name in _CALLBACKS:
-        return bool(v.marks_within(value) & m.HOLDS_OBJECTS)
+        return bool(v.marks_within(value) & m.HOLDS_OBJECTS) or _is_unread(name, value)
     keys = [str(key).lower() for atom in v.of_kind(value, k.Mapping) for key in atom.keys]
     is_override = name == "headers" and not word_list("http", "overrides").isdisjoint(keys)
     return is_override or (name == "params" and bool(keys))
+
+
+def _is_unread(name: str, value: Value) -> bool:
+    return name in _HELPERS and any(isinstance(atom, k.Unknown | k.Foreign) for atom in value)
+
+
+def doubt_unread_ones(call: Invocation) -> None:
+    """An auth or a transport that is not known may send anything, or keep anything."""
+    for name in _HELPERS:
+        if _is_unread(name, option(call, name) + call.args.keywords.get(name, ())):
+            call.frame.note(doubt(f"its {name} is not known"), call.label, call.at)
 
 
 def option(call: Invocation, name: str) -> Value:
@@ -84,7 +95,7 @@ def doubt_later_ones(call: Invocation) -> None:
     helpers = frame.query(Attached(home, client.type_name, ("auth",), "mount"), home) or ()
     followed = {each.scope for each in v.of_kind(client.held, k.Instance)}
     if callbacks or any(
-        isinstance(each, k.Routine)
+        isinstance(each, k.Routine | k.Foreign)
         or (type(each) is k.Instance and each.scope not in followed and _takes_part(frame, each))
         for each in helpers
     ):

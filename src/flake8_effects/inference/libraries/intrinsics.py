@@ -94,6 +94,17 @@ def _validate(call: Invocation) -> Value | None:
     return validation.validated(call.frame, call.receiver.scope, call.args, call.at)
 
 
+def _context_value(call: Invocation) -> Value:
+    """One that may be None is set for a while, often for this very call."""
+    value = results.of_call(call)
+    if v.not_none(value) == value:
+        return value
+    return tuple(
+        atom.with_marks(atom.marks & ~m.SHARED | m.MAYBE_SHARED) if atom.marks & m.SHARED else atom
+        for atom in value
+    )
+
+
 def _replace_fields(call: Invocation) -> Value:
     args, results = call.args, []
     original = (call.receiver,) if call.receiver else args.get(0)
@@ -161,6 +172,7 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "cast": _cast,
     "classmethod": _descriptor("classmethod"),
     "closing": _closing,
+    "context-value": _context_value,
     "copy": lambda call: c.copied(call.args.get(0), call.site, deep=False),
     "deepcopy": lambda call: c.copied(call.args.get(0), call.site, deep=True),
     "encode-form": http.encoded_form,

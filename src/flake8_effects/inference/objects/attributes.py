@@ -46,14 +46,17 @@ def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
         # Only None: more likely a value that was not seen than a certain failure.
         return v.ANYTHING if type(owner[0]) is k.Null else _read(frame, owner[0], name, at)
     frame.spend_on_each(len(owner))
-    able = [atom for atom in owner if _may_have(atom, name)]
+    able = [atom for atom in owner if _may_have(frame, atom, name)]
     return join_all([_read(frame, atom, name, at) for atom in able or owner])
 
 
-def _may_have(atom: Atom, name: str) -> bool:
-    """A string, a list or a sentinel that lacks the attribute is not what the code was given."""
+def _may_have(frame: Frame, atom: Atom, name: str) -> bool:
+    """What is known to lack the attribute is not what the code was given."""
     if type(atom) is k.LibraryObject and atom.type_name == "builtins.object":
         return name in _OF_ANY_OBJECT
+    if type(atom) is k.LibraryObject and not atom.marks & m.UNTRACKED:
+        entries = frame.solver.catalog.calls(atom.type_name, name)
+        return not entries or entries[0].options.get("intrinsic") != "lacks"
     is_plain = isinstance(atom, (k.Scalar, k.Container)) and not atom.marks & m.RECORD
     return not is_plain or container_methods.has_method(atom, name)
 

@@ -189,6 +189,8 @@ def split_by_type(frame: Frame, subject: Value, kinds: Value) -> tuple[Value, Va
 
 
 def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
+    if type(atom) is k.LibraryObject and _is_a_narrower_error(frame, atom, cls):
+        return v.marked(annotations.instance_of(frame, cls), atom.marks & m.INHERITED)
     if isinstance(atom, k.Vague | k.LibraryObject):
         kinds = extensions.or_a_subclass(frame, annotations.instance_of(frame, cls))
         is_more = type(atom) is k.Data and v.marks_within(kinds) & m.HOLDS_OBJECTS
@@ -205,6 +207,17 @@ def _as_instance(frame: Frame, atom: Atom, cls: Atom) -> Value:
     ):
         return v.marked(annotations.instance_of(frame, cls), atom.marks & m.INHERITED)
     return (atom,)
+
+
+def _is_a_narrower_error(frame: Frame, atom: k.LibraryObject, cls: Atom) -> bool:
+    """What is caught is known only by the class that caught it."""
+    catalog = frame.solver.catalog
+    if "builtins.BaseException" not in catalog.ancestors(atom.type_name):
+        return False
+    if type(cls) is k.Class:
+        return atom.type_name in hierarchy.library_bases(frame, cls.scope)
+    name = catalog.canonical(cls.dotted) if type(cls) is k.LibraryName else ""
+    return bool(name) and atom.type_name in catalog.ancestors(name)[1:]
 
 
 def _is_concrete(frame: Frame, cls: k.Class) -> bool:

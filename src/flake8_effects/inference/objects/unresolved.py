@@ -20,7 +20,9 @@ from flake8_effects.syntax.queries import describe, last_name
 from flake8_effects.taxonomy import SideEffectClass
 
 _CALLBACKS = (k.Function, k.BoundMethod, k.Partial, k.Wrapped, k.LibraryMethod)
-_CHANGES_A_CONTAINER = frozenset({"append", "extend", "setdefault", "sort", "popitem", "discard"})
+_CHANGES_A_CONTAINER = frozenset(
+    {"append", "extend", "setdefault", "sort", "popitem", "discard", "move_to_end"}
+)
 _MAX_LOOKALIKES = 4
 _SHORT_CHAIN, _WHOLE_CHAIN = 4, 12
 

@@ -95,6 +95,7 @@ class FileChange(Struct, frozen=True):
     stores_input: bool
     is_one_file: bool
     takes_a_real_file: bool  # a move, from a place that is not temporary
+    databases: tuple[str, ...]  # for a change to a table, the files that it may be in
 
 
 class FileInput(Struct, frozen=True):
