@@ -33,6 +33,13 @@ _CLASS_HEADER = re.compile(r"class[ \t]+\w+[ \t]*([(\[](?:#.*|[^:#]|:(?=[^\n]*\]
 _ALIASED = re.compile(r" sa\s+(\w+)")
 _ASSIGNED_ALIAS = re.compile(r"\n\w+(?:: *\w+)? *= *(?:\w+\.)*(\w+)(?:\[.*\])? *(?=[\n#])")
 _STORED = re.compile(r"\.(\w+)(?=[ \t]*(?::[^=\n]{1,300}+|[-+*/|&^%]|,[^=\n(]{0,300}+)?=[^=])")
+# Targets that `=` does not follow at once: of a `for`, of a `with`, and in brackets.
+_UNPACKED = (
+    re.compile(r"for ([\w ,*()\[\]]*+\.[^\n]{1,200}?) in\b"),
+    re.compile(r" as ([\w ,*(\[]*+\.[\w ,.*()\[\]]*+)"),
+)
+_IN_BRACKETS = re.compile(r"=(?<![=!<>]=) ?[)\]]([\w\s,.*()\[\]]{1,2000}?)[(\[][ \t]*+(?:\n|\Z)")
+_ATTRIBUTE = re.compile(r"\.(\w+)")
 _SET_BY_NAME = re.compile(r"setattr\([^,()]+,\s*['\"](\w+)")
 _GROWN = re.compile(rf"\((?:{_GROWERS[::-1]})\.(?:\].{{0,300}}?\[)?(\w+)")
 _ITEM_STORED = re.compile(r"=(?<!==)[-+*/|&]? *\](?:[^\[\]\n]|\][^\[\n]*\[|\[\])*+\[(\w+)")
@@ -98,6 +105,8 @@ def _bases(text: str) -> list[str]:
 
 def _written(text: str) -> list[str]:
     stored = _STORED.findall(text) + _SET_BY_NAME.findall(text)
+    targets = [each for pattern in _UNPACKED for each in pattern.findall(text)]
+    stored += _ATTRIBUTE.findall(" ".join(targets + _backwards(_IN_BRACKETS, text)))
     stored += _WORD.findall(" ".join(_DELETED.findall(text)))
     return stored + _backwards(_GROWN, text) + _backwards(_ITEM_STORED, text)
 

@@ -13,7 +13,7 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.interpreter.conversions import elements
 from flake8_effects.inference.libraries.invocation import Invocation
-from flake8_effects.inference.lookup import hierarchy
+from flake8_effects.inference.lookup import extensions, hierarchy
 from flake8_effects.inference.lookup.attachments import Attached
 from flake8_effects.inference.objects import attributes, calls
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
@@ -53,7 +53,9 @@ def _is_unread(name: str, value: Value) -> bool:
 def doubt_unread_ones(call: Invocation) -> None:
     """An auth or a transport that is not known may send anything, or keep anything."""
     for name in _HELPERS:
-        if _is_unread(name, option(call, name) + call.args.keywords.get(name, ())):
+        given = option(call, name) + call.args.keywords.get(name, ())
+        declared = (each for each in v.of_kind(given, k.LibraryObject) if each.marks & m.UNTRACKED)
+        if _is_unread(name, given) or any(extensions.stand_ins(call.frame, a) for a in declared):
             call.frame.note(doubt(f"its {name} is not known"), call.label, call.at)
 
 

@@ -111,6 +111,8 @@ def _general(frame: Frame, scope: FunctionScope, index: int, value: Value, depth
 
 @memoised
 def _generalised(value: Value, depth: int) -> Value:
+    if _is_an_http_verb(value):
+        return value
     if depth:
         return normalise(a.remade(a.parts, a.marks & ~m.RANDOM) for a in generalise(value, depth))
     bare = normalise(sorted(map(_bare, generalise(value, 0)), key=sort_key))
@@ -173,8 +175,12 @@ def coarse(
 def for_any_caller(frame: Frame, function: k.Function, given: Items) -> tuple[k.Function, Items]:
     """Where even the types keep changing, recursion goes on with what any caller may pass."""
     scope = function.scope
-    function = function.with_parts((v.unknown(m.MAYBE_SHARED),) * len(function.parts))
-    anything = tuple(names.any_argument(frame, scope, name) for name in scope.parameters)
+    closure = (p if _is_an_http_verb(p) else v.unknown(m.MAYBE_SHARED) for p in function.parts)
+    function = function.with_parts(tuple(closure))
+    anything = tuple(
+        value if _is_an_http_verb(value) else names.any_argument(frame, scope, name)
+        for name, value in zip(scope.parameters, given, strict=True)
+    )
     made = v.only(given[0], k.Instance) if scope.name == "__init__" and given else None
     is_being_built = made and not made.inner & (m.OWNED | m.BORROWS | m.MAY_BORROW)
     return function, (_generalised(given[0], 0), *anything[1:]) if is_being_built else anything
@@ -184,9 +190,13 @@ def _is_word(atom: Atom, keeps_verbs: bool) -> bool:
     if type(atom) is not k.Text:
         return isinstance(atom, k.Null | k.Bool)
     is_verb = keeps_verbs and len(atom.text) <= _LONGEST_VERB and atom.text.isalpha()
-    # Without its verb, a shared request helper would be blamed for each verb that it tests for.
-    is_http_verb = atom.text in word_table("http", "verbs") or atom.text == "POST"
-    return is_verb or is_http_verb or bool(atom.marks & m.ROUTED)
+    return is_verb or bool(atom.marks & m.ROUTED)
+
+
+def _is_an_http_verb(value: Value) -> bool:
+    """Without its verb, a shared request helper would be blamed for each verb that it tests for."""
+    text = v.only_text(value)
+    return text == "POST" or text in word_table("http", "verbs")
 
 
 def identity(function: k.Function, given: Items) -> Hashable:
