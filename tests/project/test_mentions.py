@@ -9,6 +9,14 @@ from flake8_effects.project.mentions import mentioned
         ("writes", "self.mode = 'w'", "mode"),
         ("writes", "self.mode: str = 'w'", "mode"),
         ("writes", "self.mode, self.size = pair", "mode"),
+        ("writes", "self.delay **= 2", "delay"),
+        ("writes", "self.flags <<= 1", "flags"),
+        ("writes", "self.mode \\\n    = 'w'", "mode"),
+        ("writes", "self.table: dict[\n    str, int\n] = {}", "table"),
+        ("writes", "self.mode, options(1).size = pair", "mode"),
+        ("writes", "for (key,\n     self.mode) in pairs:", "mode"),
+        ("writes", "object.__setattr__(self, 'mode', 'w')", "mode"),
+        ("writes", "setattr(current() or self, 'mode', 'w')", "mode"),
         ("writes", "HOOKS[key].append(hook)", "HOOKS"),
         ("writes", "TABLE[keys[0]] = 1", "TABLE"),
         ("writes", "del seen, TABLE[key]", "TABLE"),
@@ -27,7 +35,10 @@ def test_an_assignment_through_self_is_not_from_outside():
     assert "mode" not in mentioned("writes-from-outside", "self.mode = 'w'\n")
 
 
-@pytest.mark.parametrize("piece", ["a.b, ", "a.b: ", "a[0].pop(), ", "class A(B, ", "] = ["])
+@pytest.mark.parametrize(
+    "piece",
+    ["a.b, ", "a.b: ", "a[0].pop(), ", "class A(B, ", "] = [", "for a.", " as a", "setattr("],
+)
 def test_a_long_line_that_almost_matches_ends(piece):
     text = piece * 3000 + "\nself.found = 1\n"
     assert "found" in mentioned("writes", text)

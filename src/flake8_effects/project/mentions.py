@@ -32,15 +32,19 @@ _DEFINED = re.compile(r"def[ \t\\\n]+(\w+)")
 _CLASS_HEADER = re.compile(r"class[ \t]+\w+[ \t]*([(\[](?:#.*|[^:#]|:(?=[^\n]*\]))*+)")
 _ALIASED = re.compile(r" sa\s+(\w+)")
 _ASSIGNED_ALIAS = re.compile(r"\n\w+(?:: *\w+)? *= *(?:\w+\.)*(\w+)(?:\[.*\])? *(?=[\n#])")
-_STORED = re.compile(r"\.(\w+)(?=[ \t]*(?::[^=\n]{1,300}+|[-+*/|&^%]|,[^=\n(]{0,300}+)?=[^=])")
+_STORED = re.compile(
+    r"\.[ \t]*+(\w++)(?=[ \t]*+(?:"
+    r"(?::[^=\n]{1,300}+|[-+*/|&^%@]{1,2}|<<|>>|,[^=\n(]{0,300}+(?:\([^=\n()]*+\)[^=\n(]*+)?)?=[^=]"
+    r"|: [\w.]++\[[^\]\n]*+\n))"  # an annotation that goes on in the next line
+)
 # Targets that `=` does not follow at once: of a `for`, of a `with`, and in brackets.
 _UNPACKED = (
-    re.compile(r"for ([\w ,*()\[\]]*+\.[^\n]{1,200}?) in\b"),
+    re.compile(r"for ([\w\s,*()\[\]]{0,200}+\.[\w\s,.*()\[\]]{1,200}?) in\b"),
     re.compile(r" as ([\w ,*(\[]*+\.[\w ,.*()\[\]]*+)"),
 )
 _IN_BRACKETS = re.compile(r"=(?<![=!<>]=) ?[)\]]([\w\s,.*()\[\]]{1,2000}?)[(\[][ \t]*+(?:\n|\Z)")
 _ATTRIBUTE = re.compile(r"\.(\w+)")
-_SET_BY_NAME = re.compile(r"setattr\([^,()]+,\s*['\"](\w+)")
+_SET_BY_NAME = re.compile(r"setattr(?:__)?\([^'\"]{0,200}+['\"](\w+)")
 _GROWN = re.compile(rf"\((?:{_GROWERS[::-1]})\.(?:\].{{0,300}}?\[)?(\w+)")
 _ITEM_STORED = re.compile(r"=(?<!==)[-+*/|&]? *\](?:[^\[\]\n]|\][^\[\n]*\[|\[\])*+\[(\w+)")
 _DELETED = re.compile(r"del[ \t(]([^\n#]*\])")
@@ -104,6 +108,7 @@ def _bases(text: str) -> list[str]:
 
 
 def _written(text: str) -> list[str]:
+    text = text.replace("\\\n", " ")
     stored = _STORED.findall(text) + _SET_BY_NAME.findall(text)
     targets = [each for pattern in _UNPACKED for each in pattern.findall(text)]
     stored += _ATTRIBUTE.findall(" ".join(targets + _backwards(_IN_BRACKETS, text)))

@@ -139,6 +139,8 @@ def functions_in(frame: Frame, value: Value) -> Value:
 def _callables_in(atom: Atom) -> Value:
     if isinstance(atom, (*_FUNCTIONS, k.LibraryName)):
         return (atom,)
+    if type(atom) is k.LibraryObject:  # an expression that was built around a function
+        return v.of_kind(atom.held, k.Function)
     if not isinstance(atom, k.Container | k.Run) or not atom.inner & m.HOLDS_OBJECTS:
         return ()
     return tuple(

@@ -97,7 +97,8 @@ def _changes_by(call: forms.Call) -> Iterator[Change]:
         yield from _change_to(callee.owner, how, [*arguments] or [forms.Dict(entries)])
     elif last_name(callee) in ("setattr", "__setattr__") and len(arguments) in (2, 3):
         *first, name, value = arguments
-        owner = first[0] if first else forms.Name("self")
+        named = callee.owner if type(callee) is forms.Attribute else None
+        owner = first[0] if first else named if type(named) is forms.Name else forms.Name("self")
         yield Change(
             str(name.value) if type(name) is forms.Const else ANY_NAME, "assign", owner, [value]
         )
