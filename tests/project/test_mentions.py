@@ -17,6 +17,7 @@ from flake8_effects.project.mentions import mentioned
         ("writes", "for (key,\n     self.mode) in pairs:", "mode"),
         ("writes", "object.__setattr__(self, 'mode', 'w')", "mode"),
         ("writes", "setattr(current() or self, 'mode', 'w')", "mode"),
+        ("writes", "setattr(options['disk'], 'mode', 'w')", "mode"),
         ("writes", "HOOKS[key].append(hook)", "HOOKS"),
         ("writes", "TABLE[keys[0]] = 1", "TABLE"),
         ("writes", "del seen, TABLE[key]", "TABLE"),

@@ -44,7 +44,11 @@ _UNPACKED = (
 )
 _IN_BRACKETS = re.compile(r"=(?<![=!<>]=) ?[)\]]([\w\s,.*()\[\]]{1,2000}?)[(\[][ \t]*+(?:\n|\Z)")
 _ATTRIBUTE = re.compile(r"\.(\w+)")
-_SET_BY_NAME = re.compile(r"setattr(?:__)?\([^'\"]{0,200}+['\"](\w+)")
+# The name is the second argument, or else the first text: the object may have a text in it too.
+_SET_BY_NAME = (
+    re.compile(r"setattr\([^,()]+,\s*['\"](\w+)"),
+    re.compile(r"setattr(?:__)?\([^'\"]{0,200}+['\"](\w+)"),
+)
 _GROWN = re.compile(rf"\((?:{_GROWERS[::-1]})\.(?:\].{{0,300}}?\[)?(\w+)")
 _ITEM_STORED = re.compile(r"=(?<!==)[-+*/|&]? *\](?:[^\[\]\n]|\][^\[\n]*\[|\[\])*+\[(\w+)")
 _DELETED = re.compile(r"del[ \t(]([^\n#]*\])")
@@ -109,7 +113,7 @@ def _bases(text: str) -> list[str]:
 
 def _written(text: str) -> list[str]:
     text = text.replace("\\\n", " ")
-    stored = _STORED.findall(text) + _SET_BY_NAME.findall(text)
+    stored = [each for pattern in (_STORED, *_SET_BY_NAME) for each in pattern.findall(text)]
     targets = [each for pattern in _UNPACKED for each in pattern.findall(text)]
     stored += _ATTRIBUTE.findall(" ".join(targets + _backwards(_IN_BRACKETS, text)))
     stored += _WORD.findall(" ".join(_DELETED.findall(text)))
