@@ -27,7 +27,6 @@ class Catalog:
         self._builtin_index = cache(_index_of_package)
         self.canonical = cache(self._canonical)
         self.ancestors = cache(self._ancestors)
-        self.descendants = cache(self._descendants)
         self.is_owner = cache(self._is_owner)
         self._member = cache(self._find_member)
         if any(file.programs is not None for file in self._files):
@@ -103,7 +102,7 @@ class Catalog:
                 stack.append((base, self._bases(base)))
         return tuple(reversed(finished))
 
-    def _descendants(self, type_name: str) -> tuple[str, ...]:
+    def descendants(self, type_name: str) -> tuple[str, ...]:
         """The type, and those below it in its own package's models and in the user's."""
         below = (name for index in self._indexes(type_name) for name in index.bases)
         return (type_name, *(name for name in below if type_name in self.ancestors(name)[1:]))

@@ -70,11 +70,6 @@ class Surroundings:
         return {memory_rules.filled_by(f) for each in near for f in each.facts if f.change}
 
     @cached_property
-    def temporary_places(self) -> set[int]:
-        """Those of the calls that may be given a temporary file."""
-        return {fact.at for fact in self.node.facts if storage_rules.is_temporary(fact.change)}
-
-    @cached_property
     def files_changed_at(self) -> dict[int, list[FileChange]]:
         """For each call, the paths that it may be given."""
         found: dict[int, list[FileChange]] = {}
@@ -109,14 +104,16 @@ def judged(around: Surroundings, fact: Fact, excuses: Excuses, is_subject: bool)
         behaviour = storage_rules.by_its_path(behaviour, on_disk, excuses)
     if behaviour.qualifiers & _SETTLED:
         return behaviour if behaviour.rule else behaviour._replace(rule="model")
-    if on_disk and fact.at in around.temporary_places and storage_rules.is_nameless(on_disk):
+    others = around.files_changed_at[fact.at] if on_disk else []
+    may_be_temporary = any(map(storage_rules.is_temporary, others))
+    if on_disk and may_be_temporary and storage_rules.is_nameless(on_disk):
         return storage_rules.perhaps_temporary("path-may-be-temporary", behaviour)
     is_a_tally = not is_subject and _adds_to_what_it_read(node, behaviour)
     judgement = storage_rules.with_an_excuse(behaviour, on_disk, excuses, is_a_tally)
     is_chosen = behaviour.qualifiers & Qualifier.CHOSEN_FOLDER
     if not on_disk or is_chosen or judgement.rule == "target-name":
         return judgement
-    kind = storage_rules.overridden_default(on_disk, around.files_changed_at[fact.at])
+    kind = storage_rules.overridden_default(on_disk, others)
     is_listed = kind is Housekeeping.CREDENTIALS
     return excused("default-name", kind, behaviour, is_listed) if kind else judgement
 

@@ -8,7 +8,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.heuristics.excuses import Excuses, Ruling, excused
-from flake8_effects.inference.solver.facts import Change, FileChange
+from flake8_effects.inference.solver.facts import FileChange
 from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
@@ -58,8 +58,8 @@ def perhaps_temporary(rule: str, behaviour: Behaviour) -> Behaviour:
     return excused(rule, Housekeeping.TEMPORARY_FILES, made, is_listed=True)
 
 
-def is_temporary(change: Change | None) -> bool:
-    if not isinstance(change, FileChange) or change.path is None or change.path.marks & m.COMMON:
+def is_temporary(change: FileChange) -> bool:
+    if change.path is None or change.path.marks & m.COMMON:
         return False
     return all(text.startswith(TEMP) for text in texts_in((change.path,)))
 

@@ -68,7 +68,8 @@ def _on_text(frame: Frame, texts: Texts, operator: str, right: Value, at: int) -
     if operator == "%":
         return join_all(_interpolated(frame, each, right, at) for each in texts)
     if operator == "|":  # flags such as os.O_WRONLY are modelled as their names
-        pairs = (concatenate([(each,), text("|"), text_of(right)]) for each in texts)
+        more = [text("|"), text_of(right)]
+        pairs = (concatenate([(each,), *more]) for each in texts)
         return join_all(text(telling_flags(a.text), a.marks) for pair in pairs for a in pair)
     if operator == "/":
         return v.marked(right, v.marks_within(texts) & m.DERIVED)

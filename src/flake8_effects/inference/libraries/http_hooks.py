@@ -54,7 +54,7 @@ def doubt_unread_ones(call: Invocation) -> None:
     """An auth or a transport that is not known may send anything, or keep anything."""
     for name in _HELPERS:
         given = option(call, name) + call.args.keywords.get(name, ())
-        declared = (each for each in v.of_kind(given, k.LibraryObject) if each.marks & m.UNTRACKED)
+        declared = v.of_kind(given, k.LibraryObject)
         if _is_unread(name, given) or any(extensions.stand_ins(call.frame, a) for a in declared):
             call.frame.note(doubt(f"its {name} is not known"), call.label, call.at)
 

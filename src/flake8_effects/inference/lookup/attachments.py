@@ -41,18 +41,22 @@ class Attached(Query[Value], frozen=True):
 
     def _is_on(self, frame: Frame, write: Write) -> bool:
         owners = settling.evaluate(frame, write, write.owner) if write.owner else ()
-        return any(
-            type(owner) is k.Unknown
-            or (type(owner) is k.LibraryObject and owner.type_name == self.type_name)
-            for owner in owners
-        )
+        return _may_be_of_type(owners, self.type_name)
+
+
+def _may_be_of_type(owners: Value, type_name: str) -> bool:
+    return any(
+        type(owner) is k.Unknown
+        or (type(owner) is k.LibraryObject and owner.type_name == type_name)
+        for owner in owners
+    )
 
 
 def assigned(frame: Frame, owner: k.LibraryObject, name: str) -> Value:
     """An attribute that only the project's code sets. Objects of one type are not told apart."""
     home = frame.scope.module
     given = frame.query(Attached(home, owner.type_name, (name,), ""), home)
-    if not given or reflective.may_set_on(frame, owner.type_name, home):
+    if not given or _may_be_of_type(reflective.owners(frame, home), owner.type_name):
         return ()
     # Anything may have been added to a container since, and a constant may have been stepped.
     objects = (k.Null, k.Instance, k.LibraryObject, k.Foreign)

@@ -1,18 +1,21 @@
 """The project's subclasses of a library's class."""
 
+from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.lookup.search import files_that
+from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Node, Query
 from flake8_effects.inference.symbols.scopes import ModuleScope
 
 
-def _spellings(frame: Frame, type_name: str) -> list[str]:
-    names = frame.solver.catalog.descendants(type_name)
+@memoised
+def _spellings(catalog: Catalog, type_name: str) -> list[str]:
+    names = catalog.descendants(type_name)
     return list(dict.fromkeys(name.rpartition(".")[2] for name in names))
 
 
@@ -29,7 +32,7 @@ def or_a_subclass(frame: Frame, value: Value) -> Value:
 def _may_be_extended(frame: Frame, type_name: str) -> bool:
     return any(
         files_that(frame, way, name, frame.scope)
-        for name in _spellings(frame, type_name)
+        for name in _spellings(frame.solver.catalog, type_name)
         for way in ("extends", "renames")
     )
 
@@ -42,7 +45,7 @@ class _Extensions(Query[Value], frozen=True):
         frame = Frame(node, self.home)
         found = [
             each
-            for name in _spellings(frame, self.type_name)
+            for name in _spellings(frame.solver.catalog, self.type_name)
             for each in hierarchy.classes_extending(frame, name, self.home)
             if type(each) is not k.Class
             or self.type_name in hierarchy.library_bases(frame, each.scope)
@@ -52,7 +55,7 @@ class _Extensions(Query[Value], frozen=True):
 
 def stand_ins(frame: Frame, atom: k.LibraryObject) -> Value:
     """The project's objects that it may be; Broken for a file that may have such a class."""
-    if not frame.solver.wants_effects:
+    if not atom.marks & m.UNTRACKED or not frame.solver.wants_effects:
         return ()
     home = frame.scope.module
     marks = atom.marks & m.INHERITED

@@ -64,13 +64,9 @@ def of_field(
     return unsure(value) if is_in_doubt and all(map(v.is_constant, value)) else value
 
 
-def may_set_on(frame: Frame, type_name: str, home: Scope) -> bool:
-    """Whether it may be done to a library's object of this type."""
-    return any(
-        type(atom) is k.Unknown or (type(atom) is k.LibraryObject and atom.type_name == type_name)
-        for each in _all(frame, home)
-        for atom in each.owner
-    )
+def owners(frame: Frame, home: Scope) -> Value:
+    """All that it may be done to."""
+    return tuple(atom for each in _all(frame, home) for atom in each.owner)
 
 
 def _anything_of_its_kind(value: Value) -> Value:

@@ -74,7 +74,7 @@ def may_call(frame: Frame, functions: Value, at: int) -> None:
 
 def as_a_subclass(frame: Frame, atom: Atom | None, name: str, args: Args | None, at: int) -> Value:
     """Read a member, or call it, as each project subclass of a library's object has it."""
-    if type(atom) is not k.LibraryObject or not atom.marks & m.UNTRACKED:
+    if type(atom) is not k.LibraryObject:
         return ()
     result: Value = ()
     is_named_call = args is not None and not name.startswith("__")

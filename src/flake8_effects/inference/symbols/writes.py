@@ -97,14 +97,20 @@ def _changes_by(call: forms.Call) -> Iterator[Change]:
         yield from _change_to(callee.owner, how, [*arguments] or [forms.Dict(entries)])
     elif last_name(callee) in ("setattr", "__setattr__") and len(arguments) in (2, 3):
         *first, name, value = arguments
-        named = callee.owner if type(callee) is forms.Attribute else None
-        owner = first[0] if first else named if type(named) is forms.Name else forms.Name("self")
+        owner = first[0] if first else _object_of(callee)
         yield Change(
             str(name.value) if type(name) is forms.Const else ANY_NAME, "assign", owner, [value]
         )
     for keyword in call.keywords:
         if keyword.name == "namespace" and last_name(callee).startswith("parse_"):  # of argparse
             yield Change(ANY_NAME, "assign", keyword.value, [])
+
+
+def _object_of(method: Expression) -> Expression:
+    """What `name.__setattr__` or `super().__setattr__` acts on."""
+    if type(method) is forms.Attribute and type(method.owner) is forms.Name:
+        return method.owner
+    return forms.Name("self")
 
 
 def _namespace_of(form: Expression) -> Iterator[Change]:
