@@ -46,12 +46,13 @@ _IN_BRACKETS = re.compile(r"=(?<![=!<>]=) ?[)\]]([\w\s,.*()\[\]]{1,2000}?)[(\[][
 _ATTRIBUTE = re.compile(r"\.(\w+)")
 # The name is the second argument, or else the first text: the object may have a text in it too.
 _SET_BY_NAME = (
-    re.compile(r"setattr\([^,()]+,\s*['\"](\w+)"),
-    re.compile(r"setattr(?:__)?\([^'\"]{0,200}+['\"](\w+)"),
+    re.compile(r"attr\((?:(?<=setattr\()|(?<=delattr\())[^,()]+,\s*['\"](\w+)"),
+    re.compile(r"attr(?:(?<=setattr)|(?<=delattr))(?:__)?\([^'\"]{0,200}+['\"](\w+)"),
 )
 _GROWN = re.compile(rf"\((?:{_GROWERS[::-1]})\.(?:\].{{0,300}}?\[)?(\w+)")
 _ITEM_STORED = re.compile(r"=(?<!==)[-+*/|&]? *\](?:[^\[\]\n]|\][^\[\n]*\[|\[\])*+\[(\w+)")
-_DELETED = re.compile(r"del[ \t(]([^\n#]*\])")
+_DELETED = re.compile(r"del[ \t(]([^\n#]*(?:\]|\.\w+))")
+_ITEM_LOOPED = re.compile(r"for (?:[\w, (]{0,200}[, (])?(\w+)\[")
 _CALLED = re.compile(r"\((\w+)")
 _DECORATOR = re.compile(r"@(?:\w+\.)*(\w+)")
 _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
@@ -65,7 +66,7 @@ _NAMED_GLOBAL = re.compile(r"globals\(\)\[['\"](\w+)")
 _MATCHED = re.compile(r"match (?:[^\n]{0,200}\.)?(\w+):")
 REFLECTS = "reflects"
 _MARKER_WORDS = {
-    REFLECTS: ("setattr", "__dict__", "vars(", "globals(", "namespace"),
+    REFLECTS: ("setattr", "delattr", "__dict__", "vars(", "globals(", "namespace"),
     "comment": ("#",),
     "mcp": ("mcp", "MCP", "Hint", "only_hint", "ToolAnnot"),
     "decorated": ("@",),
@@ -74,7 +75,7 @@ _IMPORTED = re.compile(r"(?:from|import)[ \t]+\.*(\w+)")
 _LIFESPAN = re.compile(r"lifespan *=")
 _MARKERS = {
     REFLECTS: re.compile(
-        r"""setattr(?:__)?\((?![^,()]+,\s*['"]\w+['"]\s*,)|namespace ?="""
+        r"""(?:set|del)attr(?:__)?\((?![^,()]+,\s*['"]\w+['"]\s*[,)])|namespace ?="""
         r"|(?:__dict__|vars\([\w.]*\)|globals\(\))(?: *\|?=|\.(?:update|setdefault)|"
         r"\[.*\] *=[^=]| *\n)"
     ),
@@ -116,7 +117,7 @@ def _written(text: str) -> list[str]:
     stored = [each for pattern in (_STORED, *_SET_BY_NAME) for each in pattern.findall(text)]
     targets = [each for pattern in _UNPACKED for each in pattern.findall(text)]
     stored += _ATTRIBUTE.findall(" ".join(targets + _backwards(_IN_BRACKETS, text)))
-    stored += _WORD.findall(" ".join(_DELETED.findall(text)))
+    stored += _WORD.findall(" ".join(_DELETED.findall(text))) + _ITEM_LOOPED.findall(text)
     return stored + _backwards(_GROWN, text) + _backwards(_ITEM_STORED, text)
 
 

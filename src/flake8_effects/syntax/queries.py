@@ -101,6 +101,16 @@ def targets_of(statement: Statement) -> list[Expression]:
         pending = [item.target for item in statement.items if item.target]
     else:
         return []
+    return _opened(pending)
+
+
+def comprehension_targets(statement: Statement) -> list[Expression]:
+    """The attributes and items that its comprehensions loop with. Their variables are their own."""
+    targets = [clause.target for clause in forms_in(headers_of(statement), forms.Clause)]
+    return [target for target in _opened(targets) if type(target) is not forms.Name]
+
+
+def _opened(pending: list[Expression]) -> list[Expression]:
     targets: list[Expression] = []
     for target in pending:
         if type(target) is forms.Display:

@@ -15,7 +15,14 @@ from flake8_effects.inference.interpreter import binding, deferred, narrowing
 from flake8_effects.inference.interpreter.conversions import as_text, elements, items
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluates
 from flake8_effects.inference.lookup import names
-from flake8_effects.inference.objects import aliases, attributes, calls, implicit_calls, unresolved
+from flake8_effects.inference.objects import (
+    aliases,
+    attributes,
+    calls,
+    implicit_calls,
+    namesakes,
+    unresolved,
+)
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame, join_envs
 from flake8_effects.syntax import forms
@@ -79,9 +86,13 @@ def _result_of(frame: Frame, form: forms.Call) -> Value:
         return calls.call(frame, callee, args, form.at)
     if not callee:
         return ()
-    return calls.call(
-        frame, attributes.read(frame, callee, method.name, method.at), args, method.at
-    )
+    name, at = method.name, method.at
+    found = attributes.read(frame, callee, name, at)
+    if k.Foreign in map(type, found) and (
+        result := namesakes.call_on_builtin(frame, callee, name, args, at)
+    ):
+        return result
+    return calls.call(frame, found, args, at)
 
 
 def _arguments(frame: Frame, form: forms.Call) -> Args:

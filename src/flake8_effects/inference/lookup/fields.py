@@ -45,6 +45,7 @@ class _Field(Key, frozen=True):
             if not (self.is_built and self.known and write.scope.name in _CONSTRUCTORS)
         ]
         value = settling.settle(frame, self.name, self.known, writes)
+        node.value = node.value or value  # where the fixpoint starts, if other writes read it
         state = State.of(node.scope, self.name)
         if not value or (not v.of_kind(value, k.Unknown) and any(map(_may_be_replaced, value))):
             value = _with_outside_writes(frame, self.family, self.name, value, writes)
@@ -123,13 +124,23 @@ def _with_outside_writes(
 ) -> Value:
     """Adds the writes that it finds to `seen`."""
     paths = files_that(frame, "writes-from-outside", name, frame.scope)
-    if frame.solver.precision is Precision.SHALLOW_LOOK_UP:
-        return join(value, v.unknown(m.MAYBE_SHARED)) if paths else value
-    outside = Frame(frame.node, frame.scope, solver=frame.solver.shallow)
+    is_shallow = frame.solver.precision is Precision.SHALLOW_LOOK_UP
+    if is_shallow and not _are_in_its_methods(frame, family, name, paths):
+        return join(value, v.unknown(m.MAYBE_SHARED))
+    outside = Frame(frame.node, frame.scope, solver=frame.solver.shallow_or_self)
     found = writes_in(frame, "writes-from-outside", name, paths)
     writes = [write for write in found if _is_on(outside, write, family, bool(value))]
     seen += [write for write in writes if not _is_on_a_new_object(outside, write)]
     return settling.settle(outside, name, value, writes)
+
+
+def _are_in_its_methods(frame: Frame, family: Family, name: str, paths: list[str]) -> bool:
+    """As where a method fills a copy. Following those cannot lead through the whole project."""
+    return {each.module.path for each in family}.issuperset(paths) and all(
+        any(_holds_unit(cls, path, key) for cls in family)
+        for path in paths
+        for key in frame.ask(UnitsMentioning(path, "writes-from-outside", name))
+    )
 
 
 def _is_on_a_new_object(frame: Frame, write: Write) -> bool:

@@ -19,7 +19,7 @@ from flake8_effects.inference.lookup import annotations, hierarchy, registries
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Write
-from flake8_effects.inference.symbols.writes import Annotated, BoundBy, Operand, Step
+from flake8_effects.inference.symbols.writes import Annotated, BoundBy, Operand, Step, Uncovered
 from flake8_effects.syntax import forms
 
 ASSIGNING = ("assign", "aug")
@@ -41,6 +41,8 @@ class _Inherited(Key, frozen=True):
 
 def evaluate(frame: Frame, write: Write, operand: Operand) -> Value:
     scope, cls = write.scope, frame.scope
+    if type(operand) is Uncovered and isinstance(cls, ClassScope):
+        return _of_classes(frame, cls, operand.name)
     if (
         isinstance(cls, ClassScope)
         and isinstance(scope, FunctionScope)
@@ -51,8 +53,18 @@ def evaluate(frame: Frame, write: Write, operand: Operand) -> Value:
     return _evaluate(frame.lazy(scope, write.statement), operand)
 
 
+def _of_classes(frame: Frame, cls: ClassScope, name: str) -> Value:
+    family = hierarchy.family(frame, k.Class(cls, hierarchy.inexact(frame, cls)))
+    held = join_all(hierarchy.own_member(frame, each, name) for each in family)
+    # A method or a descriptor would first be bound, which is not followed here.
+    is_plain = all(isinstance(atom, k.Scalar | k.Container) for atom in held)
+    return held if is_plain else v.unknown(m.MAYBE_SHARED)
+
+
 def _evaluate(inner: Frame, operand: Operand) -> Value:
     match operand:
+        case Uncovered():
+            return ()
         case Annotated(value=value, annotation=annotation):
             if value is None:
                 return annotations.declared(inner, annotation, inner.scope)

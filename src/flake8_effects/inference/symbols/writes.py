@@ -11,6 +11,7 @@ from flake8_effects.syntax.queries import (
     blocks_of,
     bound_names,
     calls_in_header,
+    comprehension_targets,
     forms_in,
     headers_of,
     last_name,
@@ -43,7 +44,14 @@ class BoundBy(Form):
     statement: Statement
 
 
-Operand = Expression | Annotated | Step | BoundBy
+@final
+class Uncovered(Form):
+    """What a class has under this name, which shows once an instance's own is deleted."""
+
+    name: str
+
+
+Operand = Expression | Annotated | Step | BoundBy | Uncovered
 
 
 class Change(NamedTuple):
@@ -59,7 +67,7 @@ def changes_in(statement: Statement) -> Iterator[Change]:
             yield Change(name, "assign", None, [BoundBy(name, statement)])
         return
     is_deletion = type(statement) is forms.Delete
-    for target in targets_of(statement):
+    for target in targets_of(statement) + comprehension_targets(statement):
         operands = _assigned(statement, target)
         if type(target) is forms.Subscript and is_deletion:
             yield from _change_to(target.owner, "remove", [])
@@ -67,6 +75,8 @@ def changes_in(statement: Statement) -> Iterator[Change]:
             yield from _change_to(
                 target.owner, "setitem", [target.index, *(operands or [_ANYTHING])]
             )
+        elif type(target) is forms.Attribute and is_deletion:
+            yield from _change_to(target, "assign", [Uncovered(target.name)])
         elif not is_deletion:
             how = "aug" if type(statement) is forms.AugAssign else "assign"
             yield from _change_to(target, how, operands)
@@ -101,6 +111,13 @@ def _changes_by(call: forms.Call) -> Iterator[Change]:
         yield Change(
             str(name.value) if type(name) is forms.Const else ANY_NAME, "assign", owner, [value]
         )
+    elif last_name(callee) in ("delattr", "__delattr__") and len(arguments) in (1, 2):
+        *first, name = arguments
+        owner = first[0] if first else _object_of(callee)
+        if type(name) is forms.Const:
+            yield Change(str(name.value), "assign", owner, [Uncovered(str(name.value))])
+        else:
+            yield Change(ANY_NAME, "assign", owner, [])
     for keyword in call.keywords:
         if keyword.name == "namespace" and last_name(callee).startswith("parse_"):  # of argparse
             yield Change(ANY_NAME, "assign", keyword.value, [])
