@@ -189,3 +189,22 @@ def test_a_helper_to_vouch_for_is_named_and_never_the_one_that_does_the_work(tmp
     assert rows == "  a.py:2: all of `headers`, behind 2 causes for 2 claims"
     write(tmp_path, {"a.py": code.format("  # effects: assume read_only")})
     assert "vault.first" not in command(tmp_path, "check").out
+
+
+def test_advice_never_vouches_for_a_helper_that_sends_other_tools_writes(tmp_path):
+    sender = (
+        "import httpx, vault\n"
+        "def send(verb):\n"
+        "    vault.delete_lease()\n"
+        "    vault.revoke_lease()\n"
+        "    return httpx.request(verb, 'https://api.invalid/items')\n"
+    )
+    readers = server(*((name, "send('GET')") for name in "abc"), imports="from api import send")
+    write(tmp_path, {"tools.py": readers, "api.py": sender})
+    assert "on api.py:2 settles all 3" in command(tmp_path, "check").out
+
+    writer = "from api import send\ndef drop():  # effects: mutates_external\n    send('DELETE')\n"
+    write(tmp_path, {"writer.py": writer})
+    out = command(tmp_path, "check").out
+    assert "SFX203" in out
+    assert "on api.py:2" not in out

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from flake8_effects.engine.workspace import Report, Workspace
 from flake8_effects.frontends.output.source import function_around
 from flake8_effects.results import (
+    MUTATING,
     Declaration,
     Diagnostic,
     Finding,
@@ -82,11 +84,30 @@ class Adviser:
         best = Assumption(f"# effects: assume {words.pop()}", "", 0, 0)
         for path, lines in self._places(group[0]):
             settles = sum(_is_settled(*member, path, lines) for member in members)
-            if settles > best.settles:
+            if settles > best.settles and not self._hides_other_work(group, path, lines):
                 best = Assumption(best.comment, path, lines.start, settles)
-            if settles == len(group):
+            if best.settles == len(group):
                 break
         return best if best.settles else None
+
+    def _hides_other_work(self, group: list[Diagnostic], path: str, lines: range) -> bool:
+        """A comment on a helper that sends any request would vouch for the writers' too."""
+        own = (self._declaration(each) for each in group)
+        known = {f.behaviour for each in own if each for f in each.inference.findings}
+        return any(
+            finding.behaviour not in known
+            and any(step.line in lines and step.path == path for step in finding.chain)
+            for finding in self._changes
+        )
+
+    @cached_property
+    def _changes(self) -> list[Finding]:
+        found = (f for each in self._declarations.values() for f in each.inference.findings)
+        return [
+            f
+            for f in found
+            if f.behaviour.side_effect_class in MUTATING and not f.behaviour.housekeeping
+        ]
 
     def _declaration(self, diagnostic: Diagnostic) -> Declaration | None:
         key = (diagnostic.path, diagnostic.line, diagnostic.column, diagnostic.tool)

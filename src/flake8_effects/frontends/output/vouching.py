@@ -75,7 +75,9 @@ def _helpers(finding: Finding) -> list[tuple[_Key, Step]]:
     if finding.through:
         places = {step[:3] for step in finding.chain}
         steps = [(call, step) for call, step in steps if step[:3] in places]
-    functions = [((step.path, call.call, 0), step) for call, step in steps]
+    functions = [
+        ((step.path, call.call, 0), step) for call, step in steps if call.call != "<lambda>"
+    ]
     return [*functions, ((last.path, "", last.line), last)]
 
 

@@ -25,7 +25,7 @@ def transparent(call: Invocation) -> Value:
     if is_used or len(call.args.items) != 1:
         return (k.LibraryDecorator(additions, hooks=_hooks(call)),)
     if wrappers.are_functions(first):
-        return wrappers.wrapped(first, additions)
+        return wrappers.wrapped(first, additions, _hooks(call, but_for=first))
     # In `cache(os.remove)` and `retry(OSError)`, only the next call shows which it was.
     return (k.LibraryDecorator(additions, first, _hooks(call)),)
 
@@ -37,11 +37,12 @@ def _shares_its_result(call: Invocation) -> bool:
     return "shared" in entry.marks or (is_a_cache and "fresh" not in entry.marks)
 
 
-def _hooks(call: Invocation) -> Value:
+def _hooks(call: Invocation, but_for: Value = ()) -> Value:
     """The functions among its options, which run when the decorated one does."""
     named = join_all(v.present(call.find(argument)) for argument in call.entry.calls)
     certain = tuple(each for atom in named for each in _functions_held(atom))
     others = callbacks.other_functions(call) if "any" in call.entry.uses else ()
+    certain, others = (tuple(a for a in each if a not in but_for) for each in (certain, others))
     hooks = (k.Hook(certain, is_certain=True), k.Hook(others, is_certain=False))
     return tuple(hook for hook in hooks if hook.function)
 

@@ -3,6 +3,8 @@
 A client holds what it was made with, so that this counts wherever and whenever it was made.
 """
 
+from collections.abc import Iterator
+
 from flake8_effects.catalog.behaviours import doubt
 from flake8_effects.catalog.words import word_list
 from flake8_effects.inference.domain import containers as c
@@ -15,17 +17,15 @@ from flake8_effects.inference.interpreter.conversions import elements
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import extensions, hierarchy
 from flake8_effects.inference.lookup.attachments import Attached
-from flake8_effects.inference.objects import attributes, calls
+from flake8_effects.inference.objects import attributes, calls, implicit_calls
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
-from flake8_effects.inference.solver.frame import Frame
 
 _HELPERS = ("auth", "transport", "mounts")
 _CALLBACKS = ("event_hooks", "middlewares")
 _CALLBACK_TABLES = ("hooks", "event_hooks")
-_ATTACHED_LATER = doubt("other code attaches a hook to such a client")
+_ATTACHED_LATER = doubt("other code attaches an unknown hook to such a client")
 # A request passes through these in turn, and a subclass may override any.
 _STAGES = ("request", "send", "handle_request", "handle_async_request")
-_SETTING_UP = frozenset({"__init__", "init_poolmanager"})
 _FLOWS = ("auth_flow", "sync_auth_flow", "async_auth_flow")
 
 
@@ -87,32 +87,68 @@ def run(call: Invocation, verb: Value, request: k.LibraryObject) -> None:
             )
 
 
-def doubt_later_ones(call: Invocation) -> None:
-    """Any code may attach more to a shared client. Clients of one type are not told apart."""
+def run_later_ones(call: Invocation) -> None:
+    """Any code may attach more to a client. Clients of one type are not told apart."""
     frame, client = call.frame, call.receiver
-    if type(client) is not k.LibraryObject or not client.marks & m.OWNED:
+    if type(client) is not k.LibraryObject or not frame.solver.wants_effects:
         return
     home = frame.scope.module
-    callbacks = frame.query(Attached(home, client.type_name, _CALLBACK_TABLES, ""), home)
-    helpers = frame.query(Attached(home, client.type_name, ("auth",), "mount"), home) or ()
+    tables = frame.query(Attached(home, client.type_name, _CALLBACK_TABLES, ""), home) or ()
+    helpers: Value = ()
+    if client.marks & m.OWNED:  # the call's own holds those that it was given
+        helpers = frame.query(Attached(home, client.type_name, ("auth",), "mount"), home) or ()
+    # These are the client's, so a hook that changes one leaves the request in doubt.
+    request = k.LibraryObject(request_type(call), marks=m.MAYBE_SHARED)
+    response = k.LibraryObject(call.entry.returns.name, marks=m.MAYBE_SHARED)
     followed = {each.scope for each in v.of_kind(client.held, k.Instance)}
-    if callbacks or any(
-        isinstance(each, k.Routine | k.Foreign)
-        or (type(each) is k.Instance and each.scope not in followed and _takes_part(frame, each))
-        for each in helpers
-    ):
-        frame.note(_ATTACHED_LATER, call.label, call.at)
+    hooks: list[tuple[Atom, Value]] = [(each, (request, response)) for each in _opened(tables)]
+    for helper in v.marked(helpers, m.SHARED):
+        if isinstance(helper, k.Routine | k.Foreign):
+            hooks.append((helper, (request,)))
+        elif type(helper) is k.Instance and helper.scope not in followed:
+            hooks += [(each, (request,)) for each in _methods_run(call, helper)]
+    for hook, subject in hooks:
+        if isinstance(hook, k.Vague):
+            frame.note(_ATTACHED_LATER, call.label, call.at)
+        else:
+            with implicit_calls.perhaps(frame):
+                calls.call(frame, v.marked((hook,), m.SHARED), Args((subject,)), call.at)
 
 
-def _takes_part(frame: Frame, helper: k.Instance) -> bool:
-    """An adapter that only sets up its pool has no code of its own to run for a request."""
-    line = hierarchy.lineage(frame, helper.scope)
-    classes = hierarchy.project_classes(line)
-    names = {name for cls in classes for name in cls.bindings}
-    is_known = all(
-        frame.solver.catalog.is_owner(str(a.tag)) for a in line if type(a) is not k.Class
-    )
-    return not (is_known and names <= _SETTING_UP)
+def request_type(call: Invocation) -> str:
+    is_httpx = call.entry.returns.name.startswith("httpx.")
+    return "httpx.Request" if is_httpx else "requests.PreparedRequest"
+
+
+def _opened(table: Value) -> Iterator[Atom]:
+    """All that a table of hooks holds, at any depth, but for its keys."""
+    for atom in table:
+        if isinstance(atom, k.Container | k.Run):
+            parts = c.opened(atom).parts if isinstance(atom, k.Container) else atom.parts
+            yield from (each for part in parts for each in _opened(part))
+        elif not isinstance(atom, k.Scalar | k.Absent):
+            yield atom
+
+
+def _methods_run(call: Invocation, helper: k.Instance) -> Value:
+    """Those that a client may call for a request; unknown where that cannot be told."""
+    frame = call.frame
+    bases = [a for a in hierarchy.lineage(frame, helper.scope) if type(a) is not k.Class]
+    names = dict.fromkeys(n for cls in hierarchy.family(frame, helper) for n in cls.assigned)
+    serving = tuple(word_list("http", "serving"))
+    if bases and all(type(a) is k.LibraryName and a.dotted.startswith(serving) for a in bases):
+        names = {name: None for name in names if name in (*_STAGES, *_FLOWS, "__call__")}
+    elif not all(frame.solver.catalog.is_owner(str(base.tag)) for base in bases):
+        return v.ANYTHING
+    if not names.keys().isdisjoint(_FLOWS):  # the client sends what those yield
+        return v.ANYTHING
+    run = sorted(names.keys() - word_list("http", "pool-set-up"))
+    with implicit_calls.perhaps(frame):
+        return join_all(
+            attributes.special_method(frame, helper, name, call.at)
+            for name in run
+            if name == "__call__" or not name.startswith("_")
+        )
 
 
 def _run_method(call: Invocation, instance: k.Instance, name: str, args: Args) -> Value:

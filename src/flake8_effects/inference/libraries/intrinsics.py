@@ -29,8 +29,7 @@ from flake8_effects.inference.libraries import (
     waiting,
 )
 from flake8_effects.inference.libraries.invocation import Invocation
-from flake8_effects.inference.lookup import annotations
-from flake8_effects.inference.lookup.attachments import Overridden
+from flake8_effects.inference.lookup import annotations, extensions, hierarchy
 from flake8_effects.inference.objects import (
     attributes,
     calls,
@@ -46,10 +45,7 @@ from flake8_effects.syntax import forms
 ONLY_HOLDING = frozenset(
     {*reflection.HANDLERS, *tool_sdks.HANDLERS, "cast", "enter-context", "len", "partial"}
 )
-_LOG_HANDLERS = tuple(
-    f"{kind}Handler"
-    for kind in ("", "Stream", "File", "Null", "Queue", "RotatingFile", "TimedRotatingFile")
-)
+_RUN_FOR_A_RECORD = ("handle", "emit", "flush")
 
 
 def run(name: str, call: Invocation) -> Value | None:
@@ -141,12 +137,21 @@ def _enter_context(call: Invocation) -> Value:
 
 
 def _log_record(call: Invocation) -> None:
-    """Which handlers a logger has is not followed, so any of the project's may get the record."""
-    frame, home = call.frame, call.frame.scope.module
-    if frame.solver.wants_effects:
-        query = Overridden(home, "logging.Handler", _LOG_HANDLERS, ("emit", "handle"))
-        if frame.query(query, home):
-            frame.note(doubt("the project has a handler of its own"), call.label, call.at)
+    """Which handlers a logger has is not followed, so any of the project's may get the record.
+
+    What a handler keeps in itself is its log, so it is taken for the call's own object.
+    """
+    frame = call.frame
+    for handler in extensions.instances_extending(frame, "logging.Handler"):
+        if type(handler) is not k.Instance:
+            frame.note(doubt("the project may have a handler of its own"), call.label, call.at)
+            continue
+        for name in _RUN_FOR_A_RECORD:
+            if v.of_kind(hierarchy.definers(frame, handler, name), k.Class):
+                with implicit_calls.perhaps(frame):
+                    method = attributes.special_method(frame, handler, name, call.at)
+                    record = (k.LibraryObject("logging.LogRecord"),)
+                    calls.call(frame, method, Args((record,)), call.at)
 
 
 def _closing(call: Invocation) -> None:

@@ -8,14 +8,14 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.domain.widening import generalise
-from flake8_effects.inference.lookup import hierarchy, reflective, settling
+from flake8_effects.inference.lookup import reflective, settling
 from flake8_effects.inference.lookup.search import files_that, scopes_that
 from flake8_effects.inference.lookup.shared_state import writes_in
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Node, Query
-from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope, Scope, Write
+from flake8_effects.inference.symbols.scopes import ModuleScope, Scope, Write
 from flake8_effects.syntax import forms
-from flake8_effects.syntax.queries import calls_in_header, last_name
+from flake8_effects.syntax.queries import calls_in_header
 
 
 class Attached(Query[Value], frozen=True):
@@ -77,32 +77,3 @@ def _calls_of(frame: Frame, method: str, home: Scope) -> Iterator[Write]:
                     if type(call.callee) is forms.Attribute and call.callee.name == method:
                         given = [*call.arguments, *(each.value for each in call.keywords)]
                         yield Write(method, call.callee.owner, [*given], scope, index)
-
-
-class Overridden(Query[bool], frozen=True):
-    """Whether a project's class extends `base`, by one of its `spellings`, with such a method."""
-
-    home: ModuleScope
-    base: str
-    spellings: tuple[str, ...]
-    methods: tuple[str, ...]
-
-    def answer(self, node: Node) -> bool:
-        frame = Frame(node, self.home)
-        return any(
-            self.base in hierarchy.library_bases(frame, cls) and self._overrides(frame, cls)
-            for name in self.spellings
-            for path in files_that(frame, "extends", name, self.home)
-            for cls in _extending(frame, path, name)
-        )
-
-    def _overrides(self, frame: Frame, cls: ClassScope) -> bool:
-        family = hierarchy.family(frame, k.Class(cls, hierarchy.inexact(frame, cls)))
-        return any(name in each.bindings for each in family for name in self.methods)
-
-
-def _extending(frame: Frame, path: str, name: str) -> Iterator[ClassScope]:
-    for scope in scopes_that(frame, "extends", name, [path]):
-        for each in scope.with_descendants():
-            if isinstance(each, ClassScope) and name in map(last_name, each.bases):
-                yield each

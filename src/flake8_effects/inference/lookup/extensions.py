@@ -5,6 +5,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.lookup.search import files_that
 from flake8_effects.inference.memo import memoised
@@ -55,13 +56,18 @@ class _Extensions(Query[Value], frozen=True):
 
 def stand_ins(frame: Frame, atom: k.LibraryObject) -> Value:
     """The project's objects that it may be; Broken for a file that may have such a class."""
-    if not atom.marks & m.UNTRACKED or not frame.solver.wants_effects:
+    if not atom.marks & m.UNTRACKED:
+        return ()
+    return instances_extending(frame, atom.type_name, atom.marks & m.INHERITED)
+
+
+def instances_extending(frame: Frame, type_name: str, marks: Marks = m.NONE) -> Value:
+    if not frame.solver.wants_effects:
         return ()
     home = frame.scope.module
-    marks = atom.marks & m.INHERITED
     return tuple(
         instance
-        for each in frame.query(_Extensions(home, atom.type_name), home) or ()
+        for each in frame.query(_Extensions(home, type_name), home) or ()
         for instance in (
             v.any_instance(each.scope, marks | hierarchy.inexact(frame, each.scope))
             if type(each) is k.Class

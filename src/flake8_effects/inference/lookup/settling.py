@@ -104,7 +104,7 @@ def _filled(frame: Frame, name: str, atom: Atom, changes: list[Write]) -> Atom:
         atom = c.without_entry(atom, v.ANYTHING)
     if type(atom) is k.Sequence and atom.items and hows - _KEEPING_ORDER:
         atom = atom.with_parts((repeat(elements_of(atom.items)),))
-    for write in changes:
+    for write in (each for each in changes if each.how != "nested"):
         for added in registries.additions(frame, name, write) or _any_additions(frame, atom, write):
             if type(atom) is k.Sequence and type(added) is k.Sequence:
                 atom = atom.with_parts(c.bounded(_extended(atom.items, added.items)))
@@ -120,7 +120,7 @@ def _extended(items: Items, added: Items) -> Items:
 
 
 def _any_additions(frame: Frame, container: Atom, write: Write) -> Value:
-    if write.how in ("nested", "remove", "sort", "reverse"):
+    if write.how in ("remove", "sort", "reverse"):
         return ()
     operands = [evaluate(frame, write, form) for form in write.operands]
     if write.how in _ADDING_MANY and type(container) is k.Mapping:

@@ -36,7 +36,7 @@ _OF_ANY_OBJECT = frozenset(dir(object))
 _OBJECT_METHODS = frozenset(
     f"__{name}__"
     for name in ("init", "new", "setattr", "init_subclass", "post_init", "repr", "call")
-)
+) | {"__getattribute__"}
 
 
 def read(frame: Frame, owner: Value, name: str, at: int) -> Value:

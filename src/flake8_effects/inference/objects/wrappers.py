@@ -9,6 +9,7 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.objects import (
     aliases,
+    attributes,
     calls,
     function_attributes,
     implicit_calls,
@@ -20,7 +21,9 @@ from flake8_effects.inference.objects import (
 from flake8_effects.inference.objects.registering import apply_registrar
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.scopes import FunctionScope
 from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import is_name
 
 _FUNCTIONS = (
     *(k.Function, k.Wrapped, k.Descriptor, k.BoundMethod),
@@ -130,7 +133,24 @@ def _call_inherited(frame: Frame, method: k.InheritedMethod, args: Args, at: int
         receiver = frame.scope.parameters[:1]
         if made != (owner,) and receiver and frame.env.get(receiver[0]) == (owner,):
             aliases.replace(frame, (owner,), [made[0]], forms.Name(receiver[0]))
+    if method.name == "__getattribute__":
+        return _read_past_the_hook(frame, owner, args, at)
     if method.name == "__setattr__":
         target = forms.Attribute(forms.Name("self"), v.only_text(args.get(0)) or "*", at)
         mutation.store(frame, owner, target, args.get(1))
     return v.NONE if "init" in method.name else v.ANYTHING
+
+
+def _read_past_the_hook(frame: Frame, owner: Atom, args: Args, at: int) -> Value:
+    """Where a hook hands its name on, that is the read which it was run for, and is followed."""
+    scope, written = frame.scope, args.form.arguments if args.form else []
+    if not isinstance(scope, FunctionScope) or scope.name != "__getattribute__":
+        unresolved.note(frame, "super().__getattribute__", at)
+    elif name := v.only_text(args.get(0)):
+        return attributes.read(frame, (owner,), name, at)
+    elif not any(
+        is_name(form, own) and not scope.form.locals[own]
+        for form, own in zip(written, scope.parameters[1:], strict=False)
+    ):
+        unresolved.note(frame, "super().__getattribute__", at)
+    return v.unknown(m.of_parts(owner.marks) | m.MAYBE_SHARED)

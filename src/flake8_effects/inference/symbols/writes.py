@@ -150,7 +150,7 @@ def _change_to(target: Expression, how: str, operands: list[Operand]) -> Iterato
         case forms.Call(callee=forms.Name()):
             yield from _namespace_of(target)
         case forms.Subscript(owner=outer) | forms.Call(callee=forms.Attribute(owner=outer)):
-            yield from _change_to(outer, "nested", [])
+            yield from _change_to(outer, "nested", operands)
 
 
 def is_a_loaded_module(form: Expression) -> bool:
