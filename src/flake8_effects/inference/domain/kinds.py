@@ -313,7 +313,7 @@ class Instance(_Holder):
 
     def _forgotten(self) -> Atom:
         marks = self.marks & (m.OWNERSHIP | m.INEXACT) | self.inner & m.DERIVED
-        return Instance(self.scope, marks | m.UNTRACKED)
+        return Instance(self.scope, marks | m.on_forgetting(marks, self.inner))
 
     def fields(self) -> dict[str, Value]:
         return dict(zip(self.names, self.parts, strict=True))

@@ -130,7 +130,11 @@ def merge(left: Atom, right: Atom) -> Atom:
         other_values = join(left.other_values, right.other_values)
         return k.Mapping(entries, other_keys, other_values, marks, sites)
     assert type(left) is k.Instance and type(right) is k.Instance
-    names = () if marks & m.UNTRACKED else dict.fromkeys(left.names + right.names)
+    if marks & m.UNTRACKED:
+        return k.Instance(
+            left.scope, marks | m.on_forgetting(marks, left.inner | right.inner), sites
+        )
+    names = dict.fromkeys(left.names + right.names)
     fields = {name: join(left.field(name), right.field(name)) for name in names}
     return k.Instance(left.scope, marks, sites, fields)
 

@@ -30,6 +30,7 @@ RANDOM: Final = next(_bits)
 UNSURE: Final = next(_bits)  # code that was not followed may have changed it
 BORROWS: Final = next(_bits)  # a shallow copy of a shared instance
 MAY_BORROW: Final = next(_bits)  # its parts may belong to someone else
+HID_OTHERS: Final = next(_bits)  # an instance whose forgotten fields may be someone else's
 PRESUMED: Final = next(_bits)  # of this class only if the project alone builds its holder
 TALLY: Final = next(_bits)  # shows how far a shared counter has got
 CREDENTIAL: Final = next(_bits)  # comes from a sign-in
@@ -82,6 +83,11 @@ def of_parts(marks: Marks) -> Marks:
     if not marks & (BORROWS | MAY_BORROW):
         return marks & INHERITED
     return marks & INHERITED | (SHARED if marks & BORROWS else MAYBE_SHARED)
+
+
+def on_forgetting(marks: Marks, inner: Marks) -> Marks:
+    """For an instance that loses track of its fields."""
+    return UNTRACKED | only_if(inner & (OWNED | HID_OTHERS) and not marks & OWNED, HID_OTHERS)
 
 
 def joined(left: Marks, right: Marks) -> Marks:

@@ -127,7 +127,7 @@ def _generalised(atom: Atom, depth: int) -> Atom:
         case k.Bool() | k.Number():
             return type(atom)(None, marks)
         case k.Instance():
-            return k.Instance(atom.scope, marks | m.UNTRACKED)
+            return k.Instance(atom.scope, marks | m.on_forgetting(marks, atom.inner))
         case k.LibraryMethod(owner=""):
             return atom.with_parts((generalise(atom.receiver, max(depth, 1)),))
         case k.Container() if not depth:

@@ -86,6 +86,8 @@ class WholeCall:
                 return unexcused(behaviour)
             if rule == "counter":  # it may still decide what the answer is
                 return excused("tally", Housekeeping.COUNTERS, behaviour, is_listed=True)
+        if rule == "counter" and _says_only_done(self.subject):  # counting may be its work
+            return excused("tally", Housekeeping.COUNTERS, behaviour, is_listed=True)
         is_on_disk = not behaviour.qualifiers & Qualifier.IN_MEMORY
         if is_on_disk and rule in _IF_NO_INPUT_IS_KEPT and not self.given_input.isdisjoint(names):
             return unexcused(behaviour)
@@ -129,6 +131,12 @@ def _replies(scope: FunctionScope) -> list[Expression]:
     failing = {leaf for h in handlers for top in h.body for leaf in leaf_statements(top)}
     returns = [each for each in statements if type(each) is forms.Return and each not in failing]
     return [each.value for each in returns if each.value]
+
+
+def _says_only_done(subject: Scope) -> bool:
+    if not isinstance(subject, FunctionScope) or subject.form.is_generator:
+        return False
+    return all(_only_acknowledges(subject, reply) for reply in _replies(subject))
 
 
 def _only_acknowledges(scope: FunctionScope, reply: Expression) -> bool:

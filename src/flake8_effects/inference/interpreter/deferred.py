@@ -1,11 +1,15 @@
 """Code that is followed where it is set up, but runs later, on objects that may have changed."""
 
+from functools import partial
+
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.objects import aliases, unresolved
+from flake8_effects.inference.objects import aliases, calls, unresolved
+from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.nodes import Deferred
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
 from flake8_effects.syntax.queries import describe, last_name, names_in
@@ -50,6 +54,28 @@ def watch_iterator(frame: Frame, form: Expression, value: Value, at: int) -> Non
             unresolved.note(frame, f"{describe(form)}, whose input changes later", at)
 
     frame.at_exit.append(check)
+
+
+def run_again(frame: Frame) -> None:
+    """At the end of a body: each deferred call, with its objects as they have become."""
+    going_on = []
+    for call, (at, seen, circumstances, outlives) in list(frame.deferred.items()):
+        now = partial(aliases.caught_up, frame, seen)
+        keywords = tuple([(name, now(value)) for name, value in call.keywords])
+        later = Deferred(now(call.callee), tuple(map(now, call.items)), keywords, now(call.more))
+        if later != call:
+            frame.circumstances = circumstances
+            args = Args(later.items, dict(later.keywords), later.more)
+            calls.call_if_given(frame, later.callee, args, at)
+        if outlives and not circumstances.assumption and not circumstances.is_implicit:
+            going_on.append(later)
+    frame.node.deferred = tuple(going_on)
+
+
+def let_tasks_run(frame: Frame) -> None:
+    """What a task does to the call's objects may undo what the call has done to them since."""
+    for new in frame.postponed:
+        aliases.spread(frame, new)
 
 
 def after_yielding(frame: Frame, value: Value) -> None:

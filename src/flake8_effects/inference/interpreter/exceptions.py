@@ -83,7 +83,8 @@ def _run_handled(frame: Frame, form: forms.Try) -> bool:
             may_time_out = not child_processes.enter_handler(frame, started, caught)
         if handler.id and handler.caught:
             caught = classes_in(evaluate(frame, handler.caught))
-            frame.bind(handler.id, join_all(annotations.instance_of(frame, cls) for cls in caught))
+            error = join_all(annotations.instance_of(frame, cls) for cls in caught)
+            frame.bind(handler.id, v.marked(error, m.MAY_BORROW))  # whatever it was raised with
         before = frame.circumstances
         frame.circumstances = replace(before, is_on_error=True)
         if run_knowing(frame, handler.body, lazy_init.looked_up(form, handler)):
@@ -158,6 +159,7 @@ def _with(frame: Frame, form: forms.With) -> bool:
             evaluate(frame, manager)
     for new in postponed:
         aliases.spread(frame, new)
+    deferred.let_tasks_run(frame)
     for slot in slots if alive or swallows else ():
         frame.env.pop(slot, None)
     return alive or swallows

@@ -20,7 +20,7 @@ from flake8_effects.inference.objects import (
     attributes,
     calls,
     implicit_calls,
-    namesakes,
+    subclass_methods,
     unresolved,
 )
 from flake8_effects.inference.solver.arguments import Args
@@ -89,7 +89,7 @@ def _result_of(frame: Frame, form: forms.Call) -> Value:
     name, at = method.name, method.at
     found = attributes.read(frame, callee, name, at)
     if k.Foreign in map(type, found) and (
-        result := namesakes.call_on_builtin(frame, callee, name, args, at)
+        result := subclass_methods.call(frame, callee, name, args, at)
     ):
         return result
     return calls.call(frame, found, args, at)
@@ -244,7 +244,10 @@ def _hand_out(frame: Frame, value: Value) -> Value:
 
 @evaluates(forms.Await)
 def _await(frame: Frame, form: forms.Await) -> Value:
+    outer, frame.awaited = frame.awaited, form.value
     value = evaluate(frame, form.value)
+    frame.awaited = outer
+    deferred.let_tasks_run(frame)
     for atom in value:
         if type(atom) is k.Instance or type(atom) is k.LibraryObject:
             return join_all([_awaited(frame, each) for each in value])

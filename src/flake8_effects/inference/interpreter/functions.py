@@ -8,6 +8,7 @@ from flake8_effects.inference.domain.atom import Items, Value
 from flake8_effects.inference.domain.lattice import join
 from flake8_effects.inference.heuristics import rewriting
 from flake8_effects.inference.heuristics.simplify import simplified
+from flake8_effects.inference.interpreter import deferred
 from flake8_effects.inference.interpreter.binding import bind_name
 from flake8_effects.inference.interpreter.dispatch import run
 from flake8_effects.inference.interpreter.statements import assume, return_from
@@ -37,8 +38,9 @@ def run_function(node: Node, function: k.Function, arguments: Items) -> Value:
     if run(frame, scope.body):
         return_from(frame, _FALLING_OFF_THE_END)
     at_exit = join_envs(frame.exits) if frame.exits else frame.env
-    if frame.at_exit:
+    if frame.at_exit or frame.deferred:
         frame.env = dict(at_exit)
+        deferred.run_again(frame)
         for check in list(frame.at_exit):
             check()
     aliases.hand_back(frame, scope, inputs, at_exit)

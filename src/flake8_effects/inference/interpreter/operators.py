@@ -15,7 +15,11 @@ from flake8_effects.inference.interpreter.conversions import as_text, items
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after, evaluates
 from flake8_effects.inference.interpreter.subscripts import get_item
 from flake8_effects.inference.objects import aliases, implicit_calls, mutation, unresolved
-from flake8_effects.inference.objects.attributes import call_special, is_a_mutable_builtin
+from flake8_effects.inference.objects.attributes import (
+    call_special,
+    is_a_mutable_builtin,
+    may_run_item_hooks,
+)
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.syntax import forms
@@ -168,6 +172,7 @@ def in_place(frame: Frame, form: forms.AugAssign, before: Value, right: Value) -
             if atom.marks & m.OWNED:
                 _note_growth(frame, form, atom, right)
             implicit_calls.may_run(frame, right, form.at)
+            may_run_item_hooks(frame, atom, form.at)
             results.append((atom,))
         else:
             plain.append(atom)

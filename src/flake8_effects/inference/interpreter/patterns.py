@@ -62,7 +62,8 @@ def _match_class(
 def _entries(frame: Frame, pattern: forms.MappingPattern, subject: Value, at: int) -> _Parts:
     keyed = [(entry.pattern, evaluate(frame, entry.key)) for entry in pattern.entries]
     held = [(inner, subscripts.get_item(frame, subject, key, at)) for inner, key in keyed]
-    return [(forms.AsPattern(None, pattern.id), subject), *held]
+    rest = c.copied(subject, frame.site(at), deep=False)
+    return [(forms.AsPattern(None, pattern.id), rest), *held]
 
 
 def _items(frame: Frame, pattern: forms.SequencePattern, subject: Value, at: int) -> _Parts:

@@ -1,7 +1,5 @@
 """What a library runs of the things that it is given: functions, and objects' special methods."""
 
-from functools import partial
-
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.model import Argument
 from flake8_effects.catalog.protocols import using
@@ -14,7 +12,7 @@ from flake8_effects.inference.libraries import results
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.memo import memoised
-from flake8_effects.inference.objects import aliases, calls, consuming, implicit_calls
+from flake8_effects.inference.objects import calls, consuming, implicit_calls
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 from flake8_effects.inference.solver.frame import Frame
 
@@ -32,7 +30,8 @@ def call_back(call: Invocation, argument: Argument) -> None:
         return
     passed = _passed_to(call, argument)
     result = calls.call_if_given(frame, callee, passed, call.at)
-    _again_if_changed(frame, callee, passed, call.at)
+    # The library may keep the function, and call it once its objects have been filled.
+    frame.defer(callee, passed, call.at, outlives=call.entry.options.get("waits") is False)
     package = call.label.partition(".")[0]
     for cls in hierarchy.project_classes(callee):
         if any(base.partition(".")[0] == package for base in hierarchy.library_bases(frame, cls)):
@@ -41,24 +40,6 @@ def call_back(call: Invocation, argument: Argument) -> None:
     if any(_may_hide_a_function(frame, atom) for atom in callee):
         frame.note(BEHAVIOURS["probably-read"]._replace(effects=()), call.label, call.at)
     call.called = join(call.called, result)
-
-
-def _again_if_changed(frame: Frame, callee: Value, args: Args, at: int) -> None:
-    """The library may keep the function, and call it once its objects have been filled."""
-    given, seen = callee + args.everything(), len(frame.changes)
-    circumstances = frame.circumstances
-
-    def again() -> None:
-        now = partial(aliases.caught_up, frame, seen)
-        if now(given) != given:
-            keywords = {name: now(value) for name, value in args.keywords.items()}
-            frame.circumstances = circumstances
-            calls.call_if_given(
-                frame, now(callee), Args(tuple(map(now, args.items)), keywords, args.more), at
-            )
-
-    if frame.solver.wants_effects and any(atom.reach for atom in given):
-        frame.at_exit.append(again)
 
 
 def _may_hide_a_function(frame: Frame, atom: Atom, is_held: bool = False) -> bool:

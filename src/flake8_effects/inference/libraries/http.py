@@ -21,6 +21,7 @@ from flake8_effects.inference.domain.strings import any_of, plain, text, text_of
 from flake8_effects.inference.heuristics import unmodelled
 from flake8_effects.inference.libraries import hosts, http_hooks
 from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.objects import aliases
 from flake8_effects.results import Behaviour
@@ -114,11 +115,21 @@ def _verbs(call: Invocation, parts: _Parts) -> list[str]:
     default = call.entry.options.get("method")
     if not default and "verb" not in call.entry.arguments and not all(a.held for a in objects):
         return [*texts, TEXT]  # a request that was built elsewhere
+    if any(_is_a_request(call, each) for each in v.of_kind(call.given("url"), k.Instance)):
+        return [*texts, TEXT]  # a subclass can give its verb in many ways
     if len(named) == len(parts.verb):
         return texts
     if default:
         return [*texts, str(default)]
     return texts + ["POST"] * bool(sent) + ["GET"] * (len(sent) < len(parts.body) or not sent)
+
+
+def _is_a_request(call: Invocation, url: k.Instance) -> bool:
+    bases = (name.rpartition(".") for name in hierarchy.library_bases(call.frame, url.scope))
+    made = (
+        entry for owner, _, name in bases for entry in call.frame.solver.catalog.calls(owner, name)
+    )
+    return any(entry.options.get("intrinsic") == "request" for entry in made)
 
 
 @memoised

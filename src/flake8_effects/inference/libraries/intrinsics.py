@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from flake8_effects.catalog.behaviours import doubt
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -10,13 +9,14 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.domain.widening import generalise
-from flake8_effects.inference.interpreter import definitions, exceptions
+from flake8_effects.inference.interpreter import deferred, definitions, exceptions
 from flake8_effects.inference.libraries import (
     decorators,
     gathering,
     http,
     http_hooks,
     iteration,
+    log_hooks,
     mailboxes,
     reflection,
     results,
@@ -29,7 +29,7 @@ from flake8_effects.inference.libraries import (
     waiting,
 )
 from flake8_effects.inference.libraries.invocation import Invocation
-from flake8_effects.inference.lookup import annotations, extensions, hierarchy
+from flake8_effects.inference.lookup import annotations
 from flake8_effects.inference.objects import (
     attributes,
     calls,
@@ -45,7 +45,6 @@ from flake8_effects.syntax import forms
 ONLY_HOLDING = frozenset(
     {*reflection.HANDLERS, *tool_sdks.HANDLERS, "cast", "enter-context", "len", "partial"}
 )
-_RUN_FOR_A_RECORD = ("handle", "emit", "flush")
 
 
 def run(name: str, call: Invocation) -> Value | None:
@@ -56,7 +55,16 @@ def run(name: str, call: Invocation) -> Value | None:
             unresolved.note(call.frame, call.label, call.at)
     elif name.startswith("runs:") and receiver:
         implicit_calls.run_overrides(call.frame, (receiver,), name.removeprefix("runs:"), call.at)
+        if name == "runs:run" and type(receiver) is k.Instance:
+            _defer_method(call, receiver, "run", Args(), outlives=True)
     return _HANDLERS[name](call) if name in _HANDLERS else None
+
+
+def _defer_method(
+    call: Invocation, owner: k.Instance, name: str, args: Args, outlives: bool
+) -> None:
+    method = attributes.special_method(call.frame, owner, name, call.at)
+    call.frame.defer(v.of_kind(method, k.BoundMethod), args, call.at, outlives)
 
 
 def _partial(call: Invocation) -> Value:
@@ -131,34 +139,24 @@ def _cast(call: Invocation) -> Value:
 
 
 def _enter_context(call: Invocation) -> Value:
-    entered = exceptions.enter(call.frame, call.args.get(0), call.at)
-    exceptions.leave(call.frame, call.args.get(0), call.at)
+    """An exit stack's. The manager is left at once, and again if it changes."""
+    frame, manager, form = call.frame, call.args.get(0), call.args.form
+    for instance in v.of_kind(manager, k.Instance):
+        for name in ("__exit__", "__aexit__"):
+            _defer_method(call, instance, name, Args((v.ANYTHING,) * 3), outlives=True)
+    if form and form.arguments:  # a generator does some of its work when it is left
+        deferred.watch_iterator(frame, form.arguments[0], manager, call.at)
+    entered = exceptions.enter(frame, manager, call.at)
+    exceptions.leave(frame, manager, call.at)
     return entered or v.ANYTHING
 
 
-def _log_record(call: Invocation) -> None:
-    """Which handlers a logger has is not followed, so any of the project's may get the record.
-
-    What a handler keeps in itself is its log, so it is taken for the call's own object.
-    """
-    frame = call.frame
-    for handler in extensions.instances_extending(frame, "logging.Handler"):
-        if type(handler) is not k.Instance:
-            frame.note(doubt("the project may have a handler of its own"), call.label, call.at)
-            continue
-        for name in _RUN_FOR_A_RECORD:
-            if v.of_kind(hierarchy.definers(frame, handler, name), k.Class):
-                with implicit_calls.perhaps(frame):
-                    method = attributes.special_method(frame, handler, name, call.at)
-                    record = (k.LibraryObject("logging.LogRecord"),)
-                    calls.call(frame, method, Args((record,)), call.at)
-
-
 def _closing(call: Invocation) -> None:
-    """`contextlib.closing`, whose `close` is counted at once."""
+    """`contextlib.closing`, whose `close` is counted at once, and again if its object changes."""
     name = "aclose" if call.name == "aclosing" else "close"
     method = attributes.read(call.frame, call.args.get(0, "thing"), name, call.at)
     calls.call(call.frame, method, Args(), call.at)
+    call.frame.defer(v.of_kind(method, k.BoundMethod), Args(), call.at, outlives=True)
 
 
 _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
@@ -185,7 +183,7 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "field": _field,
     "http-client": lambda call: http_hooks.with_options(call, results.of_call(call)),
     "join-url": http.joined_url,
-    "log-record": _log_record,
+    "log-record": log_hooks.run,
     "partial": _partial,
     "property": _descriptor("property"),
     "read-only": statements.make_read_only,

@@ -123,6 +123,11 @@ def _set_attribute(call: Invocation) -> Value:
             generalise((a,))[0] if type(a) is k.Instance and not a.marks & m.OWNED else a
             for a in owner
         ]
+        if v.marks_within(value) & m.OWNED:
+            aliases.open_up(frame, owner)
+            after = [
+                a.with_marks(a.marks | m.HID_OTHERS) if type(a) is k.Instance else a for a in after
+            ]
     aliases.replace(frame, owner, after, written)
     return v.NONE
 
@@ -182,7 +187,7 @@ def _variables(call: Invocation) -> Value:
     if functions := gathering.variables(call):
         return functions
     owner = call.args.get(0)
-    aliases.forget_contents(call.frame, (owner,))
+    aliases.open_up(call.frame, owner)
     marks = v.marks_within(owner) & m.INHERITED | m.only_if(call.name == "globals", m.SHARED)
     return v.marked((c.mapping({}, v.ANY_TEXT, v.ANYTHING),), marks)
 

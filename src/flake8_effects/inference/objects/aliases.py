@@ -161,6 +161,14 @@ def take_over(frame: Frame, callee: Node, args: Args) -> None:
         frame.bind(name, value)
 
 
+def open_up(frame: Frame, owner: Value) -> None:
+    """Through `vars` or `__dict__`, anyone's objects may be put in an instance."""
+    forget_contents(frame, (owner,))
+    for atom in v.of_kind(owner, k.Instance):
+        if atom.sites and not atom.marks & m.OWNED:
+            spread(frame, k.Instance(atom.scope, m.UNTRACKED | m.HID_OTHERS, atom.sites))
+
+
 def forget_contents(frame: Frame, given: Items) -> None:
     anything = repeat(v.ANYTHING)
     for atom in (atom for value in given for atom in value):

@@ -6,6 +6,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import join, join_all, normalise
+from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.origins import kept_in
 from flake8_effects.inference.lookup import annotations, fields, hierarchy, imports
 from flake8_effects.inference.lookup.hierarchy import Lineage
@@ -64,7 +65,7 @@ def _may_have(frame: Frame, atom: Atom, name: str) -> bool:
 def _read(frame: Frame, atom: Atom, name: str, at: int) -> Value:
     if "__" in name:
         if name == "__dict__":
-            aliases.forget_contents(frame, ((atom,),))
+            aliases.open_up(frame, (atom,))
         if special := _special(atom, name):
             return special
     if type(atom) in _SELF_CONTAINED:
@@ -155,6 +156,7 @@ def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
         and atom.marks & m.UNTRACKED
         and (declared := records.declared_field(frame, cls, name))
     ):
+        declared = v.marked(declared, _perhaps_others(atom))
         value, known = records.untyped_field(frame, atom, name, known), join(known, declared)
     value = value or fields.field(frame, atom, name, known)
     marks = m.SHARED if is_class else m.of_parts(atom.marks)
@@ -162,6 +164,11 @@ def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
         value = kept_in(value, cls, name)
     value = join(methods, v.marked(value, marks))
     return value or _from_outside(frame, atom, hierarchy.lineage(frame, cls), name, at)
+
+
+def _perhaps_others(atom: Owner) -> Marks:
+    """For a field that no assignment accounts for. The others say themselves whose they are."""
+    return m.only_if(atom.marks & m.HID_OTHERS and not atom.marks & m.OWNED, m.MAYBE_SHARED)
 
 
 def _private_to(frame: Frame, name: str) -> Value:
@@ -287,7 +294,7 @@ def _from_outside(frame: Frame, atom: Owner, line: Lineage, name: str, at: int) 
             return hooked
     # A method changes the object itself, and any other attribute is a part of it.
     own = atom.marks & m.INHERITED if name in GROWERS else m.of_parts(atom.marks)
-    marks = m.SHARED if type(atom) is k.Class else own
+    marks = m.SHARED if type(atom) is k.Class else own | _perhaps_others(atom)
     for each in line:
         if type(each) is k.Broken:
             return (each,)
@@ -315,6 +322,14 @@ def _as_builtin(frame: Frame, atom: Owner, base: str) -> Value:
 def is_a_mutable_builtin(frame: Frame, atom: k.Instance) -> bool:
     bases = hierarchy.library_bases(frame, atom.scope)
     return any(c.is_mutable(each) for base in bases for each in _as_builtin(frame, atom, base))
+
+
+def may_run_item_hooks(frame: Frame, atom: k.Instance, at: int) -> None:
+    """Where a base fills or empties it, which some do through a subclass's own methods."""
+    for name in ("__setitem__", "__delitem__", "add", "discard", "append", "insert", "update"):
+        if name != frame.scope.name and v.of_kind(hierarchy.definers(frame, atom, name), k.Class):
+            with implicit_calls.perhaps(frame):
+                call_special(frame, atom, name, (v.ANYTHING, v.ANYTHING), at)
 
 
 def _run_item_hooks(frame: Frame, atom: Owner, method: str, at: int) -> None:

@@ -32,6 +32,7 @@ _KEPT_WHEN_BARE = (
     | m.UNTYPED
     | m.BYTES
     | m.PRESUMED
+    | m.HID_OTHERS
 )
 _ATTRIBUTE_HOOKS = ("__getattr__", "__getattribute__")
 _MOST_BARE = 4

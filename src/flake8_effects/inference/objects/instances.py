@@ -6,9 +6,11 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import NO_SITES, Atom, Value
 from flake8_effects.inference.domain.lattice import join
-from flake8_effects.inference.lookup import annotations, hierarchy
+from flake8_effects.inference.domain.marks import Marks
+from flake8_effects.inference.lookup import annotations, hierarchy, makers
 from flake8_effects.inference.lookup.hierarchy import Lineage
 from flake8_effects.inference.objects import (
+    attributes,
     calls,
     enums,
     implicit_calls,
@@ -31,15 +33,17 @@ _CONSTRUCTING = forms.Call(forms.Name(_UNDER_CONSTRUCTION), [], [], 0)
 
 def construct(frame: Frame, atom: k.Class, args: Args, at: int) -> Value:
     cls = atom.scope
+    marks = _run_makers(frame, cls, args, at)
     if not atom.marks & m.INEXACT or not hierarchy.subclasses(frame, cls):
         made = tuple(_kept_small(frame, each, args) for each in _construct(frame, cls, args, at))
-        return v.marked(made, m.only_if(_may_hold_its_arguments(frame, cls, args), m.MAY_BORROW))
+        marks |= m.only_if(_may_hold_its_arguments(frame, cls, args), m.MAY_BORROW)
+        return v.marked(made, marks)
     # One of many subclasses: run each distinct constructor, and keep only the type.
     for definer in (
         hierarchy.definers(frame, atom, "__init__") if frame.solver.wants_effects else ()
     ):
         _construct(frame, definer.scope if type(definer) is k.Class else cls, args, at)
-    return v.marked(annotations.instance_of(frame, atom), args.derived())
+    return v.marked(annotations.instance_of(frame, atom), args.derived() | marks)
 
 
 def _may_hold_its_arguments(frame: Frame, cls: ClassScope, args: Args) -> bool:
@@ -64,8 +68,10 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
         return calls.call(frame, (k.LibraryName("builtins.dict"),), args, at)
     line, wants_effects = hierarchy.lineage(frame, cls), frame.solver.wants_effects
     made = k.Instance(cls, m.NONE, frame.site(at))
-    for hook, receiver in _also_run(frame, cls) if wants_effects else ():
-        calls.call(frame, hook, args.after(receiver), at)
+    for each in hierarchy.project_classes(line) if wants_effects else ():
+        if "__del__" in each.assigned:
+            finaliser = hierarchy.own_member(frame, each, "__del__")
+            calls.call(frame, finaliser, Args((v.any_instance(cls),)), at)
     if type(new := hierarchy.first_definer(frame, line, "__new__")) is k.Class:
         method = hierarchy.own_member(frame, new.scope, "__new__")
         if v.marks_within(calls.call(frame, method, args.after((k.Class(cls),)), at)) & m.SHARED:
@@ -96,7 +102,8 @@ def _kept_small(frame: Frame, atom: Atom, args: Args) -> Atom:
         for name, value in atom.fields().items()
         if _is_switch(value) and (is_record or value in passed)
     }
-    marks = m.UNTRACKED | atom.marks & m.OWNERSHIP | m.only_if(is_record, args.derived() & m.INPUT)
+    marks = atom.marks & m.OWNERSHIP | m.only_if(is_record, args.derived() & m.INPUT)
+    marks |= m.on_forgetting(marks, atom.inner)
     return k.Instance(atom.scope, marks, atom.sites if fields else NO_SITES, fields)
 
 
@@ -111,19 +118,18 @@ def _is_switch(value: Value) -> bool:
     return is_verb or is_flag or is_code or v.is_member(atom)
 
 
-def _also_run(frame: Frame, cls: ClassScope) -> list[tuple[Value, Value]]:
-    """What else runs for each instance, with its receiver: a metaclass's `__call__`, `__del__`."""
-    found = []
-    for each in hierarchy.ancestors(frame, cls):
-        if "__del__" in each.assigned:
-            found.append((hierarchy.own_member(frame, each, "__del__"), v.any_instance(cls)))
-        for form in (keyword.value for keyword in each.keywords if keyword.name == "metaclass"):
-            defining = frame.lazy(each.parent, each.parent.index_of(each.at))
-            for meta in hierarchy.project_classes(defining.evaluate(form)):
-                if "__call__" in meta.assigned:
-                    hook = hierarchy.own_member(frame, meta, "__call__")
-                    found.append((hook, v.any_instance(meta, m.SHARED)))
-    return found
+def _run_makers(frame: Frame, cls: ClassScope, args: Args, at: int) -> Marks:
+    """Run what stands between a call and the class. Gives SHARED where that keeps the instance."""
+    if frame.solver.purpose.runs_setup_code:
+        return m.NONE
+    marks = m.NONE
+    for maker in makers.of(frame, cls):
+        if type(maker) is k.Wrapped and k.Class(cls) in maker.callee:  # by a library
+            marks |= m.only_if(any(does == "shared" for does, _ in maker.additions), m.SHARED)
+        elif v.function_in(maker) is not frame.scope:  # which is where the class itself is called
+            made = calls.call(frame, (maker,), args, at)
+            marks |= m.only_if(any(atom.marks & m.SHARED for atom in made), m.SHARED)
+    return marks
 
 
 def run_on(frame: Frame, instance: Value, method: Value, args: Args, at: int) -> Value:
@@ -153,6 +159,8 @@ def initialise(frame: Frame, atom: k.Instance, line: Lineage, args: Args, at: in
             if type(base) is not k.Class:
                 _initialise_base(frame, atom, base, args, at)
         if not records.is_record(frame, cls):
+            if (args.items or args.keywords) and attributes.is_a_mutable_builtin(frame, atom):
+                attributes.may_run_item_hooks(frame, atom, at)
             return (atom,)
     validation.validate_fields(frame, cls, args, at)
     if not atom.marks & m.UNTRACKED:

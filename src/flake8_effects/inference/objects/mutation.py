@@ -124,9 +124,12 @@ def store(frame: Frame, atom: Atom, target: forms.Attribute, value: Value, how: 
     elif atom.marks & m.OWNED:
         note_change(frame, marks_of(atom), target, at, value, how, None, atom)
     elif type(atom) is k.Instance:
+        if name == "__dict__" and v.marks_within(value) & m.OWNED:  # its fields are that dict's
+            return k.Instance(atom.scope, atom.marks | m.UNTRACKED | m.MAYBE_SHARED, atom.sites)
         if name in atom.names or not atom.marks & m.UNTRACKED or atom.marks & m.BORROWS:
             return atom.with_field(name, value)
         frame.node.changes_unseen = True
+        return atom.with_marks(atom.marks | m.on_forgetting(atom.marks, v.marks_within(value)))
     elif type(atom) is k.LibraryObject and name in _REQUEST_SLOTS:
         return atom.holding(tuple(_with_part(a, _REQUEST_SLOTS[name], value) for a in atom.held))
     elif type(atom) is k.LibraryObject and name in ("url", "full_url", "base_url"):

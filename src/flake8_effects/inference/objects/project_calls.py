@@ -52,8 +52,8 @@ def call(frame: Frame, function: k.Function, args: Args, at: int) -> Value:
         unresolved.call_callbacks(frame, args, at)
     elif node.done:
         frame.stops += not node.value
-        if node.changes:
-            aliases.take_over(frame, node, args)
+        if scope.form.is_async or node.changes or node.deferred:
+            _take_over(frame, function, node, args, at)
         if node.processes:
             return child_processes.take_over(frame, node.processes, node.value, at)
         return node.value
@@ -62,6 +62,20 @@ def call(frame: Frame, function: k.Function, args: Args, at: int) -> Value:
     if node is frame.node:
         return node.value
     return annotations.as_result_of(frame, v.unknown(args.derived() | m.MAYBE_SHARED), scope)
+
+
+def _take_over(frame: Frame, function: k.Function, node: Node, args: Args, at: int) -> None:
+    """A coroutine that is not awaited at once may run at any later point, or not at all."""
+    is_async = function.scope.form.is_async
+    is_awaited = args.form is not None and args.form is frame.awaited
+    if is_async and not is_awaited:
+        frame.defer((function,), args, at, outlives=frame.awaited is None)
+        frame.postponed = tuple(dict.fromkeys(frame.postponed + node.changes))
+        args = Args(args.items, args.keywords, args.more)  # so that no change is taken as certain
+    if is_async or not is_awaited:  # or else it only handed a coroutine on, which has now run
+        for each in node.deferred:
+            frame.defer(each.callee, Args(each.items, dict(each.keywords), each.more), at, True)
+    aliases.take_over(frame, node, args)
 
 
 def _is_crossing(frame: Frame, callee: FunctionScope) -> bool:

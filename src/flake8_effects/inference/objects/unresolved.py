@@ -4,15 +4,18 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.domain.lattice import normalise
+from flake8_effects.inference.domain.lattice import join, normalise
+from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.heuristics import unmodelled
 from flake8_effects.inference.lookup import annotations
+from flake8_effects.inference.lookup.search import files_that, load_module
 from flake8_effects.inference.memo import memoised
-from flake8_effects.inference.objects import calls, container_methods, namesakes
+from flake8_effects.inference.objects import attributes, calls, container_methods
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.symbols.scopes import FunctionScope
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, ModuleScope
 from flake8_effects.project.mentions import GROWERS
+from flake8_effects.project.questions import UnitsMentioning
 from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.syntax.queries import describe, last_name
 from flake8_effects.taxonomy import SideEffectClass
@@ -21,6 +24,7 @@ _CALLBACKS = (k.Function, k.BoundMethod, k.Partial, k.Wrapped, k.LibraryMethod)
 _CHANGES_A_CONTAINER = frozenset(
     {"append", "extend", "setdefault", "sort", "popitem", "discard", "move_to_end"}
 )
+_MAX_LOOKALIKES = 4
 _SHORT_CHAIN, _WHOLE_CHAIN = 4, 12
 
 
@@ -111,7 +115,7 @@ def call(frame: Frame, atom: Atom, args: Args, at: int) -> Value:
     is_method = type(atom) is k.Foreign or chain.count(".") > 1
     if is_method and (result := _as_plain_method(frame, atom, name, args, at)):
         return result
-    if not is_typed and (guessed := namesakes.call_on_unknown(frame, atom, name, args, at)):
+    if not is_typed and (guessed := _call_lookalikes(frame, atom, name, args, at)):
         note(frame, label, at)
         return guessed
     frame.note(*unmodelled.suspicion(atom, name, label, args, frame.given.values()), at)
@@ -148,6 +152,32 @@ def _is_given_texts(args: Args) -> bool:
     return only is not None and (
         only.kind == "iterator" or not only.inner & (m.HOLDS_UNKNOWN | m.HOLDS_OBJECTS)
     )
+
+
+def _call_lookalikes(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> Value:
+    """Follow a distinctive method name into the few project classes that define it."""
+    if not unmodelled.is_distinctive(name) or frame.solver.purpose.runs_setup_code:
+        return ()
+    paths = files_that(frame, "defines", name, frame.scope)
+    if len(paths) > _MAX_LOOKALIKES:
+        return ()
+    owners = []
+    for path in paths:
+        keys = [key for key in frame.ask(UnitsMentioning(path, "defines", name)) if "." in key]
+        module = load_module(frame, path) if keys else None
+        if isinstance(module, ModuleScope):
+            owners += [module.stubs[key].scope for key in keys]
+    found = [cls for cls in dict.fromkeys(owners) if isinstance(cls, ClassScope)]
+    if not found or len(found) > _MAX_LOOKALIKES:
+        return ()
+    return join(call_on_each(frame, found, atom.marks & m.INHERITED, name, args, at), v.ANYTHING)
+
+
+def call_on_each(
+    frame: Frame, classes: list[ClassScope], marks: Marks, name: str, args: Args, at: int
+) -> Value:
+    instances = tuple(k.Instance(cls, marks | m.UNTRACKED) for cls in classes)
+    return calls.call(frame, attributes.read(frame, instances, name, at), args, at)
 
 
 def call_abstract(frame: Frame, function: FunctionScope, at: int) -> Value:

@@ -35,7 +35,12 @@ def validated(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
         init = hierarchy.first_definer(frame, hierarchy.lineage(frame, cls), "__init__")
         is_built_by_hand = type(init) is k.Class and frame.scope.name != "__init__"
         _run_node(frame, (_Validated if is_built_by_hand else _FieldsValidated)(cls), cls, at)
-    return run_validators(frame, k.Instance(cls, args.derived() | m.UNTRACKED), at)
+    # A field typed `Any` keeps what it is given, and an instance of the class is given back itself.
+    given = args.everything()
+    marks = args.derived() | m.on_forgetting(m.NONE, v.marks_within(given))
+    may_be_one = any(type(a) in (k.Instance, k.Unknown) and a.marks & m.OWNED for a in args.get(0))
+    made = run_validators(frame, k.Instance(cls, marks), at)
+    return v.marked(made, m.only_if(may_be_one, m.MAYBE_SHARED))
 
 
 def run_validators(frame: Frame, record: k.Instance, at: int) -> Value:

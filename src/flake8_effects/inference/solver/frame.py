@@ -1,15 +1,16 @@
 """The state of one evaluation of a body."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join
-from flake8_effects.inference.solver.facts import PLAIN, Change, Fact
+from flake8_effects.inference.solver.arguments import Args
+from flake8_effects.inference.solver.facts import PLAIN, Change, Circumstances, Fact
 from flake8_effects.inference.solver.graph import Solver
-from flake8_effects.inference.solver.nodes import Key, Node, Query
+from flake8_effects.inference.solver.nodes import Deferred, Key, Node, Query
 from flake8_effects.inference.symbols.scopes import Scope, Sites
 from flake8_effects.project.questions import Question
 from flake8_effects.results import Behaviour, Qualifier
@@ -20,16 +21,27 @@ _ATOMS_PER_STEP = 8
 _Answer = TypeVar("_Answer")
 
 
+class Pending(NamedTuple):
+    """How things stood where a call was deferred."""
+
+    at: int
+    seen: int  # of the frame's changes
+    circumstances: Circumstances
+    outlives: bool  # whether it may go on after the function has returned
+
+
 class Frame:
     """With `statement` set, the frame is lazy: names are worked out as of that statement."""
 
     __slots__ = (
         "at",
         "at_exit",
+        "awaited",
         "breaks",
         "changes",
         "circumstances",
         "continues",
+        "deferred",
         "env",
         "exits",
         "given",
@@ -39,6 +51,7 @@ class Frame:
         "loops",
         "missed",
         "node",
+        "postponed",
         "returned",
         "scope",
         "solver",
@@ -71,6 +84,9 @@ class Frame:
         self.loops = 0  # how many loops are being run
         self.stops = 0  # how often it has raised, or called what never returns
         self.at_exit: list[Callable[[], None]] = []  # checks to run once the body has ended
+        self.deferred: dict[Deferred, Pending] = {}
+        self.postponed: Value = ()  # the changes of deferred calls, which may come at any `await`
+        self.awaited: Expression | None = None  # what is being evaluated for an `await`
         self.missed = False  # a variable was read before it was bound
         self.changes: list[Atom] = []  # each fresh object, as each change in place left it
 
@@ -85,6 +101,13 @@ class Frame:
         self.env[name] = value
         if self.log is not None:
             self.log.append((name, value))
+
+    def defer(self, callee: Value, args: Args, at: int, outlives: bool = False) -> None:
+        """Have a call followed again at the end, if the objects that it was given change."""
+        if self.solver.wants_effects and any([atom.reach for atom in callee + args.everything()]):
+            call = Deferred(callee, args.items, tuple(args.keywords.items()), args.more)
+            pending = Pending(at, len(self.changes), self.circumstances, outlives)
+            self.deferred.setdefault(call, pending)
 
     def spend(self, steps: int) -> None:
         self.node.cost += steps

@@ -51,6 +51,15 @@ class Edge(NamedTuple):
     circumstances: Circumstances
 
 
+class Deferred(NamedTuple):
+    """A call that was followed where it was set up, but may run later."""
+
+    callee: Value
+    items: Items
+    keywords: tuple[tuple[str, Value], ...]
+    more: Value
+
+
 class Processes(NamedTuple):
     """What a call does about child processes, for its caller to take over."""
 
@@ -68,6 +77,7 @@ class Node:
         "changes",
         "changes_unseen",
         "cost",
+        "deferred",
         "done",
         "edges",
         "facts",
@@ -128,6 +138,7 @@ class Node:
         self.changes: tuple[Atom, ...] = ()  # the caller's objects, as changed
         self.changes_unseen = False  # whether it changed an object that nothing keeps track of
         self.finals: tuple[tuple[Value, Value], ...] = ()  # arguments, before and after
+        self.deferred: tuple[Deferred, ...] = ()  # what may still be running once it has returned
         self.variables: dict[Key, Value] | None = None  # of functions, while it runs
 
 

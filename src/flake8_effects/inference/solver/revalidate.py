@@ -33,6 +33,7 @@ def revalidate(node: Node, earlier: Node) -> bool:
     node.registrations, node.processes = earlier.registrations, earlier.processes
     node.value, node.answer, node.finals = earlier.value, earlier.answer, earlier.finals
     node.changes, node.changes_unseen = earlier.changes, earlier.changes_unseen
+    node.deferred = earlier.deferred
     node.asked, node.called, node.cost = earlier.asked, earlier.called, earlier.cost
     return True
 
@@ -44,4 +45,5 @@ def _gives_the_same(old: Node, new: Node) -> bool:
 
 
 def _outcome(node: Node) -> tuple[object, ...]:
-    return node.value, node.answer, node.changes, node.finals, node.processes, node.changes_unseen
+    changes = node.changes, node.finals, node.changes_unseen
+    return node.value, node.answer, changes, node.processes, node.deferred

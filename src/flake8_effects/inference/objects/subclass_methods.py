@@ -1,37 +1,26 @@
-"""Following a method into the project by its name, where its object does not lead to it."""
+"""Calling, on a string or a list, a method that only a subclass can have."""
 
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.domain.lattice import join
-from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.heuristics import unmodelled
 from flake8_effects.inference.lookup.search import files_that, load_module, scopes_that
-from flake8_effects.inference.objects import attributes, calls, container_methods, implicit_calls
+from flake8_effects.inference.objects import (
+    container_methods,
+    implicit_calls,
+    unresolved,
+)
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope
-from flake8_effects.project.questions import UnitsMentioning
+from flake8_effects.inference.symbols.scopes import ClassScope
 
-_MOST_CLASSES = 4
 _MOST_FILES = 8
 
 
-def call_on_unknown(frame: Frame, owner: Atom, name: str, args: Args, at: int) -> Value:
-    """A distinctive name is probably the project's own. That may accuse, and proves nothing."""
-    if not unmodelled.is_distinctive(name) or frame.solver.purpose.runs_setup_code:
-        return ()
-    classes = _classes_defining(frame, name)
-    if not classes:
-        return ()
-    return join(_call(frame, classes, owner.marks & m.INHERITED, name, args, at), v.ANYTHING)
+def call(frame: Frame, owner: Value, name: str, args: Args, at: int) -> Value:
+    """Every subclass is the project's, so it runs one of its methods of that name, or raises.
 
-
-def call_on_builtin(frame: Frame, owner: Value, name: str, args: Args, at: int) -> Value:
-    """Only a subclass of a string or a container can have a method that those lack.
-
-    Every subclass is the project's, so the call runs one of its methods of that name, or raises.
     Where the project has none, a wrong annotation is likelier than code that cannot work.
     """
     if not all([_lacks(atom, name) for atom in owner]) or not v.not_none(owner):
@@ -45,9 +34,9 @@ def call_on_builtin(frame: Frame, owner: Value, name: str, args: Args, at: int) 
         return ()
     marks = v.marks_within(owner) & m.DERIVED | m.MAYBE_SHARED | m.INEXACT
     if unmodelled.is_distinctive(name):
-        return _call(frame, classes, marks, name, args, at)
+        return unresolved.call_on_each(frame, classes, marks, name, args, at)
     with implicit_calls.perhaps(frame):
-        return _call(frame, classes, marks, name, args, at)
+        return unresolved.call_on_each(frame, classes, marks, name, args, at)
 
 
 def _lacks(atom: Atom, name: str) -> bool:
@@ -78,23 +67,3 @@ def _classes_binding(frame: Frame, name: str) -> list[ClassScope]:
         if isinstance(each, ClassScope) and name in each.assigned
     ]
     return list(dict.fromkeys(found))
-
-
-def _classes_defining(frame: Frame, name: str) -> list[ClassScope]:
-    """Those with an outermost method of this name, if they are few."""
-    paths = files_that(frame, "defines", name, frame.scope)
-    owners = []
-    for path in paths if len(paths) <= _MOST_CLASSES else ():
-        keys = [key for key in frame.ask(UnitsMentioning(path, "defines", name)) if "." in key]
-        module = load_module(frame, path) if keys else None
-        if isinstance(module, ModuleScope):
-            owners += [module.stubs[key].scope for key in keys]
-    found = [cls for cls in dict.fromkeys(owners) if isinstance(cls, ClassScope)]
-    return found if len(found) <= _MOST_CLASSES else []
-
-
-def _call(
-    frame: Frame, classes: list[ClassScope], marks: Marks, name: str, args: Args, at: int
-) -> Value:
-    instances = tuple(k.Instance(cls, marks | m.UNTRACKED) for cls in classes)
-    return calls.call(frame, attributes.read(frame, instances, name, at), args, at)
