@@ -39,9 +39,10 @@ _ROLES = (
     *("verb", "body", "statement", "command", "shell", "table", "variable", "reads"),
     "environment",
     "timeout",
+    "connection",
 )
 _TEXT_OPTIONS = ("method", "program", "intrinsic", "dialect", "template", "operations")
-_SWITCHES = ("waits", "in-shell", "splits", "server")
+_SWITCHES = ("waits", "in-shell", "splits", "server", "takes-urls")
 _TESTS = (
     *("given", "passed", "truthy", "chosen", "option", "shared", "opened"),
     *("equals", "matches", "type", "sets"),
@@ -73,6 +74,8 @@ def read_call(table: Table) -> Call:
     if "operations" in given:
         table.one("operations", dotted_name)
         table.require("verb")
+    if "takes-urls" in given:
+        table.require("target")
     return Call(
         does=_does(table),
         returns=_shape(table, "returns"),

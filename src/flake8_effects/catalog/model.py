@@ -91,7 +91,7 @@ class Call(NamedTuple):
     calls: tuple[Argument, ...]
     passing: tuple[Shape, ...] | None  # None: unknown arguments
     marks: tuple[str, ...]
-    # The constants `method`, `program`, `intrinsic`, `waits`, `in-shell` and `server`.
+    # The constants `method`, `program`, `intrinsic`, `waits`, `in-shell`, `server` and so on.
     options: dict[str, str | bool]
     text: Template = ()
     uses: tuple[str, ...] = ("any",)  # keys of PROTOCOLS

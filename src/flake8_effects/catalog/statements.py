@@ -71,7 +71,7 @@ def behaviours(findings: Iterable[Finding], *, server: bool, read_only: bool) ->
         details.pop("read", None)
     found = [_touching(behaviour(*each), tuple(targets[each[0]])) for each in details.items()]
     found = found or [behaviour("read", "no statement")]
-    return [_on_a_server(each) for each in found] if server else found
+    return [on_a_server(each) for each in found] if server else found
 
 
 def token_at(tokens: Sequence[str], index: int) -> str:
@@ -84,7 +84,7 @@ def _touching(found: Behaviour, targets: tuple[Target, ...]) -> Behaviour:
     return found._replace(targets=targets)
 
 
-def _on_a_server(local: Behaviour) -> Behaviour:
+def on_a_server(local: Behaviour) -> Behaviour:
     effects = tuple(sorted((*local.effects, Effect.NETWORK), reverse=True))
     if local.side_effect_class is SideEffectClass.MUTATES_LOCAL:
         return local._replace(effects=effects, side_effect_class=SideEffectClass.MUTATES_EXTERNAL)

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from flake8_effects.catalog.behaviours import BEHAVIOURS
+from flake8_effects.catalog import places
+from flake8_effects.catalog.behaviours import BEHAVIOURS, doubt
 from flake8_effects.catalog.holes import CHOSEN, TEXT, shown
 from flake8_effects.catalog.modes import classify_flags, classify_mode
+from flake8_effects.catalog.places import Place
+from flake8_effects.catalog.statements import on_a_server
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.domain.strings import plain, texts_in
+from flake8_effects.inference.domain.strings import plain, text_of, texts_in
+from flake8_effects.inference.libraries import hosts
 from flake8_effects.inference.libraries.conditions import is_of_type
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.memo import memoised
@@ -31,6 +35,7 @@ from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _MOST_PATHS = 8
 _BEYOND_THE_MODE = re.compile(r"chmod|chown|utime|xattr|chflags|unlink|remove|rename|truncate")
+_FILE_OR_URL = doubt("a file or a URL")
 
 
 def opening(call: Invocation) -> list[Behaviour]:
@@ -70,13 +75,41 @@ def on_target(
                 form = call.form_of(entry.arguments["target"]) or forms.Name("a buffer")
                 mutation.note_change(call.frame, target.marks, form, call.at, how="write")
         elif not _was_counted(call, target):
-            access: Access = "delete" if Effect.DESTRUCTIVE in behaviour.effects else "write"
-            touched = _files((target,), access) + _read(call, call.given("reads"))
-            found = behaviour._replace(targets=behaviour.targets or touched)
-            yield qualified(found, _choices_in(target)), _change(call, target)
+            yield from _written(call, behaviour, target)
         elif _stores_input(call):
             for each in _files((target,), "write"):
                 call.frame.note(BEHAVIOURS["pure"], call.label, call.at, FileInput(each.name))
+
+
+def _written(
+    call: Invocation, behaviour: Behaviour, target: Atom
+) -> Iterator[tuple[Behaviour, FileChange | None]]:
+    locations = text_of((target,)) if _may_be_a_url(call, target) else ()
+    found = {location: places.of_file(location.text) for location in locations}
+    urls = [location for location, place in found.items() if place is Place.ELSEWHERE]
+    for url in urls:
+        yield _uploaded(behaviour, url), _change(call, None)
+    if not urls or len(urls) < len(found):
+        access: Access = "delete" if Effect.DESTRUCTIVE in behaviour.effects else "write"
+        touched = _files((target,), access) + _read(call, call.given("reads"))
+        local = behaviour._replace(targets=behaviour.targets or touched)
+        yield qualified(local, _choices_in(target)), _change(call, target)
+    if Place.EITHER in found.values():
+        yield _FILE_OR_URL, None
+
+
+def _may_be_a_url(call: Invocation, target: Atom) -> bool:
+    """A `Path` drops the second slash of a scheme, and a stream is open already."""
+    if not call.entry.options.get("takes-urls") or target.marks & m.TEMPORARY:
+        return False
+    return not is_of_type(call.frame, target, ("pathlib.Path", "io.IOBase"))
+
+
+def _uploaded(behaviour: Behaviour, url: k.Text) -> Behaviour:
+    kept = tuple(effect for effect in behaviour.effects if effect is not Effect.WRITE)
+    remote = on_a_server(behaviour._replace(effects=kept))
+    remote = qualified(remote, _choices_in(url) & Qualifier.RANDOM_TARGET)
+    return hosts.at_url(remote, k.Text(places.last_layer(url.text), url.marks), "")
 
 
 def _one_path_each(targets: Value) -> Iterator[Atom]:

@@ -2,18 +2,21 @@
 
 import re
 
-from flake8_effects.catalog import urls
-from flake8_effects.catalog.behaviours import BEHAVIOURS
+from flake8_effects.catalog import places, urls
+from flake8_effects.catalog.behaviours import BEHAVIOURS, doubt
 from flake8_effects.catalog.holes import TEXT
 from flake8_effects.catalog.http import Request, classify_http
+from flake8_effects.catalog.places import Place
 from flake8_effects.catalog.remote import access_of, host_of_package
+from flake8_effects.catalog.statements import on_a_server
 from flake8_effects.catalog.urls import HostChoice
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
-from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.strings import Texts, any_of, text, text_of
 from flake8_effects.inference.libraries.invocation import Invocation
-from flake8_effects.results import Behaviour, Qualifier, qualified
+from flake8_effects.results import MUTATING, Behaviour, Qualifier, qualified
 from flake8_effects.taxonomy import Effect
 
 _CHOICES = {
@@ -24,6 +27,7 @@ _CHOICES = {
 _UNSET_HOST = re.compile(r"(\w+://([^/]*\.)?)?None([./:]|\Z)")
 # A call with one of these says what it touches in its own way.
 _OTHER_PLACES = frozenset({"statement", "command", "table"})
+PERHAPS_A_SERVER = doubt("an embedded database or a server")
 
 
 def addresses(given: Value) -> Texts:
@@ -74,6 +78,8 @@ def through_a_proxy(call: Invocation, behaviour: Behaviour) -> Behaviour:
 
 def on_host(call: Invocation, behaviour: Behaviour) -> list[Behaviour]:
     """`behaviour` at each host that the call may reach, unless it has one already."""
+    if "connection" in call.entry.arguments:
+        return _through_a_connection(call, behaviour)
     is_remote = Effect.NETWORK in behaviour.effects
     if any(target.kind == "host" for target in behaviour.targets):
         return [behaviour]
@@ -91,13 +97,47 @@ def on_host(call: Invocation, behaviour: Behaviour) -> list[Behaviour]:
         return [behaviour]
     # A connection keeps its address, and was charged for the caller's choice when it was made.
     keeps_its_host = usual == "{}" and "verb" not in call.entry.arguments
-    places = [each.text for each in _kept(call)] if keeps_its_host else []
+    kept = [each.text for each in _kept(call)] if keeps_its_host else []
     operation = behaviour.detail or ("" if call.name.startswith("__") else call.name)
     targets = [
         urls.host_target(urls.as_url(place), access_of(behaviour), operation)
-        for place in places or [usual or TEXT]
+        for place in kept or [usual or TEXT]
     ]
     return [behaviour._replace(targets=(*behaviour.targets, *dict.fromkeys(targets)))]
+
+
+def place_of_database(call: Invocation) -> Place:
+    """The farthest that the call's `connection` may lead."""
+    found = {place for atom in call.given("connection") for place in _places_of(call, atom)}
+    if Place.ELSEWHERE in found:
+        return Place.ELSEWHERE
+    return Place.HERE if found == {Place.HERE} else Place.EITHER
+
+
+def _places_of(call: Invocation, connection: Atom) -> list[Place]:
+    """A driver's model says where its statements run. For anything else, its URL does."""
+    if type(connection) is k.LibraryObject:
+        catalog, owner = call.frame.solver.catalog, connection.type_name
+        cursors = [catalog.canonical(each.returns.name) for each in catalog.calls(owner, "cursor")]
+        entries = [each for name in (owner, *cursors) for each in catalog.calls(name, "execute")]
+        servers = {bool(each.options.get("server")) for each in entries if each.does == ("sql",)}
+        if len(servers) == 1:
+            return [Place.ELSEWHERE if True in servers else Place.HERE]
+    return [places.of_database(each.text) for each in text_of((connection,))]
+
+
+def _through_a_connection(call: Invocation, behaviour: Behaviour) -> list[Behaviour]:
+    place = place_of_database(call)
+    if place is Place.HERE:
+        return [behaviour]
+    if place is Place.EITHER:
+        if behaviour.side_effect_class in MUTATING:
+            return [behaviour, PERHAPS_A_SERVER]
+        return [behaviour._replace(open_ended=True)]
+    remote = behaviour if Effect.NETWORK in behaviour.effects else on_a_server(behaviour)
+    given = v.of_kind(call.given("connection"), k.Text)
+    servers = [url for url in given if places.of_database(url.text) is not Place.HERE]
+    return [at_url(remote, url, "") for url in servers] or [remote]
 
 
 def _fetching(behaviour: Behaviour, url: k.Text) -> Behaviour:

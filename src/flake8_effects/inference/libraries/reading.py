@@ -1,37 +1,39 @@
 """What a read amounts to, by what is read: a file, a buffer, a stream or a URL."""
 
-import re
 from collections.abc import Iterator
 
+from flake8_effects.catalog import places
 from flake8_effects.catalog.behaviours import BEHAVIOURS
 from flake8_effects.catalog.holes import CHOSEN, TEXT, shown
+from flake8_effects.catalog.places import Place
+from flake8_effects.catalog.urls import split_url
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain.atom import Atom
+from flake8_effects.inference.domain.lattice import elements_of, join_all
 from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.libraries.conditions import is_of_type
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.results import Behaviour, Qualifier, Target
 
-_URL = re.compile(r"(?!file:)[\w+:]+://([^/?#]*)")
-# A scheme can still follow, as long as there is no slash.
-_OPEN_START = re.compile(f"[^/]*[{TEXT}{CHOSEN}]")
-_DEVICES = ("/dev/", "/proc/", "/sys/")
+_DEVICES = ("/dev/", "/proc/", "/sys/", "memory:")
 _USING_UP = BEHAVIOURS["probably-alter"]._replace(open_ended=False, detail="a shared stream")
 _FILE_OR_URL = BEHAVIOURS["read"]._replace(open_ended=True, detail="a file or a URL")
 
 
 def file_or_url(call: Invocation) -> Iterator[Behaviour]:
     """For a reader that downloads what it is given, if that is text with a scheme."""
-    for target in call.given("target") or (k.Unknown(),):
+    listed = [elements_of(a.items) if type(a) is k.Sequence else (a,) for a in call.given("target")]
+    for target in join_all(listed) or (k.Unknown(),):
         if not isinstance(target, k.Text | k.Vague):
             yield BEHAVIOURS["read-file"]
             continue
         for location in texts_in((target,)):
-            if url := _URL.match(location):
-                yield _fetching(url[1])
+            place = places.of_file(location)
+            if place is Place.ELSEWHERE:
+                yield _fetching(split_url(places.last_layer(location)).authority or "")
             else:
-                yield _FILE_OR_URL if _OPEN_START.match(location) else BEHAVIOURS["read-file"]
+                yield _FILE_OR_URL if place is Place.EITHER else BEHAVIOURS["read-file"]
 
 
 def _fetching(authority: str) -> Behaviour:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from flake8_effects.catalog.holes import TEXT
+from flake8_effects.catalog.places import Place
 from flake8_effects.catalog.statements import Connection, behaviour
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.lattice import elements_of, join_all
 from flake8_effects.inference.domain.strings import texts_in
+from flake8_effects.inference.libraries import hosts
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.solver.facts import TemporaryChange
 from flake8_effects.results import MUTATING, Behaviour, Qualifier
@@ -79,7 +81,8 @@ def is_plain_read(found: Behaviour) -> bool:
 
 def _classified(call: Invocation, text: str, marks: m.Marks) -> list[Behaviour]:
     options = call.entry.options
-    server = bool(options.get("server"))
+    place = hosts.place_of_database(call) if "connection" in call.entry.arguments else None
+    server = bool(options.get("server")) or place is Place.ELSEWHERE
     read_only = "read-only" in call.entry.marks or bool(marks & m.READ_ONLY)
     # An option that `**config` may or may not hold is no reason to report.
     read_only = read_only or (bool(call.entry.when) and v.ABSENT in call.role("statement"))
@@ -91,7 +94,16 @@ def _classified(call: Invocation, text: str, marks: m.Marks) -> list[Behaviour]:
 
     is_shared = bool(marks & m.OWNED) and not _has_written(call)
     connection = Connection(str(options.get("dialect", "")), is_shared)
-    return classify_sql(text, server=server, read_only=read_only, connection=connection)
+    found = classify_sql(text, server=server, read_only=read_only, connection=connection)
+    if place is Place.EITHER and _only_reads(found):
+        # A server may run what an embedded database takes for a comment or a string.
+        remote = classify_sql(text, server=True, read_only=read_only, connection=connection)
+        return found if _only_reads(remote) else [*found, hosts.PERHAPS_A_SERVER]
+    return found
+
+
+def _only_reads(found: list[Behaviour]) -> bool:
+    return all(each.side_effect_class is SideEffectClass.READ_ONLY for each in found)
 
 
 def _has_written(call: Invocation) -> bool:
