@@ -32,6 +32,7 @@ ARGV = {
         git replace --list ; git replace ; git rerere status ; git reflog expire --dry-run --all
         git branch -l -D x ; kill -s 0 1 ; wipefs /dev/x ; nft list ruleset ; ollama list
         isort --check . ; git add -n -- --no-dry-run ; sh -c 'ls «<c>»'
+        find . -print -quit ; tar -t --occurrence -f a b ; crontab -l
     """,
     "network": """
         curl -fsSL https://a.invalid/<> ; curl -o /dev/null -w x a ; curl -XGET a ; curl -G -d x a
@@ -66,11 +67,25 @@ ARGV = {
     """,
     "write local housekeeping": "mkdir -p a/b ; mktemp -d",
     "write local overwrites": """
-        cp <> b ; sed -i.bak s/a/b/ x ; sed -ni p x ; sort -ro out x ; sort --output=out ; tee a
+        cp <> b ; sort -ro out x ; sort --output=out ; tee a
         git diff --output out ; tar czf out <> ; tar -xf <> ; uniq a b ; dd of=x ; terraform fmt
         ffmpeg -i <> out.mp3 ; git stash show --output=x ; find . -fprint x ; sort -t= -o x
         openssl req -new -newkey rsa:2048 ; terraform fmt -check -check=false ; sort -o <> ; tree -R
         black --check=<> . ; cp -n -f a b ; git format-patch --stdout --output=x
+        cp -r a/. b ; cp -rT a b ; ln -sfn a b ; ln -f a b ; git branch -f a b ; git tag -f a
+        gofmt -w a
+    """,
+    "write local overwrites alters": """
+        sed -i.bak s/a/b/ x ; sed -ni p x ; yq -i .a+=1 x ; sponge x ; patch -p1 ; 7z rn a b c
+        mogrify -resize 50% x ; magick mogrify -resize 50% x ; gofmt -w -r a x ; crontab -e
+        cp -r a b ; cp -b a b ; cp --backup=numbered a b ; install -b a b ; mv --exchange a b
+        ln -sf a b ; dd of=x oflag=append ; git branch -f a a~ ; git tag -f a a~ ; ssh-keygen -f k
+    """,
+    "write local overwrites alters runtime": "awk -i inplace NR>1 x",
+    "destructive write local alters": """
+        git stash drop ; git reflog delete HEAD@{1} ; git checkout -f HEAD~ ; git checkout -f -
+        git switch -f - ; find . -delete -quit ; tar --delete --occurrence -f a b ; ufw delete 1
+        virsh snapshot-delete a --current
     """,
     "write local overwrites chosen_target": """
         cp -- a <c> ; cp -t <c> a b ; sort -o <c> ; tar cf <c> a
@@ -78,10 +93,11 @@ ARGV = {
     "write local appends": "tee -a log ; pip list --log-file x",
     "destructive local": """
         rm -rf a ; git branch -D <> ; git branch -df x ; git reset --hard ; git clean -fdx
-        git checkout -- a ; git stash drop ; find . -delete ; find -- . -delete ; docker rm x
+        git checkout -- a ; git stash clear ; find . -delete ; find -- . -delete ; docker rm x
         docker system prune -f ; docker compose down -v ; sudo env A=b timeout 5 rm a
         git clean -e -n ; git clean -f --dry-run --no-dry-run ; git clean -n --no-dry-run -f
         git clean --dry-run=<> ; xargs rm ; find . -exec rm {} ';' ; wipefs -a /dev/x
+        git checkout -f main ; ufw delete allow 22
     """,
     "destructive local chosen_target": "rm <c> ; rm -- <*><c>",
     "network external": """
@@ -105,7 +121,12 @@ ARGV = {
         gcloud storage rsync a gs://b --delete-unmatched-destination-objects
     """,
     "destructive external": "docker exec c rm a",
-    "network destructive external alters": "gh pr merge -d",
+    "network destructive external alters": """
+        gh pr merge -d ; git push -f origin origin/main~:main ; kubectl replace --force -f a
+        kubectl apply --prune -f a
+    """,
+    "network external overwrites alters": "scp -r a h:b",
+    "network write local overwrites alters": "scp -r h:a b",
     "network write local": "git fetch <> ; git clone a ; wget a",
     "network write local alters": "pip install <> ; uv sync ; yarn ; git pull",
     "network write local alters probably_reads": "npm audit fix --dry-run=false",
