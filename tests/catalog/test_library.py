@@ -218,6 +218,7 @@ def test_the_documented_example_loads():
         (one_call('does = "raed"'), "calls[1].does", "'read'"),
         (one_call('does = ["sql", "read"]'), "calls[1].does", "alone"),
         (one_call('does = "sql"'), "calls[1].statement", "required"),
+        (one_call('does = "write"\ntakes-urls = true'), "calls[1].target", "required"),
         *[
             (one_call(f'does = "pure"\n{keys}'), f"calls[1].{key}", cause)
             for keys, key, cause in [

@@ -1,14 +1,17 @@
 """Finds the names of the tables in a SQL statement."""
 
+import re
 from collections.abc import Sequence
 
 from flake8_effects.catalog.holes import TEXT, has_holes
+from flake8_effects.catalog.places import Place, of_file
 from flake8_effects.catalog.sql_tokens import Token, closing_brackets, is_name
 from flake8_effects.catalog.statements import target, token_at
 from flake8_effects.catalog.words import word_list
 from flake8_effects.results import Target
 
 _MAX_NAME = 12  # tokens
+_READS_FILES = re.compile(r"(?i)^(read_|parquet_|glob$|sniff_csv$)|_scan$")  # DuckDB's
 _TAKE_FROM = ("SELECT", "UPDATE", "DELETE")
 
 
@@ -66,7 +69,14 @@ def tables_read(tokens: Sequence[Token]) -> tuple[Target, ...]:
             found.append(target(tokens[start].written, "read", "file"))
         elif name and token_at(tokens, end) != "(" and name.lower() not in subqueries:
             found.append(target(name, "read"))
+        elif end in closing and _READS_FILES.search(name):
+            found += _urls_among(tokens[end : closing[end]])
     return tuple(found)
+
+
+def _urls_among(arguments: Sequence[Token]) -> list[Target]:
+    texts = (token.written for token in arguments if token == "'")
+    return [target(text, "read", "file") for text in texts if of_file(text) is Place.ELSEWHERE]
 
 
 def _places_of_tables(tokens: Sequence[Token]) -> list[int]:

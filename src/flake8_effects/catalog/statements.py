@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from flake8_effects.catalog import places
 from flake8_effects.catalog.behaviours import BEHAVIOURS, CREATED_IF_MISSING
 from flake8_effects.catalog.holes import CHOSEN, TEXT, shown
+from flake8_effects.catalog.urls import split_url
 from flake8_effects.results import Access, Behaviour, Qualifier, Target, TargetKind, qualified
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
@@ -71,7 +73,7 @@ def behaviours(findings: Iterable[Finding], *, server: bool, read_only: bool) ->
         details.pop("read", None)
     found = [_touching(behaviour(*each), tuple(targets[each[0]])) for each in details.items()]
     found = found or [behaviour("read", "no statement")]
-    return [on_a_server(each) for each in found] if server else found
+    return [on_a_server(each) if server else _at_urls(each) for each in found]
 
 
 def token_at(tokens: Sequence[str], index: int) -> str:
@@ -82,6 +84,19 @@ def _touching(found: Behaviour, targets: tuple[Target, ...]) -> Behaviour:
     if any(each.chosen and each.access != "read" for each in targets):
         found = qualified(found, Qualifier.CHOSEN_TARGET)
     return found._replace(targets=targets)
+
+
+def _at_urls(found: Behaviour) -> Behaviour:
+    """An embedded database can read and write a bucket as it does a file."""
+    targets = tuple(map(_as_host, found.targets))
+    return found if targets == found.targets else on_a_server(found._replace(targets=targets))
+
+
+def _as_host(touched: Target) -> Target:
+    if touched.kind != "file" or places.of_file(touched.name) is not places.Place.ELSEWHERE:
+        return touched
+    host = split_url(places.last_layer(touched.name)).host or "{}"
+    return Target("host", host, touched.access, touched.chosen and "{}" in host)
 
 
 def on_a_server(local: Behaviour) -> Behaviour:
