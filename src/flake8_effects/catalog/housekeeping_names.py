@@ -36,6 +36,11 @@ def kind_of_storage(name: str) -> Housekeeping | None:
     return _kind_among(with_pairs(words), "storage")
 
 
+def kind_of_path(variable: str) -> Housekeeping | None:
+    """For a variable whose name says that it holds a path."""
+    return kind_of_storage(variable) if _listed("paths") & {*split_words(variable)[-1:]} else None
+
+
 def is_storing(method: str) -> bool:
     return not _listed("storing").isdisjoint(split_words(method)[:1])
 

@@ -75,7 +75,7 @@ def _single(pending: list[str], depth: int) -> Shape:
     if not pending:
         raise ValueError("a type is missing")
     name = pending.pop()
-    if name.startswith(("arg:", "item:", "model:")):
+    if name.startswith(("arg:", "default:", "item:", "model:")):
         kind, _, argument = name.partition(":")
         return Shape(kind, argument=parse_argument(argument))
     if name in _VALUES or name in _SPECIAL:

@@ -28,12 +28,15 @@ MAYBE_SHARED: Final = next(_bits)  # came from a caller that was not followed
 INPUT: Final = next(_bits)  # the caller's input went into it
 RANDOM: Final = next(_bits)
 UNSURE: Final = next(_bits)  # code that was not followed may have changed it
+REPEATED: Final = next(_bits)  # text that shows once what it may hold any number of times
 BORROWS: Final = next(_bits)  # a shallow copy of a shared instance
 MAY_BORROW: Final = next(_bits)  # its parts may belong to someone else
 HID_OTHERS: Final = next(_bits)  # an instance whose forgotten fields may be someone else's
 PRESUMED: Final = next(_bits)  # of this class only if the project alone builds its holder
 TALLY: Final = next(_bits)  # shows how far a shared counter has got
 CREDENTIAL: Final = next(_bits)  # comes from a sign-in
+CACHE_PATH: Final = next(_bits)  # made from a path that is kept under the name of a cache
+TOKEN_PATH: Final = next(_bits)  # the same for credentials
 INEXACT: Final = next(_bits)  # an instance or a class, or one of its subclasses
 UNTRACKED: Final = next(_bits)  # an object whose construction was not seen
 REMOTE: Final = next(_bits)  # an unmodelled object that looks like a client
@@ -67,10 +70,12 @@ HOLDS_CODE: Final = next(_bits)
 HOLDS_RECORDS: Final = next(_bits)  # what no command line has: dicts, instances, text with spaces
 
 MAY: Final = ~(MUST | HOLDS_UNKNOWN | HOLDS_OBJECTS | HOLDS_CODE | HOLDS_RECORDS)
+UNLIKE_ITS_TEXT: Final = UNSURE | REPEATED  # so that its text rules no branch out
 OWNED: Final = SHARED | ARGUMENT | MAYBE_SHARED
 OWNERSHIP: Final = OWNED | LENT | SCRATCH
 # These pass to whatever is computed from a value.
-DERIVED: Final = INPUT | RANDOM | COMMON | CHECKED | TALLY | CREDENTIAL | UNSURE
+NAMED_PATH: Final = CACHE_PATH | TOKEN_PATH
+DERIVED: Final = INPUT | RANDOM | COMMON | CHECKED | TALLY | CREDENTIAL | UNSURE | NAMED_PATH
 INHERITED: Final = OWNERSHIP | DERIVED | TEMPORARY  # passes to its parts
 
 

@@ -98,6 +98,8 @@ def joined(separator: Texts, items: Items, marks: Marks = m.NONE) -> Texts:
         each = [joined(separator, option) for option in options if option]
         texts = [t for some in each for t in (concatenate([separator, some]) if index else some)]
         may_be_empty = index > 0 and (type(run) is k.Repeat or () in options)
+        if type(run) is k.Repeat or (() in options and not may_be_empty):
+            pieces.append(text("", m.REPEATED))
         pieces.append(any_of([*texts, *(text("") if may_be_empty or not texts else ())]))
     return concatenate(pieces)
 

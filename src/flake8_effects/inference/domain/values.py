@@ -37,7 +37,11 @@ def constant(literal: Constant) -> Value:
 
 @memoised
 def any_text(marks: Marks = m.NONE) -> tuple[k.Text]:
-    return (k.Text(CHOSEN if marks & m.INPUT else TEXT, marks & ~(m.OWNERSHIP | m.NO_DASH)),)
+    return (
+        k.Text(
+            CHOSEN if marks & m.INPUT else TEXT, marks & ~(m.OWNERSHIP | m.NO_DASH | m.REPEATED)
+        ),
+    )
 
 
 @memoised
@@ -117,7 +121,7 @@ def is_exact_text(text: str) -> bool:
 def is_constant(atom: Atom) -> TypeGuard[k.Scalar]:
     """Whether the atom's `literal` is its very value."""
     if type(atom) is k.Text:
-        return is_exact_text(atom.text) and not atom.marks & m.UNSURE
+        return is_exact_text(atom.text) and not atom.marks & m.UNLIKE_ITS_TEXT
     return type(atom) is k.Null or (isinstance(atom, k.Scalar) and atom.literal is not None)
 
 

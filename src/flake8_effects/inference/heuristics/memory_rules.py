@@ -23,6 +23,7 @@ _CACHES, _COUNTERS = Housekeeping.CACHES, Housekeeping.COUNTERS
 _UNREPEATABLE = m.RANDOM | m.TALLY
 _FILE_TIMES = ("st_mtime", "st_mtime_ns", "getmtime")
 _CONCURRENCY = ("asyncio.", "anyio.", "threading.")
+_ADDING_ONE = ("add", "append", "insert")
 _EVICTING = ("popitem", "pop", "del", "clear")
 
 
@@ -201,9 +202,16 @@ def _telling_shape(change: MemoryChange, unset: tuple[str, ...]) -> Ruling:
         return None
     if change.how in ("add", "append") and change.is_private:
         return "seen-set", _CACHES
+    if change.how in _ADDING_ONE and not change.has_chosen_operand and _is_a_setting(change.added):
+        return "created-if-missing", _CACHES
     if change.value and change.place == "entry" and _follows_from_its_key(change, change.value):
         return "created-if-missing", _CACHES
     return None
+
+
+def _is_a_setting(value: Value) -> bool:
+    """As a folder for `sys.path` is. A number or a record may be the tool's work."""
+    return bool(value) and all(type(a) is k.Text and not a.marks & _UNREPEATABLE for a in value)
 
 
 def _telling_place(excuses: Excuses, role: Role) -> Ruling:

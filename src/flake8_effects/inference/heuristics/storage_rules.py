@@ -7,6 +7,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.strings import texts_in
+from flake8_effects.inference.heuristics import named_paths
 from flake8_effects.inference.heuristics.excuses import Excuses, Ruling, excused
 from flake8_effects.inference.solver.facts import FileChange
 from flake8_effects.results import Behaviour, Housekeeping, Qualifier
@@ -96,8 +97,8 @@ def with_an_excuse(
     if behaviour.rule == CREATED_IF_MISSING and is_local:
         return excused(CREATED_IF_MISSING, _CACHES, behaviour, is_listed=not is_a_file)
     ruling = _telling_target(behaviour, change)
-    if not ruling and is_local and change and _is_in_a_cache(behaviour, change):
-        ruling = "target-name", _CACHES
+    if not ruling and is_local and change and (kind := _kind_of_database(behaviour, change)):
+        ruling = "target-name", kind
     if not ruling and is_local:
         ruling = (
             _telling_shape(behaviour, change, excuses, is_a_tally) if change and is_a_file else None
@@ -114,18 +115,21 @@ def _telling_target(behaviour: Behaviour, change: FileChange | None) -> Ruling:
         return None
     kinds = [housekeeping_names.kind_of_storage(each.name) for each in changed]
     if not all(kinds) and change and change.path:
-        kinds = [
-            next(filter(None, map(housekeeping_names.kind_of_storage, change.written_as)), None)
-        ]
+        named = filter(None, map(housekeeping_names.kind_of_storage, change.written_as))
+        kinds = [next(named, None) or named_paths.kind_of(change.path)]
     return ("target-name", kinds[0]) if kinds[0] and all(kinds) else None
 
 
-def _is_in_a_cache(behaviour: Behaviour, change: FileChange) -> bool:
+def _kind_of_database(behaviour: Behaviour, change: FileChange) -> Housekeeping | None:
     """Only the file's own name counts: databases of all kinds are kept in cache folders."""
     names = [path.rpartition("/")[2] for path in change.databases if path.strip(v.HOLES)]
     is_a_table = bool(behaviour.targets) and all(t.kind == "table" for t in behaviour.targets)
     kinds = set(map(housekeeping_names.kind_of_storage, names))
-    return is_a_table and kinds == {_CACHES} and not any(CHOSEN in p for p in change.databases)
+    if not is_a_table or len(kinds) != 1 or any(CHOSEN in path for path in change.databases):
+        return None
+    kind = kinds.pop()
+    is_recorded = kind is Housekeeping.TELEMETRY and Effect.DESTRUCTIVE not in behaviour.effects
+    return kind if kind is _CACHES or is_recorded else None
 
 
 def _telling_shape(

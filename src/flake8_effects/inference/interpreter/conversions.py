@@ -48,6 +48,8 @@ def _items(frame: Frame, atom: Atom, at: int) -> Items:
             else:
                 consuming.may_walk(frame, (atom,), at)
             return c.items_of(atom)
+        case k.Text(text="?"):
+            return (repeat((atom,)),)
         case k.Text():
             return (repeat(v.any_text(atom.marks & m.DERIVED)),)
         case k.Instance() if (fields := tuple_fields(frame, atom, at)) is not None:

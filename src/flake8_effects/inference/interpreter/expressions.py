@@ -10,6 +10,7 @@ from flake8_effects.inference.domain.atom import NO_SITES, Atom, Items, Value
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.strings import concatenate, text
 from flake8_effects.inference.domain.widening import generalise
+from flake8_effects.inference.heuristics import lazy_init, named_paths
 from flake8_effects.inference.heuristics.simplify import any_prose, is_prose, literal
 from flake8_effects.inference.interpreter import binding, deferred, narrowing
 from flake8_effects.inference.interpreter.conversions import as_text, elements, items
@@ -49,6 +50,8 @@ def _name(frame: Frame, form: forms.Name) -> Value:
     value = frame.env.get(form.id)
     if value is None:
         value = names.resolve(frame, form.id)
+        if mark := named_paths.mark_for(form.id):
+            value = named_paths.marked(value, mark)
     if value and type(value[0]) is k.Broken:
         unresolved.note_broken(frame, value[0], 0)
     return value
@@ -57,7 +60,8 @@ def _name(frame: Frame, form: forms.Name) -> Value:
 @evaluates(forms.Attribute)
 def _attribute(frame: Frame, form: forms.Attribute) -> Value:
     owner = evaluate(frame, form.owner)
-    return unresolved.as_value(attributes.read(frame, owner, form.name, form.at))
+    value = unresolved.as_value(attributes.read(frame, owner, form.name, form.at))
+    return named_paths.marked(value, mark) if (mark := named_paths.mark_for(form.name)) else value
 
 
 @evaluates(forms.Call)
@@ -196,10 +200,15 @@ def _template(frame: Frame, form: forms.TString) -> Value:
 def _conditional(frame: Frame, form: forms.Conditional) -> Value:
     holds, fails, _ = narrowing.test(frame, form.test)
     results, envs = [], []
-    for env, branch in ((holds, form.body), (fails, form.orelse)):
+    before = frame.circumstances
+    for env, branch, outcome in ((holds, form.body, True), (fails, form.orelse, False)):
         if env is not None:
             frame.env = env
+            if type(branch) is forms.Call or type(branch) is forms.Await:  # it may fill the gap
+                unset = lazy_init.unset_state(frame.scope, form.test, outcome)
+                frame.circumstances = before.lacking(unset) if unset else before
             results.append(evaluate(frame, branch))
+            frame.circumstances = before
             envs.append(frame.env)
     frame.env = join_envs(envs)
     return join(results[0], results[-1])

@@ -40,6 +40,7 @@ _METHODS = {
     ">>": "rshift",
 }
 _PLACEHOLDER = re.compile(r"%(?:\((\w+)\))?[-#0 +\d.*]*([a-zA-Z%])")
+_PLACEHOLDERS = re.compile(r"(?:\?|%s|[, ])+")  # of a statement, which no number of them changes
 _NUMERIC = (k.Null, k.Bool, k.Number)
 _TYPES = (k.Class, k.LibraryName)
 _MAX_PAIRS = 64
@@ -75,6 +76,8 @@ def _on_text(frame: Frame, texts: Texts, operator: str, right: Value, at: int) -
         more = [text("|"), text_of(right)]
         pairs = (concatenate([(each,), *more]) for each in texts)
         return join_all(text(telling_flags(a.text), a.marks) for pair in pairs for a in pair)
+    if operator == "*" and all(_PLACEHOLDERS.fullmatch(each.text) for each in texts):
+        return v.marked(texts, m.REPEATED)
     if operator == "/":
         return v.marked(right, v.marks_within(texts) & m.DERIVED)
     return v.any_text(v.marks_within(texts + right) & m.DERIVED)

@@ -185,9 +185,9 @@ def _change(call: Invocation, argument: Argument) -> None:
         if atom.marks & m.OWNED:
             marks = mutation.marks_of(atom) | _scratch_marks(frame, atom)
             target = form or forms.Name(call.label.rpartition(".")[0])
-            mutation.note_change(
-                frame, marks, target, call.at, None, call.name, call.args, atom, named
-            )
+            is_an_option = argument.position is None and argument.keywords != ("self",)
+            how = "write" if is_an_option else call.name
+            mutation.note_change(frame, marks, target, call.at, None, how, call.args, atom, named)
         elif type(atom) is k.LibraryObject and stored:
             atom = atom.holding(join(atom.held, stored))
         elif isinstance(atom, k.Container):

@@ -32,7 +32,7 @@ _MARKS = {
     "opened": m.OPENED,
 }
 _READING = Call((), Shape("unknown"), (), {}, (), (), (), None, (), {})
-_PASSED_THROUGH = frozenset({"self", "arg", "item", "model", "result", "lifespan"})
+_PASSED_THROUGH = frozenset({"self", "arg", "default", "item", "model", "result", "lifespan"})
 _OPENERS = ("open", "os-open")
 
 
@@ -204,6 +204,8 @@ def _passed_through(call: Invocation, shape: Shape) -> Value:
     value = v.present(call.find(shape.argument))
     if shape.name == "arg":
         return value
+    if shape.name == "default":
+        return join(value, v.NONE) if v.ABSENT in call.find(shape.argument) else value
     if shape.name == "model":
         return rows.classes_in(value)
     if shape.argument.keywords == ("self",):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from flake8_effects.catalog.model import Argument
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -291,7 +292,7 @@ class Escapes:
     def _follow_into(self, call: Occurrence, callee: Atom, place: int | str, value: Value) -> bool:
         """Whether what the callee does with it is known."""
         if isinstance(callee, k.LibraryName | k.LibraryMethod):
-            return self._follow_through_a_model(call, callee, value)
+            return self._follow_through_a_model(call, callee, place, value)
         function, skipped = v.function_in(callee), type(callee) is k.BoundMethod
         if type(callee) is k.Class:
             line = hierarchy.ancestors(self._frame, callee.scope)
@@ -316,7 +317,11 @@ class Escapes:
         return parameter is not None
 
     def _follow_through_a_model(
-        self, call: Occurrence, callee: k.LibraryName | k.LibraryMethod, value: Value
+        self,
+        call: Occurrence,
+        callee: k.LibraryName | k.LibraryMethod,
+        place: int | str,
+        value: Value,
     ) -> bool:
         catalog = self._frame.solver.catalog
         if isinstance(callee, k.LibraryName):
@@ -330,7 +335,7 @@ class Escapes:
         for entry in entries:
             passes_on = entry.passing and entry.passing[-1].name == "rest"
             if (
-                entry.changes
+                any(_may_concern(each, place) for each in entry.changes)
                 or entry.stores
                 or passes_on
                 or entry.options.get("intrinsic") in _OPENING
@@ -342,6 +347,11 @@ class Escapes:
             elif "intrinsic" in entry.options and name != "deepcopy":
                 self._follow(call, _holding_parts(value))
         return bool(entries)
+
+
+def _may_concern(changed: Argument, place: int | str) -> bool:
+    """What is changed may be given the other arguments, unless it is only an option."""
+    return changed.position is not None or not {"self", "*", place}.isdisjoint(changed.keywords)
 
 
 def _part(value: Value, key: Expression | None) -> Value:

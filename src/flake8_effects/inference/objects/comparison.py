@@ -41,7 +41,7 @@ def truth(frame: Frame, atom: Atom, at: int = 0) -> bool | None:
 @memoised
 def _plain_truth(atom: Atom) -> bool | None:
     match atom:
-        case k.Text() | k.Container() if atom.marks & m.UNSURE:
+        case k.Text() | k.Container() if atom.marks & m.UNLIKE_ITS_TEXT:
             return None
         case k.Text():
             return True if atom.text.strip(v.HOLES) else None if atom.text else False
@@ -134,7 +134,11 @@ def equals(left: Atom, right: Atom) -> bool | None:
         other = right if type(left) is k.Null else left
         is_path = type(other) is k.LibraryObject and bool(other.kept)
         return None if isinstance(other, _OPAQUE) and not is_path else False
-    if type(left) is k.Text and type(right) is k.Text and not (left.marks | right.marks) & m.UNSURE:
+    if (
+        type(left) is k.Text
+        and type(right) is k.Text
+        and not (left.marks | right.marks) & m.UNLIKE_ITS_TEXT
+    ):
         ours, theirs = _literal_start(left.text), _literal_start(right.text)
         return None if ours.startswith(theirs) or theirs.startswith(ours) else False
     return None
@@ -145,7 +149,9 @@ def _literal_start(text: str) -> str:
 
 
 def _contains(frame: Frame, container: Atom, atom: Atom) -> bool | None:
-    if (container.marks | atom.marks) & m.UNSURE and isinstance(container, k.Text | k.Container):
+    if (container.marks | atom.marks) & m.UNLIKE_ITS_TEXT and isinstance(
+        container, k.Text | k.Container
+    ):
         return None
     if type(container) is k.Text and type(atom) is k.Text and v.is_exact_text(atom.text):
         return atom.text in container.text or (False if v.is_constant(container) else None)

@@ -29,6 +29,12 @@ def of_attribute(frame: Frame, owner: Atom, target: forms.Attribute) -> str:
 def of_object(frame: Frame, atom: Atom | None, written: Expression) -> str:
     if type(atom) is k.LibraryName:
         return atom.dotted
+    if type(written) is forms.Attribute and type(written.owner) is forms.Name:
+        is_global = (
+            isinstance(frame.scope, FunctionScope) and written.owner.id in frame.scope.module_names
+        )
+        if is_global and (library := v.only(frame.evaluate(written.owner), k.LibraryName)):
+            return f"{library.dotted}.{written.name}"
     state = (atom and origin_of(atom)) or _as_written(frame, written, _MOST_ALIASES)
     return dotted(frame, state) if state else "{}"
 

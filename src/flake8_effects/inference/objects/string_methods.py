@@ -3,7 +3,6 @@
 import re
 import string
 
-from flake8_effects.catalog.holes import OPERAND
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -14,7 +13,6 @@ from flake8_effects.inference.domain.lattice import repeat
 from flake8_effects.inference.objects import attributes
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.syntax import forms
 
 # These give the right text with the holes left in.
 _PIECEWISE = frozenset(
@@ -34,8 +32,6 @@ def call(frame: Frame, atom: k.Text, name: str, args: Args, at: int) -> Value:
     marks = atom.marks & ~m.only_if(name not in _KEEPING_THE_START, m.NO_DASH) | args.derived()
     if name in ("encode", "decode"):
         return (atom.with_marks(atom.marks & ~m.BYTES | m.only_if(name == "encode", m.BYTES)),)
-    if name == "join" and _joins_placeholders(frame, args.form):
-        return strings.text(OPERAND, marks)
     if name == "join":
         return strings.joined((atom,), frame.solver.interpreter.items(frame, args.get(0), at))
     if name == "format":
@@ -60,33 +56,6 @@ def call(frame: Frame, atom: k.Text, name: str, args: Args, at: int) -> Value:
     return v.any_text(marks)
 
 
-def _joins_placeholders(frame: Frame, form: forms.Call | None) -> bool:
-    """`",".join("?" * len(ids))` is told by its form, since no value stands for repeated text."""
-    match form:
-        case forms.Call(
-            callee=forms.Attribute(owner=forms.Const(value="," | ", "), name="join"),
-            arguments=[
-                forms.Binary(first=left, rest=[forms.Operation(operator="*", operand=right)])
-            ],
-        ):
-            return any(
-                type(mark) is forms.Const and mark.value == "?" and _is_a_count(frame, count)
-                for mark, count in ((left, right), (right, left))
-            )
-    return False
-
-
-def _is_a_count(frame: Frame, form: forms.Expression) -> bool:
-    """Any other operand may give what it likes, through `__rmul__`."""
-    match form:
-        case forms.Call(callee=forms.Name(id="len")):
-            return "len" not in frame.env
-        case forms.Name():
-            value = frame.env.get(form.id, ())
-            return bool(value) and v.of_kind(value, k.Number) == value
-    return False
-
-
 def _constants(args: Args) -> list[object] | None:
     if args.keywords or args.more or not all(len(item) == 1 for item in args.items):
         return None
@@ -102,7 +71,7 @@ def _fold(text: str, name: str, operands: list[object]) -> object:
 
 
 def _tested(atom: k.Text, name: str, args: Args) -> Value:
-    if atom.marks & m.UNSURE:
+    if atom.marks & m.UNLIKE_ITS_TEXT:
         return v.ANY_BOOL
     is_exact = v.is_exact_text(atom.text)
     if name.startswith("is"):
