@@ -96,6 +96,8 @@ def joined(separator: Texts, items: Items, marks: Marks = m.NONE) -> Texts:
         run = item[0]
         options = run.options if type(run) is k.Choice else [run.parts]
         each = [joined(separator, option) for option in options if option]
+        if type(run) is k.Repeat and not all(v.is_exact_text(one.text) for one in separator):
+            each += [concatenate([some, separator, some]) for some in each]  # it may say anything
         texts = [t for some in each for t in (concatenate([separator, some]) if index else some)]
         may_be_empty = index > 0 and (type(run) is k.Repeat or () in options)
         if type(run) is k.Repeat or (() in options and not may_be_empty):
