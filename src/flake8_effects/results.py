@@ -137,7 +137,7 @@ class Finding(NamedTuple):
         return bool(self.through) and self.through[-1] != self.chain[-1]
 
     def has(self, qualifiers: Qualifier) -> bool:
-        return bool(self.behaviour.qualifiers & qualifiers)
+        return bool(int.__and__(self.behaviour.qualifiers, qualifiers))  # a flag's `&` is slow
 
 
 class Ground(NamedTuple):

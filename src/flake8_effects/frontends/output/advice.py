@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from flake8_effects.engine.workspace import Report, Workspace
 from flake8_effects.frontends.output.source import function_around
+from flake8_effects.project.questions import Importers
 from flake8_effects.results import (
     MUTATING,
     Declaration,
@@ -134,15 +135,12 @@ class Adviser:
         if not dot or not finding.has(_NOT_RESOLVED):
             return False
         tree = self._workspace.project(path).tree
-        imported = re.compile(rf"(?:from |import (?:[\w. ]+, *)*){re.escape(package)}\b")
-        texts = (tree.source(each).text for each in (finding.chain[-1].path, *tree.files))
-        is_own = any(f"/{package}/" in f"/{tree.relative(each)[:-3]}/" for each in tree.files)
-        return not is_own and any(f" {package}" in t and _starts_line(imported, t) for t in texts)
-
-
-def _starts_line(pattern: re.Pattern[str], text: str) -> bool:
-    starts = (match.start() for match in pattern.finditer(text))
-    return any(not text[text.rfind("\n", 0, start) + 1 : start].strip() for start in starts)
+        if any(f"/{package}/" in f"/{tree.relative(each)[:-3]}/" for each in tree.files):
+            return False
+        # The index knows only the first name of `import a, b`.
+        listed = re.compile(rf"^[ \t]*import (?:[\w. ]+, *)+{re.escape(package)}\b", re.MULTILINE)
+        is_imported = package.isidentifier() and bool(tree.ask(Importers(package)))
+        return is_imported or bool(listed.search(tree.source(finding.chain[-1].path).text))
 
 
 def _is_only_call(step: Step, lines: list[str], function: range) -> bool:
