@@ -28,8 +28,6 @@ def is_met(expected, codes):
         return any(re.match("SFX([12]|901)", code) for code in codes)
     if expected == "report":
         return any(re.match("SFX[12]", code) and code != "SFX202" for code in codes)
-    if expected == "unverified":
-        return any(re.match("SFX([12]|901)", code) for code in codes)
     return codes == ({expected} - {"clean"})
 
 
