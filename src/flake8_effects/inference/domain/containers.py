@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from collections.abc import Mapping as Entries
-from typing import TypeVar
+from typing import TypeGuard, TypeVar
 
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -68,6 +68,15 @@ def _with_entries(atom: k.Mapping, entries: dict[Constant, Value]) -> k.Mapping:
 
 def is_tuple(atom: Atom) -> bool:
     return type(atom) is k.Sequence and atom.kind == "tuple"
+
+
+def is_iterator(atom: Atom) -> TypeGuard[k.Sequence]:
+    return type(atom) is k.Sequence and atom.kind == "iterator"
+
+
+def unordered(atom: k.Sequence) -> k.Sequence:
+    """With any number of its elements, in any order."""
+    return atom.with_parts((repeat(elements_of(atom.items)),) if atom.items else ())
 
 
 def is_mutable(atom: Atom) -> bool:

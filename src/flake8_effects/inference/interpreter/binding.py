@@ -10,7 +10,7 @@ from flake8_effects.inference.heuristics import lazy_init
 from flake8_effects.inference.interpreter import subscripts
 from flake8_effects.inference.interpreter.conversions import items_of_each
 from flake8_effects.inference.interpreter.dispatch import evaluate
-from flake8_effects.inference.lookup import changing_state, shared_state
+from flake8_effects.inference.lookup import changing_state, names, shared_state
 from flake8_effects.inference.lookup.changing_state import Changing
 from flake8_effects.inference.objects import assignment, mutation
 from flake8_effects.inference.solver.frame import Frame
@@ -24,8 +24,13 @@ def bind_name(frame: Frame, name: str, value: Value, at: int, how: str = "") -> 
     if isinstance(scope, FunctionScope) and name not in scope.plain_locals:
         if name in scope.form.globals:
             value = shared_state.share(_rebound(frame, name, value, at, how), scope.module, name)
+            if frame.solver.wants_effects and not how and all(map(v.is_constant, value)):
+                value = join(value, names.resolve(frame, name))  # any call may set a flag back
         elif name in scope.form.nonlocals and frame.is_closure_shared:
             value = _rebound(frame, name, value, at, how)
+        elif name in scope.form.nonlocals and (holder := scope.holder(name)):
+            if frame.statement is None:
+                value = join(value, shared_state.rebound(frame, holder, name))
         elif name in scope.form.rebound and frame.statement is None:
             value = join(value, shared_state.rebound(frame, scope, name))
     frame.bind(name, value)

@@ -38,7 +38,10 @@ def _produce(frame: Frame, form: Comprehension, level: int) -> Items:
     found: list[Value] = []
     for value, once in loops.rounds_of(frame, items, keeps_order=True):
         if once:
+            # A generator may be left at any element.
+            before = [dict(frame.env)] if form.kind == "generator" else []
             produced, may_skip = _round(frame, form, level, value)
+            frame.env = join_envs([frame.env, *before])
             found += choice(((), produced)) if may_skip else produced
         else:
             found += _any_rounds(frame, form, level, value)

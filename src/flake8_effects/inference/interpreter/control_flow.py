@@ -69,7 +69,7 @@ def _match(frame: Frame, form: forms.Match) -> bool:
             frame.env = holds
             if run(frame, case.body):
                 ends.append(frame.env)
-        frame.env = before
+        frame.env = before if fails is None else join_envs([before, fails])
         remaining = unmatched if fails is None else remaining
         if not remaining:
             return continue_from(frame, ends)

@@ -11,6 +11,7 @@ from flake8_effects.inference.domain.strings import Texts, any_of, text_of
 from flake8_effects.inference.lookup import annotations, hierarchy
 from flake8_effects.inference.objects import (
     attributes,
+    calls,
     consuming,
     implicit_calls,
     mutation,
@@ -20,6 +21,7 @@ from flake8_effects.inference.objects import (
     validation,
 )
 from flake8_effects.inference.objects.attributes import call_special
+from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.syntax import forms
 
@@ -51,7 +53,7 @@ def _items(frame: Frame, atom: Atom, at: int) -> Items:
         case k.Text(text="?"):
             return (repeat((atom,)),)
         case k.Text():
-            return (repeat(v.any_text(atom.marks & m.DERIVED)),)
+            return (repeat(unit_of(atom, v.any_text(atom.marks & m.DERIVED))),)
         case k.Instance() if (fields := tuple_fields(frame, atom, at)) is not None:
             return fields
         case k.Instance() if (found := _iterate_instance(frame, atom, at)) is not None:
@@ -61,6 +63,13 @@ def _items(frame: Frame, atom: Atom, at: int) -> Items:
         case k.LibraryObject() if element := call_special(frame, atom, "__iter__", (), at):
             return (repeat(element),)
     return (repeat(unresolved.part(atom)),)
+
+
+def unit_of(text: k.Text, character: Value) -> Value:
+    """An element of bytes is a number."""
+    return (
+        (*character, k.Number(None, text.marks & m.DERIVED)) if text.marks & m.BYTES else character
+    )
 
 
 def is_used_up(atom: Atom) -> bool:
@@ -99,7 +108,7 @@ def _iterate_instance(frame: Frame, atom: k.Instance, at: int) -> Items | None:
         iterator = call_special(frame, atom, start, (), at)
         if iterator is not None:
             runs = [
-                (repeat(call_special(frame, each, step, (), at) or v.ANYTHING),)
+                (repeat(_stepped(frame, each, step, at) or v.ANYTHING),)
                 if type(each) is k.Instance
                 else _items(frame, each, at)
                 for each in iterator
@@ -107,6 +116,12 @@ def _iterate_instance(frame: Frame, atom: k.Instance, at: int) -> Items | None:
             return choice(runs) if runs else ()
     indexed = call_special(frame, atom, "__getitem__", (v.ANY_NUMBER,), at)
     return None if indexed is None else (repeat(indexed),)
+
+
+def _stepped(frame: Frame, iterator: k.Instance, step: str, at: int) -> Value:
+    return calls.call_repeatedly(
+        frame, attributes.special_method(frame, iterator, step, at), Args(), at
+    )
 
 
 def from_pairs(frame: Frame, pairs: Items, at: int) -> k.Mapping:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -10,9 +11,10 @@ from flake8_effects.inference.objects import aliases, calls, unresolved
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Deferred
+from flake8_effects.inference.symbols.loop_variables import read_late
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
-from flake8_effects.syntax.queries import describe, last_name, names_in
+from flake8_effects.syntax.queries import bound_names, describe, last_name, names_in
 
 _VIEWS = ("keys", "values", "items")
 
@@ -41,19 +43,55 @@ def have_changed(frame: Frame, seen: int, inputs: Value) -> bool:
     return bool(inputs) and aliases.caught_up(frame, seen, inputs) != inputs
 
 
+def _is_view(form: Expression) -> bool:
+    return type(form) is forms.Call and last_name(form.callee) in _VIEWS
+
+
+def _is_lazy(form: Expression, value: Value) -> bool:
+    return any(map(c.is_iterator, value)) or _is_view(form)
+
+
+def sees_changes(frame: Frame, form: Expression, value: Value, seen: int) -> bool:
+    """Whether an iterator or a view that is being walked reads something that has since changed."""
+    if len(frame.changes) == seen or type(form) is forms.Name or not _is_lazy(form, value):
+        return False
+    inputs = inputs_of(frame, form)
+    if _is_view(form) or (type(form) is forms.Call and _is_a_library_function(frame, form.callee)):
+        # These hand the elements on unread.
+        return any(new.sites & atom.sites for new in frame.changes[seen:] for atom in inputs)
+    return any(aliases.holds(inputs, new, set()) for new in frame.changes[seen:])
+
+
+def _is_a_library_function(frame: Frame, form: Expression) -> bool:
+    return type(form) is forms.Name and bool(v.only(frame.evaluate(form), k.LibraryName))
+
+
+def at_any_stage(value: Value) -> Value:
+    """An iterator that has a name may be walked in parts, so no element is sure to come."""
+    return tuple(c.unordered(atom) if c.is_iterator(atom) else atom for atom in value)
+
+
 def watch_iterator(frame: Frame, form: Expression, value: Value, at: int) -> None:
     """An iterator or a view that is kept in a variable reads its sources only when it is walked."""
-    is_lazy = any(type(atom) is k.Sequence and atom.kind == "iterator" for atom in value)
-    is_lazy = is_lazy or (type(form) is forms.Call and last_name(form.callee) in _VIEWS)
-    if not is_lazy or not frame.solver.wants_effects or not (inputs := inputs_of(frame, form)):
+    if not _is_lazy(form, value) or not frame.solver.wants_effects:
         return
-    seen = len(frame.changes)
+    inputs, seen = inputs_of(frame, form), len(frame.changes)
 
     def check() -> None:
-        if have_changed(frame, seen, inputs):
+        if have_changed(frame, seen, inputs) or _reads_a_rebound_variable(frame, form, at):
             unresolved.note(frame, f"{describe(form)}, whose input changes later", at)
 
     frame.at_exit.append(check)
+
+
+def _reads_a_rebound_variable(frame: Frame, form: Expression, at: int) -> bool:
+    late = read_late(form) if type(form) is forms.Comprehension else ()
+    return any(
+        type(each) is forms.Assign and each.at > at and name in bound_names(each)
+        for name in late
+        if len(frame.scope.bindings.get(name, ())) + (name in frame.given) > 1
+        for _, each in frame.scope.statements
+    )
 
 
 def run_again(frame: Frame) -> None:
@@ -70,12 +108,6 @@ def run_again(frame: Frame) -> None:
         if outlives and not circumstances.assumption and not circumstances.is_implicit:
             going_on.append(later)
     frame.node.deferred = tuple(going_on)
-
-
-def let_tasks_run(frame: Frame) -> None:
-    """What a task does to the call's objects may undo what the call has done to them since."""
-    for new in frame.postponed:
-        aliases.spread(frame, new)
 
 
 def after_yielding(frame: Frame, value: Value) -> None:

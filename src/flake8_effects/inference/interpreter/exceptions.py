@@ -14,13 +14,13 @@ from flake8_effects.inference.interpreter.control_flow import continue_from, run
 from flake8_effects.inference.interpreter.dispatch import evaluate, run, runs
 from flake8_effects.inference.lookup import annotations
 from flake8_effects.inference.objects import aliases, attributes, calls
-from flake8_effects.inference.objects.comparison import classes_in
+from flake8_effects.inference.objects.comparison import classes_in, truth
 from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.child_processes import RUNNING
 from flake8_effects.inference.solver.frame import Env, Frame
 from flake8_effects.syntax import forms
-from flake8_effects.syntax.queries import Block
+from flake8_effects.syntax.queries import Block, forms_in
 
 _ANY_ERROR = join(v.NONE, v.ANYTHING)
 
@@ -40,18 +40,23 @@ def _run_interruptibly(frame: Frame, block: Block) -> tuple[bool, Env]:
     return alive, anywhere
 
 
+def _jumps(frame: Frame) -> list[int]:
+    return [len(each) for each in (frame.exits, frame.breaks, frame.continues)]
+
+
+def _jumps_since(frame: Frame, counts: list[int]) -> list[Env]:
+    kinds = zip((frame.exits, frame.breaks, frame.continues), counts, strict=True)
+    return [env for envs, count in kinds for env in envs[count:]]
+
+
 @runs(forms.Try)
 def _try(frame: Frame, form: forms.Try) -> bool:
     if not form.finalbody:
         return _run_handled(frame, form)
-    jumps = [len(each) for each in (frame.exits, frame.breaks, frame.continues)]
+    jumps = _jumps(frame)
     handled = forms.Try(form.at, form.body, form.handlers, form.orelse, [])
     alive, anywhere = _run_interruptibly(frame, [handled])
-    leaving = [
-        env
-        for envs, count in zip((frame.exits, frame.breaks, frame.continues), jumps, strict=True)
-        for env in envs[count:]
-    ]
+    leaving = _jumps_since(frame, jumps)
     normal = dict(frame.env)
     running = join_all([env.get(RUNNING, ()) for env in (anywhere, *leaving)])
     frame.env = anywhere | {RUNNING: running}
@@ -78,6 +83,8 @@ def _run_handled(frame: Frame, form: forms.Try) -> bool:
     may_time_out = bool(anywhere[RUNNING])
     for handler in form.handlers:
         frame.env = dict(anywhere)
+        if handler.caught and any(forms_in(handler.caught, forms.Call)):
+            evaluate(frame, handler.caught)
         if may_time_out:
             caught = classes_in(evaluate(frame, handler.caught)) if handler.caught else v.ANYTHING
             may_time_out = not child_processes.enter_handler(frame, started, caught)
@@ -115,7 +122,8 @@ def leave(frame: Frame, manager: Value, at: int) -> bool:
         swallows = swallows or bool(atom.marks & m.SWALLOWS)
         for name in _names(atom, "exit"):
             result = attributes.call_special(frame, atom, name, (_ANY_ERROR,) * 3, at) or ()
-            swallows = swallows or any(a.literal is not False for a in v.of_kind(result, k.Bool))
+            answers = result if type(atom) is k.Instance else v.of_kind(result, k.Bool)
+            swallows = swallows or any(truth(frame, each) is not False for each in answers)
     return swallows
 
 
@@ -144,10 +152,12 @@ def _with(frame: Frame, form: forms.With) -> bool:
     # A library's manager does the same whatever the block does, and a wait covers every way out.
     swallows = any([leave(frame, _from_libraries(frame.env[slot]), at) for slot in slots])
     if swallows or any(v.of_kind(frame.env[slot], k.Instance) for slot in slots):
-        started = frame.env.get(RUNNING, ())
+        started, jumps = frame.env.get(RUNNING, ()), _jumps(frame)
         alive, anywhere = _run_interruptibly(frame, form.body)
-        normal, frame.env = frame.env, anywhere
+        normal, frame.env, seen = frame.env, anywhere, len(frame.changes)
         swallows |= any([leave(frame, v.of_kind(anywhere[slot], k.Instance), at) for slot in slots])
+        aliases.catch_up(frame, seen, [normal, *_jumps_since(frame, jumps)])
+        frame.returned = aliases.caught_up(frame, seen, frame.returned)
         if swallows:
             child_processes.enter_handler(frame, started, v.ANYTHING)
             frame.env[RUNNING] = join(frame.env[RUNNING], normal.get(RUNNING, ()))
@@ -159,7 +169,7 @@ def _with(frame: Frame, form: forms.With) -> bool:
             evaluate(frame, manager)
     for new in postponed:
         aliases.spread(frame, new)
-    deferred.let_tasks_run(frame)
+    aliases.catch_up_with_postponed(frame)
     for slot in slots if alive or swallows else ():
         frame.env.pop(slot, None)
     return alive or swallows

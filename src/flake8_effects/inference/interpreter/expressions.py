@@ -148,7 +148,7 @@ def _display(frame: Frame, form: forms.Display) -> Value:
 @evaluates(forms.Dict)
 def _dict(frame: Frame, form: forms.Dict) -> Value:
     known: dict[Constant, Value] = {}
-    sites, rest = frame.scope.site(form), []
+    sites, rest, seen = frame.scope.site(form), [], len(frame.changes)
     for index, entry in enumerate(form.entries):
         if type(entry.key) is not forms.Const:
             rest = form.entries[index:]
@@ -160,6 +160,8 @@ def _dict(frame: Frame, form: forms.Dict) -> Value:
             result = c.updated(result, _unpacked(frame, evaluate(frame, entry.value)))
         else:
             result = c.with_entry(result, _operand(frame, entry.key), evaluate(frame, entry.value))
+    if len(frame.changes) > seen:  # a later entry may have changed an earlier one
+        result = result.with_parts(tuple(aliases.caught_up(frame, seen, p) for p in result.parts))
     return (result,)
 
 
@@ -248,7 +250,7 @@ def _yield_from(frame: Frame, form: forms.YieldFrom) -> Value:
 def _hand_out(frame: Frame, value: Value) -> Value:
     frame.yielded = join(frame.yielded, value)
     deferred.after_yielding(frame, value)
-    return v.ANYTHING
+    return v.unknown(m.MAYBE_SHARED)
 
 
 @evaluates(forms.Await)
@@ -256,7 +258,7 @@ def _await(frame: Frame, form: forms.Await) -> Value:
     outer, frame.awaited = frame.awaited, form.value
     value = evaluate(frame, form.value)
     frame.awaited = outer
-    deferred.let_tasks_run(frame)
+    aliases.catch_up_with_postponed(frame)
     for atom in value:
         if type(atom) is k.Instance or type(atom) is k.LibraryObject:
             return join_all([_awaited(frame, each) for each in value])

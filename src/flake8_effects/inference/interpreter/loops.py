@@ -1,6 +1,6 @@
 """`for` and `while`: unrolled where that is cheap, and else run to a fixpoint."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -9,17 +9,17 @@ from flake8_effects.inference.domain.atom import Items, Value
 from flake8_effects.inference.domain.containers import is_fixed
 from flake8_effects.inference.domain.lattice import elements_of, is_run, join
 from flake8_effects.inference.domain.widening import generalise, widen
-from flake8_effects.inference.interpreter import conversions, dash_checks, narrowing
+from flake8_effects.inference.interpreter import conversions, dash_checks, deferred, narrowing
 from flake8_effects.inference.interpreter.binding import assign
 from flake8_effects.inference.interpreter.control_flow import continue_from
 from flake8_effects.inference.interpreter.dispatch import evaluate, run, runs
 from flake8_effects.inference.objects import aliases, pruning, unresolved
 from flake8_effects.inference.solver.child_processes import RUNNING, after_round
 from flake8_effects.inference.solver.frame import Env, Frame, join_envs
-from flake8_effects.inference.symbols.loop_variables import Carried, Loop, carried_by, walked_slot
+from flake8_effects.inference.symbols.loop_variables import Carried, Loop, carried_by
 from flake8_effects.inference.symbols.scopes import FunctionScope
 from flake8_effects.syntax import forms
-from flake8_effects.syntax.queries import Block
+from flake8_effects.syntax.queries import Block, forms_in, names_in
 
 _FEW = 4
 _DEEPEST_UNROLLED = 2
@@ -31,9 +31,13 @@ _ROUNDS_BEFORE_GIVING_UP = 3
 _MAX_ROUNDS = 12
 
 
-def repeat_until_stable(frame: Frame, form: Loop, one_round: Callable[[], bool]) -> None:
+def repeat_until_stable(
+    frame: Frame, form: Loop, one_round: Callable[[], bool], also_read: Sequence[str] = ()
+) -> None:
     """Leave in `frame.env` what holds after any number of rounds, none included."""
     carried = carried_by(form)
+    if also_read:
+        carried = carried._replace(read=carried.read.union(also_read))
     for name in sorted(carried.stepped):  # Or a round would go on finding that out.
         if v.only(value := frame.env.get(name, ()), k.Number):
             frame.bind(name, generalise(value))
@@ -148,7 +152,7 @@ def _for(frame: Frame, form: forms.For) -> bool:
     for element, once in rounds_of(frame, items):
 
         def one_round(element: Value = element) -> bool:
-            assign(frame, form.target, element, form.at)
+            assign(frame, form.target, aliases.caught_up(frame, seen, element), form.at)
             return _run_round(frame, form.body)
 
         if not once:
@@ -156,36 +160,44 @@ def _for(frame: Frame, form: forms.For) -> bool:
         elif not (alive := one_round()):
             break
     if alive and aliases.has_changed_a_list(frame, seen, source):
-        _walk_a_growing_list(frame, form, aliases.caught_up(frame, seen, source))
+        slot = f"$for {form.at}"
+        frame.bind(slot, aliases.caught_up(frame, seen, source))
+        _walk_anew(frame, form, forms.Name(slot))
+        del frame.env[slot]
+    elif alive and deferred.sees_changes(frame, form.iterable, source, seen):
+        _walk_anew(frame, form, form.iterable)
     dash_checks.after_statement(frame, form)
     return _finish(frame, alive, form.orelse, outer)
 
 
-def _walk_a_growing_list(frame: Frame, form: forms.For, source: Value) -> None:
-    slot = walked_slot(form)
-    frame.bind(slot, source)
+def _walk_anew(frame: Frame, form: forms.For, source: forms.Expression) -> None:
+    """More rounds, each of which takes any element of what the source has become."""
 
     def one_round() -> bool:
-        elements = conversions.elements(frame, frame.env[slot], form.at)
+        elements = conversions.elements(frame, evaluate(frame, source), form.at)
         assign(frame, form.target, elements or v.ANYTHING, form.at)
         return _run_round(frame, form.body)
 
-    repeat_until_stable(frame, form, one_round)
-    del frame.env[slot]
+    repeat_until_stable(frame, form, one_round, names_in(source))
 
 
 @runs(forms.While)
 def _while(frame: Frame, form: forms.While) -> bool:
     outer, frame.breaks = frame.breaks, []
+    ends: list[Env] = []
 
     def one_round() -> bool:
-        holds = narrowing.test(frame, form.test).holds
+        holds, fails, _ = narrowing.test(frame, form.test)
+        if fails is not None:  # the last test may bind or change something too
+            ends.append(fails)
         if holds is None:
             return False
         frame.env = holds
         return _run_round(frame, form.body)
 
     repeat_until_stable(frame, form, one_round)
+    if any(forms_in(form.test, forms.Call)) or any(forms_in(form.test, forms.Walrus)):
+        join_envs([frame.env, *ends[-1:]])
     # Other tasks may end a loop that waits on shared state, so only a literal never fails.
     is_endless = type(form.test) is forms.Const and form.test.value
     frame.stops += bool(is_endless)

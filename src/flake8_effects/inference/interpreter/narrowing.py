@@ -18,6 +18,7 @@ from flake8_effects.inference.objects.comparison import (
     truth,
 )
 from flake8_effects.inference.solver.frame import Env, Frame, join_envs
+from flake8_effects.inference.symbols.scopes import FunctionScope
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Constant, Expression
 from flake8_effects.syntax.queries import is_name
@@ -100,13 +101,22 @@ def _variable(form: Expression) -> str:
     return form.id if type(form) is forms.Name or type(form) is forms.Walrus else ""
 
 
+def _may_be_rebound(frame: Frame, variable: str) -> bool:
+    """Whether any call may assign it, through `nonlocal`."""
+    scope = frame.scope
+    if not isinstance(scope, FunctionScope) or variable in scope.plain_locals:
+        return False
+    holder = scope if variable in scope.form.locals else scope.holder(variable)
+    return holder is not None and variable in holder.form.rebound
+
+
 def _split(frame: Frame, variable: str, yes: Value, no: Value) -> Outcome:
     env = frame.env
     if not no or not yes:
         holds, fails = (env, None) if yes else (None, env)
     else:
         holds, fails = dict(env), env
-    if variable in env:
+    if variable in env and not _may_be_rebound(frame, variable):
         for branch, value in ((holds, yes), (fails, no)):
             if branch is not None and value and value != branch[variable]:
                 branch[variable] = value

@@ -14,7 +14,13 @@ from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.interpreter.conversions import as_text, items
 from flake8_effects.inference.interpreter.dispatch import evaluate, evaluate_after, evaluates
 from flake8_effects.inference.interpreter.subscripts import get_item
-from flake8_effects.inference.objects import aliases, implicit_calls, mutation, unresolved
+from flake8_effects.inference.objects import (
+    aliases,
+    implicit_calls,
+    mutation,
+    unresolved,
+    untracked,
+)
 from flake8_effects.inference.objects.attributes import (
     call_special,
     is_a_mutable_builtin,
@@ -39,7 +45,7 @@ _METHODS = {
     "<<": "lshift",
     ">>": "rshift",
 }
-_PLACEHOLDER = re.compile(r"%(?:\((\w+)\))?[-#0 +\d.*]*([a-zA-Z%])")
+_PLACEHOLDER = re.compile(r"%(?:\((\w+)\))?([-#0 +\d.*]*)([a-zA-Z%])")
 _PLACEHOLDERS = re.compile(r"(?:\?|%s|[, ])+")  # of a statement, which no number of them changes
 _NUMERIC = (k.Null, k.Bool, k.Number)
 _TYPES = (k.Class, k.LibraryName)
@@ -87,7 +93,7 @@ def _interpolated(frame: Frame, template: k.Text, right: Value, at: int) -> Valu
     operands = list(right[0].parts) if len(right) == 1 and c.is_tuple(right[0]) else [right]
     pieces, done = [], 0
     for found in _PLACEHOLDER.finditer(template.text):
-        key, conversion = found.groups()
+        key, layout, conversion = found.groups()
         pieces.append(text(template.text[done : found.start()], template.marks))
         done, is_placed = found.end(), bool(operands) and not is_run(operands[0])
         if conversion == "%":
@@ -95,11 +101,13 @@ def _interpolated(frame: Frame, template: k.Text, right: Value, at: int) -> Valu
         elif conversion not in "srab":
             pieces.append(text_of(v.ANY_NUMBER))
             operands = operands[is_placed:]
-        elif key:
-            pieces.append(as_text(frame, get_item(frame, right, v.constant(key), at)))
         else:
-            value = operands.pop(0) if is_placed else elements_of(tuple(operands))
-            pieces.append(as_text(frame, value))
+            if key:
+                value = get_item(frame, right, v.constant(key), at)
+            else:
+                value = operands.pop(0) if is_placed else elements_of(tuple(operands))
+            is_plain = conversion in "sb" and not layout
+            pieces.append(as_text(frame, value if is_plain else generalise(value)))
     return concatenate([*pieces, text(template.text[done:], template.marks)])
 
 
@@ -134,6 +142,8 @@ def _pair(frame: Frame, left: Atom, operator: str, right: Atom, at: int) -> Valu
     kinds = (type(left), type(right))
     if k.Number in kinds and k.LibraryObject not in kinds:
         return (k.Number(None, marks) if operator in "+-" else k.Data(marks),)
+    borrows = operator in "+|" and (left.inner | right.inner) & (m.OWNED | m.MAY_BORROW)
+    marks |= m.only_if(borrows, m.MAY_BORROW)
     return (k.Data(marks) if type(left) is k.Data else k.Unknown(marks),)
 
 
@@ -176,11 +186,13 @@ def in_place(frame: Frame, form: forms.AugAssign, before: Value, right: Value) -
                 _note_growth(frame, form, atom, right)
             implicit_calls.may_run(frame, right, form.at)
             may_run_item_hooks(frame, atom, form.at)
-            results.append((atom,))
+            results.append((untracked.with_contents(frame, atom, right),))
         else:
             plain.append(atom)
             if isinstance(atom, k.Vague) and atom.marks & m.OWNED:
                 _on_unknown(frame, form, atom, right)
+            elif isinstance(atom, k.Vague) and (added := v.of_kind(right, k.Container)):
+                untracked.with_contents(frame, atom, added)
     if plain:
         results.append(_apply(frame, tuple(plain), form.operator, right, form.at))
     return join_all(results)

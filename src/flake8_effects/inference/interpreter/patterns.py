@@ -52,17 +52,25 @@ def _match_class(
         return (), rest
     is_builtin = all(isinstance(atom, k.Scalar | k.Container) for atom in matched)
     anything = v.unknown(v.marks_within(matched) & m.INHERITED)
+    fields = [part for atom in v.of_kind(matched, k.Instance) for part in atom.parts]
+    any_field = v.present(join_all([anything, *(each for each in fields if _is_tracked(each))]))
     for inner in pattern.patterns:
-        match(frame, inner, matched if is_builtin else anything, at)
+        match(frame, inner, matched if is_builtin else any_field, at)
     for keyword in pattern.keywords:
         match(frame, keyword.pattern, attributes.read(frame, matched, keyword.name, at), at)
     return matched, subject if pattern.patterns or pattern.keywords else rest
+
+
+def _is_tracked(value: Value) -> bool:
+    return any(atom.reach for atom in value)
 
 
 def _entries(frame: Frame, pattern: forms.MappingPattern, subject: Value, at: int) -> _Parts:
     keyed = [(entry.pattern, evaluate(frame, entry.key)) for entry in pattern.entries]
     held = [(inner, subscripts.get_item(frame, subject, key, at)) for inner, key in keyed]
     rest = c.copied(subject, frame.site(at), deep=False)
+    if keyed:
+        rest = tuple(c.without_entry(a, v.ANYTHING) if type(a) is k.Mapping else a for a in rest)
     return [(forms.AsPattern(None, pattern.id), rest), *held]
 
 

@@ -65,6 +65,8 @@ def _assign(frame: Frame, form: forms.Assign) -> bool:
         value = annotations.narrowed(frame, value, form.annotation, frame.scope)
     if type(form.value) is forms.Call or type(form.value) is forms.Comprehension:
         deferred.watch_iterator(frame, form.value, value, form.at)
+        if not frame.solver.purpose.runs_setup_code:
+            value = deferred.at_any_stage(value)
     for target in form.targets:
         _assign_stepped(frame, target, value, form.at, how)
     return True

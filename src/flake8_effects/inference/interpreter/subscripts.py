@@ -15,6 +15,7 @@ from flake8_effects.inference.objects import (
     implicit_calls,
     mutation,
     unresolved,
+    untracked,
 )
 from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.arguments import Args
@@ -49,6 +50,8 @@ def _sliced(frame: Frame, atom: Atom, part: slice | None, at: int) -> Value:
             return c.sequence(atom.kind, c.sliced(c.items_of(atom), part), frame.site(at))
         case k.Text() if part and v.is_exact_text(atom.text):
             return text(atom.text[part], atom.marks)
+        case k.Text():
+            return v.any_text(atom.marks)
         case k.Vague() | k.LibraryName():
             return c.copied((atom,), NO_SITES, deep=False)
     return _item(frame, atom, v.ANYTHING, at)
@@ -67,7 +70,7 @@ def _item(frame: Frame, atom: Atom, index: Value, at: int) -> Value:
     if type(atom) is k.Sequence:
         return c.item_at(atom, index)
     if type(atom) is k.Text:
-        return v.any_text(atom.marks)
+        return conversions.unit_of(atom, v.any_text(atom.marks))
     if type(atom) is k.Null:
         return ()
     if type(atom) is k.Class:
@@ -75,13 +78,13 @@ def _item(frame: Frame, atom: Atom, index: Value, at: int) -> Value:
     result = call_special(frame, atom, "__getitem__", (index,), at)
     if result is not None:
         return result
-    call_special(frame, atom, "__missing__", (index,), at)
+    fallback = call_special(frame, atom, "__missing__", (index,), at) or ()
     if (
         type(atom) is k.Instance
         and (fields := conversions.tuple_fields(frame, atom, at)) is not None
     ):
         return c.item_at(c.sequence("tuple", fields)[0], index)
-    return unresolved.part(atom)
+    return join(unresolved.part(atom), fallback)
 
 
 def set_item(frame: Frame, target: forms.Subscript, value: Value | None, how: str) -> None:
@@ -106,11 +109,19 @@ def _set_item(
         mutation.note_change(frame, marks, target, target.at, value, how, Args((index,)), atom)
         if value is not None:
             mutation.note_addition(frame, target, c.with_entry(c.mapping({}), index, value))
+        if value and untracked.lends_to_an_argument(atom, value):
+            return untracked.argument_with(atom, _with_item(frame, atom, target, index, value))
         return atom
+    return _with_item(frame, atom, target, index, value)
+
+
+def _with_item(
+    frame: Frame, atom: Atom, target: forms.Subscript, index: Value, value: Value | None
+) -> Atom:
     if type(atom) is k.Mapping:
         return c.without_entry(atom, index) if value is None else c.with_entry(atom, index, value)
     if type(atom) is not k.Sequence:
-        return atom
+        return untracked.with_item(frame, atom, index, value, target.at) if value else atom
     items, at = atom.items, v.only_integer(index)
     if value and at is not None and 0 <= at < len(items) and c.is_fixed(items[: at + 1]):
         return atom.with_parts((*items[:at], value, *items[at + 1 :]))

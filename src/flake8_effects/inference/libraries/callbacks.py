@@ -29,7 +29,11 @@ def call_back(call: Invocation, argument: Argument) -> None:
     if not callee:
         return
     passed = _passed_to(call, argument)
-    result = calls.call_if_given(frame, callee, passed, call.at)
+    seen, passing = len(frame.changes), call.entry.passing
+    # One that is handed the rest of the arguments is run once.
+    run = calls.call_if_given if passing and passing[-1].name == "rest" else calls.call_repeatedly
+    result = run(frame, callee, passed, call.at)
+    frame.postponed = tuple(dict.fromkeys([*frame.postponed, *frame.changes[seen:]]))
     # The library may keep the function, and call it once its objects have been filled.
     frame.defer(callee, passed, call.at, outlives=call.entry.options.get("waits") is False)
     package = call.label.partition(".")[0]

@@ -38,6 +38,8 @@ def _collection(kind: k.SequenceKind) -> Callable[[Invocation], Value]:
         made = c.sequence(kind, items(call.frame, given, call.at) if given else (), call.site)
         is_plain = kind == "iterator" and given and all(map(_is_built_here, given))
         evicts = m.only_if(v.given(call.args.get(1, "maxlen")), m.EVICTS)
+        if evicts or (kind == "iterator" and not call.frame.solver.purpose.runs_setup_code):
+            made = (c.unordered(made[0]),)
         return v.marked(made, evicts | m.only_if(is_plain, m.RUNS_NO_CODE))
 
     return build
@@ -51,7 +53,7 @@ def _is_built_here(atom: Atom) -> bool:
 def _reordered(call: Invocation) -> Value:
     found = items(call.frame, call.args.get(0), call.at)
     held = elements_of(found)
-    call.called = calls.call_if_given(
+    call.called = calls.call_repeatedly(
         call.frame, call.args.get(None, "key"), Args((held or v.ANYTHING,)), call.at
     )
     if call.frame.solver.purpose.runs_setup_code:  # each tool is registered in any order

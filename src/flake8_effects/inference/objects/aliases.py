@@ -16,6 +16,8 @@ from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
 from flake8_effects.syntax.queries import describe, is_name, root_name
 
+# Among a frame's changes: any fresh value of unknown shape may now hold others' objects.
+BORROWING = k.Data(m.MAY_BORROW)
 _CHANGED_AFTERWARDS = local_doubt("changed after it was put in shared state")
 
 
@@ -57,6 +59,13 @@ def replace(frame: Frame, before: Value, after: list[Atom], form: Expression | N
         and holder.field(form.name) == before
     ):
         frame.bind(name, (holder.with_field(form.name, normalise(after)),))
+    catch_up_with_postponed(frame)
+
+
+def catch_up_with_postponed(frame: Frame) -> None:
+    """What a task or a callback does to the call's objects may undo what was done since."""
+    for new in frame.postponed:
+        spread(frame, new)
 
 
 def publish(frame: Frame, value: Value) -> None:
@@ -70,6 +79,12 @@ def publish(frame: Frame, value: Value) -> None:
 
 
 def spread(frame: Frame, new: Atom, skip: str = "") -> None:
+    if new is BORROWING:
+        frame.changes.append(new)
+        frame.yielded = _borrowing(frame.yielded)
+        for name, value in list(frame.env.items()):
+            frame.bind(name, _borrowing(value))
+        return
     if not new.sites:
         frame.node.changes_unseen = True
         return
@@ -100,11 +115,29 @@ def _also_atom(atom: Atom, new: Atom, bits: int) -> Atom:
     return join((updated,), (new,))[0] if is_alias else updated
 
 
+@memoised
+def _borrowing(value: Value) -> Value:
+    return tuple(
+        atom.with_marks(atom.marks | m.only_if(not atom.marks & m.OWNED, m.MAY_BORROW))
+        if isinstance(atom, k.Data | k.Unknown)
+        else atom
+        if atom.marks & m.OWNED or not atom.parts
+        else atom.with_parts(tuple(map(_borrowing, atom.parts)))
+        for atom in value
+    )
+
+
 def caught_up(frame: Frame, seen: int, value: Value) -> Value:
     """A value that no variable holds, after all but the first `seen` of the frame's changes."""
     for new in frame.changes[seen:]:
-        value = _also(value, new, bloom(new.sites))
+        value = _borrowing(value) if new is BORROWING else _also(value, new, bloom(new.sites))
     return value
+
+
+def catch_up(frame: Frame, seen: int, envs: list[Env]) -> None:
+    """The same for environments that were set aside."""
+    for env in envs if len(frame.changes) > seen else ():
+        env.update({name: caught_up(frame, seen, value) for name, value in env.items()})
 
 
 def has_changed_a_list(frame: Frame, seen: int, value: Value) -> bool:
@@ -123,8 +156,10 @@ def hand_back(frame: Frame, scope: FunctionScope, inputs: Env, at_exit: Env) -> 
     for new in frame.changes if given else ():
         by_site[new.sites] = join(by_site.get(new.sites, ()), (new,))
     node.changes = tuple(
-        new for value in by_site.values() for new in value if _holds(given, new, set())
+        new for value in by_site.values() for new in value if holds(given, new, set())
     )
+    if BORROWING in frame.changes and any(_borrowing(each) != each for each in inputs.values()):
+        node.changes += (BORROWING,)
     if not scope.form.is_generator:  # or it may have got only part of the way
         node.finals = tuple(
             (value, at_exit[name])
@@ -133,12 +168,12 @@ def hand_back(frame: Frame, scope: FunctionScope, inputs: Env, at_exit: Env) -> 
         )
 
 
-def _holds(value: Value, new: Atom, seen: set[Atom]) -> bool:
+def holds(value: Value, new: Atom, seen: set[Atom]) -> bool:
     bits = bloom(new.sites)
     for atom in value:
         if atom.reach & bits and atom not in seen:
             seen.add(atom)
-            if atom.sites & new.sites or any([_holds(part, new, seen) for part in atom.parts]):
+            if atom.sites & new.sites or any([holds(part, new, seen) for part in atom.parts]):
                 return True
     return False
 
@@ -153,12 +188,16 @@ def take_over(frame: Frame, callee: Node, args: Args) -> None:
         names = [form.id for form in passed if type(form) is forms.Name]
         if type(receiver) is forms.Call and is_name(receiver.callee, "super"):
             names += frame.scope.parameters[:1]
-        finals = dict(callee.finals)
+        # Two objects may look the same, and then it is not known which of them was changed.
+        given = [*args.items, *args.keywords.values()]
+        finals = {before: after for before, after in callee.finals if given.count(before) <= 1}
         exact = {name: finals[frame.env[name]] for name in names if frame.env.get(name) in finals}
     for atom in callee.changes:
         spread(frame, atom)
     for name, value in exact.items():
         frame.bind(name, value)
+    if exact:
+        catch_up_with_postponed(frame)
 
 
 def open_up(frame: Frame, owner: Value) -> None:

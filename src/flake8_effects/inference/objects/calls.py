@@ -4,8 +4,10 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
-from flake8_effects.inference.domain.lattice import elements_of, join_all
+from flake8_effects.inference.domain.lattice import elements_of, join, join_all
+from flake8_effects.inference.domain.widening import widen
 from flake8_effects.inference.objects import (
+    aliases,
     attributes,
     container_methods,
     instances,
@@ -15,6 +17,8 @@ from flake8_effects.inference.objects import (
 )
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame, join_envs
+
+_MOST_CALLS = 8
 
 
 def call(frame: Frame, callee: Value, args: Args, at: int) -> Value:
@@ -38,6 +42,21 @@ def call_if_given(frame: Frame, callee: Value, args: Args, at: int) -> Value:
     """Call an argument that may be absent, plain data, or a collection of functions."""
     targets = join_all([_callables_in(atom) for atom in callee])
     return call(frame, targets, args, at) if targets else ()
+
+
+def call_repeatedly(frame: Frame, callee: Value, args: Args, at: int) -> Value:
+    """The same, any number of times. Each call finds its objects as the ones before left them."""
+    result: Value = ()
+    for _ in range(_MOST_CALLS):
+        seen = len(frame.changes)
+        result = join(result, call_if_given(frame, callee, args, at))
+        if len(frame.changes) == seen:
+            return result
+        before, callee = callee, widen(callee, aliases.caught_up(frame, seen, callee))
+        if callee == before:
+            return result
+    unresolved.note(frame, "a callback that does not settle", at)
+    return result
 
 
 def _callables_in(atom: Atom) -> Value:

@@ -22,6 +22,7 @@ from flake8_effects.inference.objects import (
     mutation,
     string_methods,
     unresolved,
+    untracked,
 )
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
@@ -44,9 +45,10 @@ _METHODS: dict[type[Atom], frozenset[str]] = {
 }
 _AMBIGUOUS = {"replace", "index", "count", "find", "join", "format", "translate", "hex", "center"}
 ONLY_ON_TEXT = frozenset(name for name in _TEXT - _AMBIGUOUS if not name.startswith("_"))
+_ADDING = ("append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault")
 _CHANGING = frozenset(
     {
-        *("append", "appendleft", "extend", "extendleft", "insert", "add", "update", "setdefault"),
+        *_ADDING,
         *("pop", "popleft", "popitem", "remove", "discard", "clear"),
         *("sort", "reverse", "rotate", "move_to_end", "subtract"),
         *("difference_update", "intersection_update", "symmetric_difference_update"),
@@ -81,7 +83,7 @@ def call(frame: Frame, receiver: Value, name: str, args: Args, at: int) -> Value
         implicit_calls.may_run(frame, args.get(0), at, implicit_calls.MAPPING)
     if name == "sort" and "key" in args.keywords:
         held = frame.solver.interpreter.elements(frame, receiver, at)
-        calls.call_if_given(frame, args.get(None, "key"), Args((held,)), at)
+        calls.call_repeatedly(frame, args.get(None, "key"), Args((held,)), at)
     results, after = [], []
     for atom in receiver:
         result, new = _call(frame, atom, name, args, at)
@@ -97,7 +99,8 @@ def _change(frame: Frame, before: Value, after: list[Atom], name: str, args: Arg
     target = form or mutation.UNNAMED
     for index, atom in enumerate(before):
         if atom.marks & m.OWNED:
-            after[index] = atom
+            is_lent = untracked.lends_to_an_argument(atom, args.everything())
+            after[index] = untracked.argument_with(atom, after[index]) if is_lent else atom
             mutation.note_change(frame, mutation.marks_of(atom), target, at, None, name, args, atom)
             if frame.solver.purpose is Purpose.REGISTRIES and isinstance(atom, k.Container):
                 empty = c.mapping({}) if type(atom) is k.Mapping else k.Sequence("list", ())
@@ -123,7 +126,9 @@ def _call(frame: Frame, atom: Atom, name: str, args: Args, at: int) -> tuple[Val
     if type(atom) is k.Mapping:
         return _on_mapping(frame, atom, name, args, at)
     if type(atom) is k.Data:
-        return _on_data(frame, atom, name, args, at), atom
+        added = args.rest(name in ("insert", "setdefault")).everything() if name in _ADDING else ()
+        after = untracked.with_contents(frame, atom, added) if added else atom
+        return _on_data(frame, atom, name, args, at), after
     return (k.Data(atom.marks),), atom
 
 
@@ -141,7 +146,8 @@ def _on_data(frame: Frame, atom: k.Data, name: str, args: Args, at: int) -> Valu
 
 
 def _is_plain_data(atom: Atom) -> bool:
-    return isinstance(atom, k.Scalar) or (atom.depth == 1 and isinstance(atom, k.Container))
+    is_empty = atom.depth == 1 and isinstance(atom, k.Container)
+    return isinstance(atom, k.Scalar) or (is_empty and not atom.marks & m.SHARED)
 
 
 def _on_sequence(
@@ -174,7 +180,8 @@ def _on_sequence(
     else:
         others = [interpreter.elements(frame, given, at) for given in args.items]
         result = c.many(atom.kind, join_all([v.part_of(atom, held), *others]), frame.site(at))
-    return result, atom.with_parts(c.bounded(items))
+    after = atom.with_parts(c.bounded(items))
+    return result, c.unordered(after) if atom.marks & m.EVICTS else after
 
 
 def _inserted(items: Items, position: int | None, value: Value) -> Items:
@@ -213,6 +220,10 @@ def _on_mapping(
         return v.NONE, updated_by(frame, atom, args, at)
     if name == "clear":
         return v.NONE, c.mapping({}, sites=atom.sites, marks=atom.marks)
+    if name == "move_to_end":
+        keys = join_all([*map(v.constant, atom.keys), atom.other_keys])
+        held = v.present(join_all([*atom.values, atom.other_values]))
+        return v.NONE, c.mapping({}, keys, held, atom.sites, atom.marks)
     if name == "__setitem__":
         return v.NONE, c.with_entry(atom, key, args.get(1))
     if name in _RECORD:

@@ -51,9 +51,11 @@ def call(frame: Frame, function: k.Function, args: Args, at: int) -> Value:
     if is_crossing and isinstance(node.key, allowance.TooLong):
         unresolved.call_callbacks(frame, args, at)
     elif node.done:
-        frame.stops += not node.value
         if scope.form.is_async or node.changes or node.deferred:
             _take_over(frame, function, node, args, at)
+        if not node.value and scope.form.is_async and frame.awaited is None:
+            return v.NONE  # it raises only where it is awaited, if it ever is
+        frame.stops += not node.value
         if node.processes:
             return child_processes.take_over(frame, node.processes, node.value, at)
         return node.value

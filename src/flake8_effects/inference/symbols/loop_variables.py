@@ -29,7 +29,6 @@ class Carried(NamedTuple):
 def carried_by(loop: Loop) -> Carried:
     carried = Carried(set(), set(), set())
     if isinstance(loop, forms.For):
-        carried.read.add(walked_slot(loop))
         start = forms.Assign(0, [loop.target], forms.Const(None), None)
         _follow(carried, [start, *loop.body], set())
     elif isinstance(loop, forms.While):
@@ -39,14 +38,17 @@ def carried_by(loop: Loop) -> Carried:
     return carried
 
 
-def walked_slot(loop: forms.For) -> str:
-    """The variable that holds a `for` loop's list, where the loop changes that list."""
-    return f"$for {loop.at}"
-
-
 @memoised
 def own_variables(comprehension: forms.Comprehension) -> list[str]:
     return names_in([clause.target for clause in comprehension.clauses])
+
+
+@memoised
+def read_late(generator: forms.Comprehension) -> set[str]:
+    """The variables that a generator expression reads only when it is walked."""
+    first, *later = generator.clauses
+    late = names_in([generator.element, *first.conditions, *later])
+    return set(late).difference(own_variables(generator))
 
 
 def _follow(carried: Carried, block: Block, assigned: set[str]) -> None:
