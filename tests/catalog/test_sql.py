@@ -40,11 +40,15 @@ CASES = {
         "WITH a(x) AS (SELECT 1), b(y) AS MATERIALIZED (SELECT 2) SELECT * FROM a, b",
         "SELECT count(*) FILTER (WHERE a), pg_catalog.lower(b) FROM t GROUP BY ROLLUP (b)",
         "SELECT [delete me] FROM t",
+        "SET NOCOUNT ON SELECT a FROM t JOIN u ON replace(a, 'x', '') = b",
+        "SELECT kill, max(backup), a AS deny FROM restore r JOIN backup ON backup.a = r.shutdown",
     ],
     "created-if-missing": [
         "CREATE TABLE IF NOT EXISTS t (a int DEFAULT nextval('s'), b varchar(3))",
         "CREATE TABLE IF NOT EXISTS t (a REFERENCES u(a) ON DELETE CASCADE ON UPDATE SET NULL)",
         "CREATE TABLE IF NOT EXISTS t (a timestamp DEFAULT now() ON UPDATE CURRENT_TIMESTAMP)",
+        "CREATE TABLE IF NOT EXISTS t (a REFERENCES u ON DELETE SET NULL ON UPDATE CASCADE)",
+        "CREATE TABLE IF NOT EXISTS backup (a int, restore int)",
         "create unique index if not exists i on t(a)",
         "CREATE VIRTUAL TABLE IF NOT EXISTS f USING fts5(a)",
         "CREATE TRIGGER IF NOT EXISTS g AFTER DELETE ON t BEGIN "
@@ -124,10 +128,19 @@ CASES = {
         "EXPLAIN (NEW_OPTION, ANALYZE 'on') DELETE FROM t",
         "ALTER TABLE t DELETE WHERE a = 1",
         "SELECT 1 DELETE [t]",
+        "SET NOCOUNT ON\nDELETE FROM t",
+        "SET ANSI_NULLS, XACT_ABORT ON SET STATISTICS IO ON TRUNCATE TABLE t",
+        "SET IDENTITY_INSERT [dbo].[t] ON DELETE t",
     ],
     "take": ["DELETE FROM jobs WHERE id = (SELECT min(id) FROM jobs)", "DELETE FROM t LIMIT 1"],
     "quiet write": ["INSERT INTO t (a) VALUES (tidy_up())"],
-    "housekeeping quiet": ["CREATE TEMP TABLE s AS SELECT tidy_up()"],
+    "housekeeping quiet": [
+        "CREATE TEMP TABLE s AS SELECT tidy_up()",
+        "CREATE GLOBAL TEMPORARY TABLE s (a int)",
+        "DELETE FROM ##s",
+        "SELECT * INTO ##s FROM t",
+    ],
+    "housekeeping write": ["CREATE TABLE #s (a int) SELECT * INTO copy FROM t"],
     "runtime write": ["COPY t FROM PROGRAM 'gunzip'"],
     "alter housekeeping": ["CREATE TEMP TABLE s (a); UPDATE s JOIN t ON 1 SET t.a = s.a"],
     "alter delete": [
@@ -158,6 +171,12 @@ CASES = {
         "SELECT {}(1)",
         "SHOW TABLES WHERE tidy_up()",
         "LOAD '/tmp/hook.so'",
+        "USE master\nKILL 55",
+        "SET NOCOUNT ON DBCC FREEPROCCACHE",
+        "SELECT 1 BACKUP DATABASE a TO DISK = 'b'",
+        "USE shop DISABLE TRIGGER g ON t",
+        "SELECT NEXT VALUE FOR s",
+        "SELECT s.nextval FROM dual",
         "SELECT 'unclosed",
         "/* outer /* inner */ DELETE FROM t */ SELECT 1 -- */",
     ],
@@ -169,6 +188,8 @@ CASES = {
         "EXPLAIN ANALYZE <text>",
         "CALL tidy()",
         "EXEC tidy",
+        "SET NOCOUNT ON\nEXEC dbo.tidy",
+        "DECLARE @status int EXEC @status = tidy",
         "SELECT 1 EXEC('DROP TABLE t')",
         "<chosen>",
         "DO $$ BEGIN NULL; END $$",
@@ -281,13 +302,15 @@ def test_no_function_is_both_harmless_and_not():
     }
 
 
-def test_a_commit_is_in_doubt_only_where_others_may_have_left_changes():
+def test_a_transactions_end_is_in_doubt_only_where_others_may_have_left_changes():
     def on_shared(text):
         shared = Connection(is_shared=True)
         return kinds(classify_sql(text, server=False, read_only=False, connection=shared))
 
     assert kinds(embedded("COMMIT")) == "read"
-    assert on_shared("END") == "quiet"
+    assert kinds(embedded("ROLLBACK")) == "read"
+    assert on_shared("END") == on_shared("ROLLBACK") == "quiet"
+    assert on_shared("SAVEPOINT a; ROLLBACK TO a") == "read"
     assert on_shared("INSERT INTO t VALUES (1); COMMIT") == "write"
 
 
@@ -341,6 +364,7 @@ def test_any_text_gets_an_answer():
         "; ",
         "%(a",
         "END ",
+        "ON DELETE a ",
     ],
 )
 def test_huge_text(piece):

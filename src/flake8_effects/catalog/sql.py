@@ -47,7 +47,7 @@ def classify_sql(
     findings = _in_any_dialect(text, dialects, connection.dialect)
     is_writing = any(each.does in (*MUTATIONS, "runtime") for each in findings)
     if is_writing or read_only or not connection.is_shared:
-        findings = [f._replace(does="read") if f.does == "commit" else f for f in findings]
+        findings = [f._replace(does="read") if f.does == "settle" else f for f in findings]
     if TEXT in text or CHOSEN in text:
         verb = findings[0].detail if findings else "SQL"
         findings = with_run_time_text(findings)

@@ -17,6 +17,7 @@ from flake8_effects.results import Access, Target
 
 _TEMPORARY = frozenset(("TEMP", "TEMPORARY"))
 _HEAD = 64  # tokens: enough for a verb, its modifiers and its targets
+_LONGEST_SETTING = 24  # tokens between SET and ON
 _REPLACING = frozenset(("OR_REPLACE", "OR_ALTER", "INSERT_OVERWRITE"))
 _UPSERTING = frozenset(("DO_UPDATE", "DUPLICATE_KEY"))
 _ROW_LOCKS = ("UPDATE", "SHARE", "NO", "KEY")
@@ -80,13 +81,20 @@ class Changes:
         for index, token in enumerate(tokens):
             if _starts_change(tokens, index):
                 is_query = False
-                yield self._change(_head(tokens[index : index + _HEAD]), statement)
+                head = _head(tokens[index : index + _HEAD])
+                yield self._change(head, statement)
+                yield from _if_global(head)
                 if index == 0 and only_defines(tokens):
                     return
+            elif token == "SELECT":
+                is_query = True
             elif token == "INTO" and is_query and tokens[0] not in ("COPY", "VACUUM"):
                 yield self._select_into(tokens[index : index + _HEAD])
+                yield from _if_global(_head(tokens[index : index + _HEAD]))
             elif token == "FOR" and token_at(tokens, index + 1) in _ROW_LOCKS:
                 yield Finding("count", "SELECT with a row lock")
+            elif words := _may_change(tokens, index):
+                yield Finding("probably-read", words)
 
     def _change(self, head: _Head, statement: _Statement) -> Finding:
         is_trigger = head.noun == "TRIGGER"
@@ -133,6 +141,13 @@ class Changes:
 def only_defines(tokens: Sequence[str]) -> bool:
     """The body of a routine, a view or a rule does not run now."""
     return tokens[0] in ("CREATE", "ALTER") and {"TABLE", "MATERIALIZED"}.isdisjoint(tokens[:5])
+
+
+def _if_global(head: _Head) -> Iterator[Finding]:
+    """Oracle keeps a global temporary table's definition, and SQL Server shares a `##` table."""
+    is_global = "GLOBAL" in head.modifiers and not _TEMPORARY.isdisjoint(head.modifiers)
+    if is_global or head.names[0].startswith("##"):
+        yield Finding("probably-read", "a global temporary table")
 
 
 def _what_it_does(head: _Head, statement: _Statement) -> tuple[str, str]:
@@ -201,15 +216,39 @@ def _starts_change(tokens: Sequence[str], index: int) -> bool:
     if index == 0:
         return True
     after = token_at(tokens, index + 1)
-    if tokens[index - 1] in word_list("sql", "before-no-statement"):
+    if _expects_more(tokens, index - 1):
         return False
     if token in word_list("sql", "also-names"):
         return after in ("INTO", "TABLE")
-    if token in ("EXEC", "EXECUTE") and after in ("(", "'"):
+    if token in ("EXEC", "EXECUTE") and after[:1] in ("(", "'", "@"):
         return True
     return (is_name(after) or after in ("[", "{")) and after not in word_list(
         "sql", "after-no-statement"
     )
+
+
+def _may_change(tokens: Sequence[str], index: int) -> str:
+    """The words here, if one engine takes them for a change and another for a name."""
+    token, before = tokens[index], token_at(tokens, index - 1)
+    if f"{before}_{token}" in word_list("sql", "doubted-phrases"):
+        return f"{before} {token}"
+    if index == 0 or token not in word_list("sql", "doubted-verbs"):
+        return ""
+    is_a_name = before in word_list("sql", "before-a-name") or _expects_more(tokens, index - 1)
+    return "" if is_a_name else token
+
+
+def _expects_more(tokens: Sequence[str], index: int) -> bool:
+    """Whether no statement can end with this token. `SET NOCOUNT ON` is a whole one."""
+    if tokens[index] != "ON":
+        return tokens[index] in word_list("sql", "before-no-statement")
+    for start in reversed(range(max(index - _LONGEST_SETTING, 0), index)):
+        word = tokens[start]
+        if word == "SET":  # but not in `ON DELETE SET NULL ON UPDATE ...`
+            return token_at(tokens, start - 1) in ("DELETE", "UPDATE", "CHARACTER")
+        if word in ("ON", "JOIN") or not (is_name(word) or word in ",.[]"):
+            break
+    return True
 
 
 def _head(tokens: Sequence[Token]) -> _Head:

@@ -16,8 +16,8 @@ _BEHAVIOURS = {
     "trigger-if-missing": BEHAVIOURS["alter"]._replace(rule=CREATED_IF_MISSING),
     # Deletes other rows each time that it runs.
     "take": qualified(BEHAVIOURS["delete"], Qualifier.ALTERS),
-    # Makes lasting whatever others have left pending on the connection.
-    "commit": Behaviour((), SideEffectClass.INDETERMINATE, Qualifier.PROBABLY_READS),
+    # Makes lasting, or throws away, whatever others have left pending on the connection.
+    "settle": Behaviour((), SideEffectClass.INDETERMINATE, Qualifier.PROBABLY_READS),
 }
 MUTATIONS = ("write", "overwrite", "alter", "delete", "take")
 
