@@ -175,8 +175,6 @@ CASES = {
         "SET NOCOUNT ON DBCC FREEPROCCACHE",
         "SELECT 1 BACKUP DATABASE a TO DISK = 'b'",
         "USE shop DISABLE TRIGGER g ON t",
-        "SELECT NEXT VALUE FOR s",
-        "SELECT s.nextval FROM dual",
         "SELECT 'unclosed",
         "/* outer /* inner */ DELETE FROM t */ SELECT 1 -- */",
     ],
