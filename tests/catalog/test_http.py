@@ -45,17 +45,20 @@ def test_verb(verb, expected):
         /search/<text> /permission/check /changelog/bulkfetch /v1/people:batchGet /suggest-commands
         /api/conversations.list /files/list_folder /chat/completions /posts/search/ /version
         /v2/projects/resolve /logs/search /models/<text>:generateContent /users/<text>/info
-        /files/list_folder/continue /v1/extract /calendar/freeBusy /v2:computeRoutes""",
+        /files/list_folder/continue /v1/extract /calendar/freeBusy /v2:computeRoutes
+        /list/users /api/get/invoice""",
         "write": """
         <text> https://search.invalid/<text> https://search.invalid /v1/keys /list/<text>/task
         /search/saved /search/create /repos/<text>/check-runs /queries /tokens /cache/refresh
         /issues?next=/search /research /api/chat.postMessage /orders/<text>/status /runs/1/retry
         /payments/<text>/capture /meals/<text>/logs https://auth.a.invalid/admin/users
         https://app.posthog.invalid/api/flags /CreateTelemetryRule /docs/<text>/version
-        /threads/<text>/read /questions/<text>/answer /orders/continue""",
+        /threads/<text>/read /questions/<text>/answer /orders/continue /list/subscribe
+        /list/add""",
         "alter": """
         /oauth/token/revoke /i/_update_by_query /incidents/<text>/resolve /jobs/<text>/stop
-        /api/chat.update /update/title /users/<text>:deactivate /telemetry/disable /auth/logout""",
+        /api/chat.update /update/title /users/<text>:deactivate /telemetry/disable /auth/logout
+        /list/sync""",
         "delete": "/i/_delete_by_query /bulk-delete /telemetry/delete",
         "credentials": """
         /oauth2/v2.0/token /auth/refresh <text>/api/login https://id.invalid/device
@@ -86,6 +89,10 @@ def test_post_by_path(expected, url):
         ("/graphql", {"query": "<text> query { a }"}, "quiet"),
         ("/graphql", {"query": "<text>"}, "runtime"),
         ("/graphql", {"query": "<text> { a }"}, "runtime"),
+        ("/graphql/subscriptions", {"query": "query { a }"}, "quiet"),
+        ("/graphql/persist", {"query": "query { a }", "name": "daily"}, "quiet"),
+        ("/graphql/v1", {"query": "query { a }", "variables": {}}, "read"),
+        ("/api/graphql.json", {"query": "query { a }", "token": "t"}, "read"),
         ("/graphql", None, "runtime"),
         ("<text>", {"query": "<text>", "variables": "<text>"}, "quiet"),
         ("/api", {"query": "<text>", "variables": {}}, "runtime"),
@@ -106,6 +113,12 @@ def test_post_by_path(expected, url):
         ("<chosen>", {"grant_type": "refresh_token"}, "credentials"),
         ("/exchange", {"grant_type": "<text>"}, "credentials"),
         ("/exchange", {"app": {"grant_type": "password"}}, "credentials"),
+        ("/admin/clients", {"grant_type": "password"}, "credentials"),
+        ("/admin/client", {"grant_type": "password"}, "credentials"),
+        ("<text>", {"grant_type": "password", "clientName": "<text>"}, "credentials"),
+        ("/oauth/token", {"grant_type": "password", "name": "<text>"}, "sign-in"),
+        ("/oauth/tokens", {"grant_type": "password"}, "sign-in"),
+        ("/oauth/access", {"grant_type": "password"}, "sign-in"),
         ("/awards", {"grant_type": "scholarship"}, "write"),
         ("/clients/create", {"grant_type": "password"}, "write"),
         ("/oauth/revoke", {"grant_type": "password"}, "alter"),
@@ -147,6 +160,11 @@ def test_post_by_path(expected, url):
         ("/api.php?action=query", None, "quiet"),
         ("/rpc", {"method": "host.delete"}, "delete"),
         ("/rpc", {"method": "<text>"}, "alter"),
+        ("/server.php", {"wsfunction": "core_course_get_contents"}, "quiet"),
+        ("/server.php?wsfunction=mod_assign_get_grades", None, "quiet"),
+        ("/server.php", {"wsfunction": "core_notes_create_notes"}, "write"),
+        ("/server.php", {"wsfunction": "core_notes_delete_notes"}, "alter"),
+        ("/rpc", {"function": "create_and_get_id"}, "write"),
         ("/blocks", {"type": "list"}, "write"),
     ],
 )
@@ -160,12 +178,17 @@ def test_post_by_body(url, body, expected):
         /bot<text>/sendMessage /items/<text>/delete /delete/<text> /api.php?action=delete
         /cgi/reboot.cgi /api/chat.postMessage /mail/<text>/mark_read /logout /relay/turn_on
         /jobs/<text>:cancel /vm/<text>/start /a?_method=DELETE /graphql?query=mutation{a}
-        /items/delete/confirm /api?cmd=setVolume""",
+        /items/delete/confirm /api?cmd=setVolume /users/delete/<text>/all /delete/logs
+        /trigger/door/with/key/k /api?action=<chosen> <text>?cmd=<operand> /rpc?method=user.<text>
+        /exec?query=<chosen> /db?sql=<text> /query?db=a&q=<text> /exec?query=TRUNCATE+t
+        /query?q=DROP%20TABLE%20a /sql?q=SELECT+<text> /jobs?action=<text>""",
         "read": """
         / <text> /items/<text> /repos/<text>/commit/<text> /merge_requests /merge_base /post/<text>
         /deploy_keys /archive.zip /updates /deleted /issue/createmeta /update/list /settings
         /api.php?action=query /search?q=delete /events?action=<text> /graphql?query={a}
-        https://delete.invalid/ /main/install/<text>""",
+        https://delete.invalid/ /main/install/<text> /stop/<text>/arrivals /triggers/<text>
+        /delete/<text>/status /search?q=<chosen> /api/v1/query?query=<chosen> <text>?query=<text>
+        /search?db=a&q=<text> /exec?query=SELECT+1 /rpc?method=get<text> /query?function=<text>""",
     }
 )
 def test_get(expected, url):

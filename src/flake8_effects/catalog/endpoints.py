@@ -19,6 +19,10 @@ def _listed(key: str) -> frozenset[str]:
     return word_list("http", key)
 
 
+def bare_name(segment: str) -> str:
+    return _EXTENSION.sub("", segment)
+
+
 class Endpoint(NamedTuple):
     host: str
     path: str
@@ -32,12 +36,16 @@ class Endpoint(NamedTuple):
     @property
     def last(self) -> str:
         """The last literal segment, or its custom method as in `/v2:compute`, in snake case."""
-        segment = _EXTENSION.sub("", "".join(self.segments[-1:]))
+        segment = bare_name("".join(self.segments[-1:]))
         return "_".join(split_words(segment.rpartition(":")[2]))
 
     @property
     def words(self) -> set[str]:
         return with_pairs([word for segment in self.segments for word in split_words(segment)])
+
+    @property
+    def is_a_collection(self) -> bool:
+        return self.last.endswith("s") and not self.last.endswith("ss")
 
     @property
     def is_part_of_an_item(self) -> bool:
@@ -69,7 +77,7 @@ def post_says(endpoint: Endpoint) -> Says | None:
         return "mutates"
     if endpoint.is_part_of_an_item and last in _listed("settable"):
         return None
-    if not _listed("reading").isdisjoint(endpoint.words):
+    if not _listed("reading").isdisjoint(endpoint.words) or _lists_a_noun(endpoint):
         return "reads"
     if last in _listed("reading-on"):
         return "reads" if name_says(endpoint.segments[0]) == "reads" else None
@@ -77,6 +85,13 @@ def post_says(endpoint: Endpoint) -> Says | None:
     is_read = said == "reads" or is_look_up
     is_read = is_read and last.rpartition("_")[2] not in _listed("collections")
     return "reads" if is_read or last in _listed("reading-last") else None
+
+
+def _lists_a_noun(endpoint: Endpoint) -> bool:
+    """As `/list/users` does, and `/list/subscribe` does not."""
+    *before, last = endpoint.segments or ("",)
+    is_verb = says_it_alters(last) or endpoint.last in _listed("done-to-a-list")
+    return not is_verb and not _listed("reading-before").isdisjoint(map(str.lower, before))
 
 
 def _asks_for_a_view(endpoint: Endpoint) -> bool:
@@ -91,22 +106,13 @@ def post_alters(endpoint: Endpoint) -> bool:
     return says_it_alters(last) or not word_list("names", "altering").isdisjoint(before)
 
 
-def get_says_it_mutates(endpoint: Endpoint) -> bool:
-    names = [_EXTENSION.sub("", segment) for segment in endpoint.segments]
-    if names and name_says(names[-1]) == "reads":
+def may_register_a_client(endpoint: Endpoint, fields: Collection[str]) -> bool:
+    """Whether a `grant_type` beside these fields may describe a client, and not ask for a token."""
+    if endpoint.last in _listed("signing-in-last"):
         return False
-    return any(map(is_an_order, names))
-
-
-def is_an_order(name: str) -> bool:
-    """Whether a word of a GET says that it mutates. Many verbs also name what is fetched."""
-    words = split_words(name)
-    if "_".join(words) in _listed("orders"):
-        return True
-    # `chat.postMessage` and `mergeUsers` are calls, where `merge_base` is a thing.
-    is_call = not name.islower() and len(words) > 1
-    verbs = words if is_call else [word for word in words if word not in _listed("nouns")]
-    return name_says(name) in CHANGES and name_says("_".join(verbs)) in CHANGES
+    keeps = endpoint.is_a_collection and endpoint.last not in _listed("signing-in-with-secrets")
+    is_described = not _listed("describing").isdisjoint(_in_snake_case(fields))
+    return keeps or is_described or endpoint.last in _listed("clients")
 
 
 def housekeeping_at(endpoint: Endpoint, fields: Collection[str]) -> Housekeeping | None:

@@ -10,21 +10,22 @@ from flake8_effects.catalog.graphql import classify_graphql, operations
 from flake8_effects.catalog.holes import CHOSEN, TEXT, has_holes
 from flake8_effects.catalog.operations import (
     CALL_KEYS,
+    FUNCTION_KEYS,
+    SQL_KEYS,
+    STATEMENT_KEYS,
     call_may_alter,
     change_in_statement,
     classify_call,
     operations_named,
 )
 from flake8_effects.catalog.remote import runtime_request
+from flake8_effects.catalog.safe_requests import order_in
 from flake8_effects.catalog.statements import behaviour
 from flake8_effects.catalog.urls import split_url
 from flake8_effects.catalog.words import split_words, word_list, word_table
 from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier, qualified
 from flake8_effects.taxonomy import Effect
 
-_GET_KEYS = (*CALL_KEYS, "do", "function")
-_SQL_KEYS = ("sql", "statement", "stmt")
-_STATEMENT_KEYS = (*_SQL_KEYS, "query", "q")
 _GRAPHQL_KEYS = frozenset({"variables", "operationName", "extensions"})
 _GRAPHQL_PATH = re.compile(r"graphql|\bgql\b", re.IGNORECASE)
 _SELECT = re.compile(r"\s*select\s", re.IGNORECASE)
@@ -90,12 +91,7 @@ def _order_in_a_get(request: Request, endpoint: Endpoint) -> str:
     """What in a request with a safe verb says that it mutates all the same."""
     if (verb := _override(request)) and _verb_does(verb) != "fetch":
         return f"as {verb}"
-    if endpoints.get_says_it_mutates(endpoint):
-        return endpoint.name
-    fields = {**request.body.fields, **request.params}
-    names = filter(endpoints.is_an_order, operations_named(fields, _GET_KEYS))
-    changes = map(change_in_statement, operations_named(fields, _STATEMENT_KEYS))
-    return next(names, "") or next((change.words for change in changes if change), "")
+    return order_in(endpoint, {**request.body.fields, **request.params})
 
 
 def _post(request: Request, endpoint: Endpoint) -> Behaviour:
@@ -119,9 +115,12 @@ def _post(request: Request, endpoint: Endpoint) -> Behaviour:
 
 def _by_what_it_carries(request: Request, endpoint: Endpoint) -> Behaviour | None:
     """RFC 6749 gives every request for a token its shape, as GraphQL does for a query."""
-    grant = {**request.params, **request.body.fields}.get("grant_type", "")
+    fields = {**request.params, **request.body.fields}
+    grant = fields.get("grant_type", "")
     is_steered = CHOSEN in request.url.partition("?")[0]
     if _is_an_oauth_grant(grant) and not is_steered and not endpoints.post_alters(endpoint):
+        if endpoints.may_register_a_client(endpoint, fields):
+            return _excused(Housekeeping.CREDENTIALS, f"POST {endpoint.name}")
         return behaviour("sign-in", "POST for a token")
     return _graphql(endpoint, request.body)
 
@@ -155,8 +154,8 @@ def _altering(found: Behaviour, alters: bool) -> Behaviour:
 def _may_alter(fields: Fields) -> bool:
     return (
         not _listed("replacing").isdisjoint(fields)
-        or any(map(call_may_alter, operations_named(fields, CALL_KEYS)))
-        or not all(map(_only_inserts, operations_named(fields, _SQL_KEYS)))
+        or any(map(call_may_alter, operations_named(fields, CALL_KEYS + FUNCTION_KEYS)))
+        or not all(map(_only_inserts, operations_named(fields, SQL_KEYS)))
     )
 
 
@@ -168,10 +167,10 @@ def _only_inserts(statement: str) -> bool:
 def _query(request: Request, detail: str) -> Behaviour:
     """A POST that looks like a read, unless it carries a statement that is not."""
     fields = {**request.params, **request.body.fields}
-    statements = operations_named(fields, _STATEMENT_KEYS) or [request.body.text]
+    statements = operations_named(fields, STATEMENT_KEYS) or [request.body.text]
     for change in filter(None, map(change_in_statement, statements)):
         return behaviour("delete-remote" if change.destroys else "alter-remote", change.words)
-    if any(text.lstrip().startswith(TEXT) for text in operations_named(fields, _SQL_KEYS)):
+    if any(text.lstrip().startswith(TEXT) for text in operations_named(fields, SQL_KEYS)):
         return runtime_request("run-time SQL")
     return behaviour("probably-fetch", detail)
 
@@ -180,7 +179,7 @@ def _has_the_shape_of_a_query(fields: Fields, endpoint: Endpoint) -> bool:
     names = {"_".join(split_words(field)) for field in fields}
     asking, paging = names & _listed("asking"), names & _listed("paging")
     is_prompt = "model" in names and not _listed("prompts").isdisjoint(names)
-    selects = any(map(_SELECT.match, operations_named(fields, _STATEMENT_KEYS)))
+    selects = any(map(_SELECT.match, operations_named(fields, STATEMENT_KEYS)))
     if "q" in names or is_prompt or (asking and paging) or (selects and "name" not in names):
         return True
     # With a path, `{"query": ...}` is as likely to be saved as to be run.
@@ -200,7 +199,10 @@ def _graphql(endpoint: Endpoint, body: Body) -> Behaviour | None:
             found = [each for each in found if each.kind == "mutation"]
         named = [each for each in found if each.name and each.name == fields.get("operationName")]
         is_whole = is_endpoint or not (has_more or body.is_partial)
-        is_constant = is_whole and TEXT not in document + body.text
+        # Below the endpoint, as at `/graphql/subscriptions`, it may be kept to run later.
+        is_below = is_endpoint and endpoint.last.rpartition("_")[2] not in ("graphql", "gql", "ql")
+        may_be_kept = is_below and (has_more or endpoint.is_a_collection)
+        is_constant = is_whole and not may_be_kept and TEXT not in document + body.text
         return classify_graphql(named or found, is_constant=is_constant) if found else None
     has_variables = not _GRAPHQL_KEYS.isdisjoint(fields) and TEXT in fields.get("query", "")
     if is_endpoint or (has_variables and "query" in body.chosen):

@@ -18,6 +18,7 @@ from flake8_effects.catalog.names import (
     names_an_answer,
     operation_says,
     says_it_alters,
+    words_say,
 )
 from flake8_effects.catalog.remote import runtime_request
 from flake8_effects.catalog.statements import behaviour
@@ -28,6 +29,9 @@ from flake8_effects.taxonomy import Effect
 # The most specific first.
 OPERATION_KEYS = ("action", "operation", "op", "verb", "method", "command", "cmd")
 CALL_KEYS = tuple(key for key in OPERATION_KEYS if key != "verb")
+FUNCTION_KEYS = ("function", "wsfunction", "func", "fn")
+SQL_KEYS = ("sql", "statement", "stmt")
+STATEMENT_KEYS = (*SQL_KEYS, "query", "q")
 
 _MESSAGE_KEYS = (*OPERATION_KEYS, "command_type", "message_type", "msg_type", "type")
 _NAME = re.compile(r"[\w.:/-]{1,80}")
@@ -56,8 +60,16 @@ def classify_call(fields: Fields, batch: Sequence[Fields], endpoint: str) -> Beh
     last_words = {word for each in (*names, endpoint) for word in split_words(each)[-1:]}
     if batch and last_words & word_list("http", "batches"):
         return _batch([classify_call(each, (), "") for each in batch])
-    name = next(filter(names_an_answer, names), "")
+    functions = filter(_function_reads, operations_named(fields, FUNCTION_KEYS))
+    name = next(filter(names_an_answer, names), "") or next(functions, "")
     return behaviour("probably-fetch", f"POST {name}") if name else None
+
+
+def _function_reads(name: str) -> bool:
+    """Two words of namespace may come first, and look like a verb: `mod_assign_get_grades`."""
+    words = split_words(name)
+    is_namespaced = words[2:3] == ["get"] and not words_say(words[:1]) and words[1] != "and"
+    return words_say(words[2:] if is_namespaced else words) == "reads"
 
 
 def call_may_alter(name: str) -> bool:
