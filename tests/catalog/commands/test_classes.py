@@ -47,9 +47,13 @@ ARGV = {
         git remote prune --dry-run origin ; curl -X POST -X GET a ; rclone lsjson a: ; curl <>
         kubectl delete x --dry-run=none --dry-run=server ; curl https://a.invalid/<c>
         psql -At -d a -c 'SELECT 1' ; mysql -e 'SHOW TABLES' a
+        curl -G --data-urlencode q=<c> https://a.invalid/search ; curl a.invalid:80/items
     """,
     "network open_host": "curl https://a.invalid<c> ; aws ec2 describe-instances --filters <c>",
-    "network external probably_reads": "curl -d x https://a.invalid/jobs/1/cancel",
+    "network external probably_reads": """
+        curl -d x https://a.invalid/jobs/1/cancel ; curl -d action=delete https://a.invalid/api
+        curl --json '{"method": "host.update"}' https://a.invalid/rpc
+    """,
     "network chosen_host": """
         curl https://<c>/a ; ssh me@<c> uptime ; ping -c 1 <c> ; git ls-remote -- <c>
         wget -O - -- <c>
@@ -73,13 +77,15 @@ ARGV = {
         openssl req -new -newkey rsa:2048 ; terraform fmt -check -check=false ; sort -o <> ; tree -R
         black --check=<> . ; cp -n -f a b ; git format-patch --stdout --output=x
         cp -r a/. b ; cp -rT a b ; ln -sfn a b ; ln -f a b ; git branch -f a b ; git tag -f a
-        gofmt -w a
+        gofmt -w a ; docker cp c:a/. b ; docker cp c:a . ; adb pull a ; convert <> -flip b.png
     """,
     "write local overwrites alters": """
         sed -i.bak s/a/b/ x ; sed -ni p x ; yq -i .a+=1 x ; sponge x ; patch -p1 ; 7z rn a b c
         mogrify -resize 50% x ; magick mogrify -resize 50% x ; gofmt -w -r a x ; crontab -e
         cp -r a b ; cp -b a b ; cp --backup=numbered a b ; install -b a b ; mv --exchange a b
         ln -sf a b ; dd of=x oflag=append ; git branch -f a a~ ; git tag -f a a~ ; ssh-keygen -f k
+        docker cp c:a b ; adb pull a b ; convert a -flip a ; magick <> -flip <>
+        convert a.gif[0] -flip gif:./a.gif
     """,
     "write local overwrites alters runtime": "awk -i inplace NR>1 x",
     "destructive write local alters": """
@@ -97,7 +103,7 @@ ARGV = {
         docker system prune -f ; docker compose down -v ; sudo env A=b timeout 5 rm a
         git clean -e -n ; git clean -f --dry-run --no-dry-run ; git clean -n --no-dry-run -f
         git clean --dry-run=<> ; xargs rm ; find . -exec rm {} ';' ; wipefs -a /dev/x
-        git checkout -f main ; ufw delete allow 22
+        git checkout -f main ; ufw delete allow 22 ; mv a /dev/null
     """,
     "destructive local chosen_target": "rm <c> ; rm -- <*><c>",
     "network external": """
@@ -125,8 +131,8 @@ ARGV = {
         gh pr merge -d ; git push -f origin origin/main~:main ; kubectl replace --force -f a
         kubectl apply --prune -f a
     """,
-    "network external overwrites alters": "scp -r a h:b",
-    "network write local overwrites alters": "scp -r h:a b",
+    "network external overwrites alters": "scp -r a h:b ; kubectl cp a p:b",
+    "network write local overwrites alters": "scp -r h:a b ; kubectl cp p:a b",
     "network write local": "git fetch <> ; git clone a ; wget a",
     "network write local alters": "pip install <> ; uv sync ; yarn ; git pull",
     "network write local alters probably_reads": "npm audit fix --dry-run=false",
@@ -164,7 +170,10 @@ ARGV = {
     "network probably_reads": """
         kubectl <*> get pods ; kubectl exec p <*> -- ls ; terraform plan ; gcloud compute disks list
         curl -d x https://a.invalid/search ; aws iam get-user ; npx eslint .
-        curl https://a.invalid/item/1/delete
+        curl https://a.invalid/item/1/delete ; curl a.invalid:80/item/1/delete
+        curl -G --data-urlencode 'q=DROP DATABASE x' https://a.invalid/query
+        curl -X GET -d a=b -d action=delete https://a.invalid/api
+        curl --url-query query=<c> https://a.invalid/exec
         kubectl cluster-info <*> ; curl -w <c> a ; curl -H 'X-HTTP-Method-Override: DELETE' a
     """,
 }

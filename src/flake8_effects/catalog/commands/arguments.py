@@ -1,5 +1,6 @@
 """Splits a command's words into flags and operands."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from flake8_effects.catalog.commands.words import (
     may_start_as_chosen,
 )
 from flake8_effects.catalog.holes import TEXT
+
+_FILE = re.compile(r"\A(?:\w\w+:)?(?:\./)?(.*?)(?:\[[^][]*\])?\Z", re.DOTALL)  # in `png:./a.png[0]`
 
 
 class Flag(NamedTuple):
@@ -101,6 +104,9 @@ class Arguments:
                 chosen += self.operands[POSITIONS[selector]]
             elif selector == "remote":
                 chosen += [word for word in self.operands if ":" in word.partition("/")[0]]
+            elif selector == "repeated":
+                files = [_FILE.sub(r"\1", word) for word in self.operands]
+                chosen += self.operands[-1:] if files and files[-1] in files[:-1] else []
             else:
                 chosen += [value or "" for name, value in self.flags if name == selector]
         return chosen

@@ -27,6 +27,7 @@ from flake8_effects.catalog.commands.registry import Command, Registry
 from flake8_effects.catalog.commands.shell import parse
 from flake8_effects.catalog.commands.words import ASSIGNMENT, EXPANDED, HOLE, brief
 from flake8_effects.catalog.holes import CHOSEN, FOLDERS, QUOTE, SPLAT, TEXT
+from flake8_effects.catalog.words import word_list
 from flake8_effects.results import Behaviour
 
 LONGEST_COMMAND = 50_000  # characters
@@ -221,7 +222,9 @@ def _touched(match: Match, arguments: Arguments) -> Touched:
     if rule.flags:  # as a flag's value, `-` is standard output
         values = {flag.value for flag in arguments.flags}
         changed = ["/dev/stdout" if path == "-" and path in values else path for path in changed]
-    return Touched(changed, are_files, arguments.select(entry.host))
+    sending = word_list("http", "sending-flags") if entry.host else ()
+    sent = [value for name, value in arguments.flags if value and name in sending]
+    return Touched(changed, are_files, arguments.select(entry.host), sent)
 
 
 def _statements(text: str, name: str) -> Iterator[Behaviour]:

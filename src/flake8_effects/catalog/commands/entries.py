@@ -151,7 +151,7 @@ def _flags(value: object) -> tuple[str, ...]:
 
 
 def _selectors(value: object) -> tuple[str, ...]:
-    valid = (*POSITIONS, "remote")
+    valid = (*POSITIONS, "remote", "repeated")
     return tuple(word if word[0] == "-" else _one_of(word, valid) for word in _words(value))
 
 

@@ -1,5 +1,6 @@
 """Builds the behaviours of commands from those that the tables name."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ _NOT_FILES = frozenset(
 )
 _SHELL = "sh"
 _VERBS = {"fetch": "GET", "send": "POST"}
+_WEB_ADDRESS = re.compile(rf"https?://|{TEXT}|//[^/:]+(:\d+)?[/?]")  # and not `host:path`
+_MORE_THAN_ADDING = Qualifier.ALTERS | Qualifier.RUNTIME
 _BY_CHOICE = {
     HostChoice.NONE: Qualifier.NONE,
     HostChoice.BY_A_TRICK: Qualifier.OPEN_HOST,
@@ -29,6 +32,7 @@ class Touched(NamedTuple):
     changed: Sequence[str] = ()
     are_files: bool = False  # and not branches, containers, processes and the like
     hosts: Sequence[str] = ()
+    sent: Sequence[str] = ()  # a request's fields, or its body
 
 
 def outcome(name: str, command: str) -> Behaviour:
@@ -71,21 +75,23 @@ def outcomes(names: Iterable[str], command: str, touched: Touched) -> Iterator[B
             others = [host_target(url, access)._replace(detail="") for url in urls]
             for url in urls:
                 qualifiers |= _BY_CHOICE[host_choice(url)]
-                yield from _by_its_path(name, url, command)
+                yield from _by_its_request(name, url, touched.sent, command)
         elif touched.are_files and access != "read" and Effect.SPAWN not in found.effects:
             others = [targets.file(path, access) for path in changed]
         known = dict.fromkeys(each for each in others if each.name)
         yield found._replace(qualifiers=qualifiers, targets=(*found.targets, *known))
 
 
-def _by_its_path(does: str, url: str, command: str) -> Iterator[Behaviour]:
-    """A path can say that a GET changes something, or that a POST does more than add."""
-    if does in _VERBS and url.startswith(("http://", "https://", TEXT)):
+def _by_its_request(does: str, url: str, sent: Sequence[str], command: str) -> Iterator[Behaviour]:
+    """A path or a field can say that a GET changes something, or that a POST does more than add."""
+    if does in _VERBS and _WEB_ADDRESS.match(url):
+        from flake8_effects.catalog.bodies import read_bodies
         from flake8_effects.catalog.http import Request, classify_http
 
-        found = classify_http(Request(_VERBS[does], url))
-        if found.qualifiers & Qualifier.ALTERS or Effect.DESTRUCTIVE in found.effects:
-            yield outcome("probably-read", command)
+        for body in read_bodies(targets.data("&".join(sent))):
+            found = classify_http(Request(_VERBS[does], url, body))
+            if found.qualifiers & _MORE_THAN_ADDING or Effect.DESTRUCTIVE in found.effects:
+                yield outcome("probably-read", command)
 
 
 def _access(behaviour: Behaviour) -> Access:

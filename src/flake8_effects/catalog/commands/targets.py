@@ -16,6 +16,11 @@ def file(path: str, access: Access) -> Target:
     return Target("file", named(path), access, CHOSEN in path)
 
 
+def data(word: str) -> str:
+    """A word that is sent, with the holes that a request's body has."""
+    return word.translate(_AS_PLAIN_HOLES).replace(OPERAND + CHOSEN, TEXT).replace(CHOSEN, TEXT)
+
+
 def url(address: str) -> str:
     """A word that is a URL, a host or `user@host:path`, as the URL that it amounts to."""
     text = address.translate(_AS_PLAIN_HOLES).replace(OPERAND + CHOSEN, CHOSEN) or TEXT
