@@ -114,7 +114,7 @@ def test_post_by_path(expected, url):
         ("/exchange", {"grant_type": "<text>"}, "credentials"),
         ("/exchange", {"app": {"grant_type": "password"}}, "credentials"),
         ("/admin/clients", {"grant_type": "password"}, "credentials"),
-        ("/admin/client", {"grant_type": "password"}, "credentials"),
+        ("/partners", {"grant_type": "password", "client_id": "<text>"}, "credentials"),
         ("<text>", {"grant_type": "password", "clientName": "<text>"}, "credentials"),
         ("/oauth/token", {"grant_type": "password", "name": "<text>"}, "sign-in"),
         ("/oauth/tokens", {"grant_type": "password"}, "sign-in"),

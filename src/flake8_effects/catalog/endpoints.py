@@ -112,7 +112,8 @@ def may_register_a_client(endpoint: Endpoint, fields: Collection[str]) -> bool:
         return False
     keeps = endpoint.is_a_collection and endpoint.last not in _listed("signing-in-with-secrets")
     is_described = not _listed("describing").isdisjoint(_in_snake_case(fields))
-    return keeps or is_described or endpoint.last in _listed("clients")
+    is_a_client = endpoint.last.removesuffix("s") in _listed("clients")
+    return is_a_client or is_described or (keeps and len(fields) > 1)
 
 
 def housekeeping_at(endpoint: Endpoint, fields: Collection[str]) -> Housekeeping | None:
