@@ -43,7 +43,7 @@ def file_result(record: FileRecord, tree: Tree) -> FileResult:
     for number, (question, answer) in enumerate(record.evidence.answers):
         if ground := _ground(question, tree):
             needs[ground] = needs.get(ground, 0) | 1 << number
-        elif isinstance(question, TopLevelModule) and not (answer or question.is_library):
+        elif isinstance(question, TopLevelModule) and question.needs_source and not answer:
             sourceless.add((number, question))
     declarations, used = [], 0
     for key, declaration in zip(record.keys, record.result.declarations, strict=True):

@@ -120,6 +120,10 @@ class TopLevelModule(Question[list[str]], frozen=True):
     is_library: bool
     reads_installed: bool = True
 
+    @property
+    def needs_source(self) -> bool:
+        return self.reads_installed and not self.is_library
+
     def answer(self, tree: "Tree") -> list[str]:
         return tree.top_level(self.importer, self.name, self.is_library, self.reads_installed)
 
