@@ -8,12 +8,13 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
+from flake8_effects.inference.domain.doubt import unsure
 from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.interpreter import definitions, installed
 from flake8_effects.inference.libraries import served
 from flake8_effects.inference.lookup import hierarchy, names
 from flake8_effects.inference.memo import memoised
-from flake8_effects.inference.objects import attributes, calls, implicit_calls, validation
+from flake8_effects.inference.objects import attributes, calls, implicit_calls, keywords, validation
 from flake8_effects.inference.objects.type_hooks import hooks_of_type
 from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args, open_args
@@ -95,13 +96,29 @@ class Entry(Key, frozen=True):
         if self.flag.parameter:
             args.keywords[self.flag.parameter] = v.TRUE
         args = _with_receiver(frame, callee, args, self.owns_receiver)
+        if self.is_served and self.arguments is None:
+            args = _past_a_partial(frame, callee, args, at)
         result = calls.call(frame, (callee,), args, at)
+        if self.flag.parameter and keywords.is_missed_by_position(
+            frame, callee, self.flag.parameter
+        ):
+            with implicit_calls.perhaps(frame):
+                calls.call(frame, (callee,), Args(args.items), at)
         if self.is_served:
             validation.serialise(frame, result, at)
             implicit_calls.may_run(frame, result, at, implicit_calls.SHOWING)
             for function in functions:
                 if returns := function.form.returns:
                     validation.serialise(frame, hooks_of_type(frame, returns, function, True), at)
+
+
+def _past_a_partial(frame: Frame, callee: Atom, args: Args, at: int) -> Args:
+    """The tool's schema may hide what was preset, so other values accuse nobody."""
+    if flags := dict.fromkeys(keywords.preset(callee, k.Bool, k.Null), _CALLER_INPUT):
+        with implicit_calls.perhaps(frame):
+            calls.call(frame, (callee,), Args(args.items, flags | args.keywords, args.more), at)
+    texts = {name: unsure(held) for name, held in keywords.preset(callee, k.Text).items()}
+    return Args(args.items, texts | args.keywords, args.more) if texts else args
 
 
 @memoised

@@ -13,6 +13,7 @@ from flake8_effects.inference.domain.terms import Reach, Terms
 from flake8_effects.inference.interpreter.conversions import items
 from flake8_effects.inference.libraries import framework_options
 from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.objects import function_attributes
 from flake8_effects.inference.objects.registering import apply_registrar, register
 from flake8_effects.inference.solver.arguments import Args
@@ -56,9 +57,25 @@ def _registrar(call: Invocation, kind: k.RegistrarKind) -> k.Registrar:
         _names(call.role("keeps")),
         _hints(call.args, call.role("hints")) if _takes_hints(call) else v.MISSING,
         Terms(model.model, words, framework_options.safety_of(call) if kind == "handler" else ""),
-        framework_options.hooks_in(call),
+        framework_options.hooks_in(call) + _overrides(call),
         framework_options.all_given(call, model.schemas),
     )
+
+
+def _overrides(call: Invocation) -> Value:
+    """A tool that a subclass builds, as in `Own.from_function(...)`, may run any of its methods."""
+    if type(call.receiver) is not k.Class:
+        return ()
+    frame, tool = call.frame, v.any_instance(call.receiver.scope, m.SHARED)
+    methods = tuple(
+        k.BoundMethod((member,), tool)
+        for cls in hierarchy.ancestors(frame, call.receiver.scope)
+        for name in cls.bindings
+        if not name.startswith("_")
+        for member in hierarchy.own_member(frame, cls, name)
+        if isinstance(member, k.Function | k.Wrapped)
+    )
+    return (k.Hook(methods, is_certain=False),) if methods else ()
 
 
 def _takes_hints(call: Invocation) -> bool:
