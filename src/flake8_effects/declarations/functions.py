@@ -69,7 +69,7 @@ class Functions:
             return Flag(name)
         pin: Pin | None
         if owner and owner == function.receiver:
-            pin = Pin("any", last)
+            pin = Pin("any", last, function.module.path, function.parent.qualname)
         elif owner.partition(".")[0] in function.parameters:
             pin = Pin("guess", last)
         else:

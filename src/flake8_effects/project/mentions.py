@@ -23,6 +23,7 @@ Way = Literal[
 _GROWERS = (
     "append|appendleft|extend|extendleft|insert|add|update|setdefault"
     "|pop|popleft|popitem|remove|discard|clear|sort|reverse|__setitem__|__delitem__"
+    "|rotate|difference_update|intersection_update|symmetric_difference_update"
 )
 GROWERS = frozenset(_GROWERS.split("|"))
 
@@ -64,7 +65,9 @@ _HANDED_ON = re.compile(
 _BOUND_GROWER = re.compile(rf"\b(?<!\()(?:{_GROWERS[::-1]})\.(\w+)")
 _NAMED_GLOBAL = re.compile(r"globals\(\)\[['\"](\w+)")
 _MATCHED = re.compile(r"match (?:[^\n]{0,200}\.)?(\w+):")
+_CONSTRUCTOR_CALL = re.compile(r"\.__(?:post_)?init__\((\s*self\b)?")
 REFLECTS = "reflects"
+REBUILDS = "rebuilds"  # may run a constructor again, on an object that is built
 _MARKER_WORDS = {
     REFLECTS: ("setattr", "delattr", "__dict__", "vars(", "globals(", "namespace"),
     "comment": ("#",),
@@ -94,6 +97,7 @@ _REGISTERING = (
     re.compile(r"""update ?= ?\{\s*["']annotations"""),
     *(re.compile(rf"{word}(?<!\w{word}) ?=") for word in ("tools", "on_call_tool", "annotations")),
 )
+_MARKS = (*_MARKERS, "registers", REBUILDS)
 _WORD = re.compile(r"\w+")
 _NO_PUNCTUATION = bytes(n if n > 127 or _WORD.match(chr(n)) else ord(" ") for n in range(256))
 
@@ -132,7 +136,19 @@ def imports(text: str, dotted: str) -> bool:
     return bool(re.search(rf"(?:from|import)[ \t]+{top}{rest}\b", text))
 
 
+def _rebuilds(text: str) -> bool:
+    for call in _CONSTRUCTOR_CALL.finditer(text):
+        start = call.start()
+        is_of_a_base = call[1] or text[start - 1] == ")"
+        inside = max(text.rfind("def ", 0, start), 0)
+        if not is_of_a_base or not text.startswith(("def __init__", "def __post_init__"), inside):
+            return True
+    return False
+
+
 def has_mark(text: str, name: str) -> bool:
+    if name == REBUILDS:
+        return _rebuilds(text)
     if name == "registers":
         return any(pattern.search(text) for pattern in _REGISTERING)
     # Plain searches rule most texts out many times faster than a pattern with no fixed start.
@@ -148,7 +164,7 @@ _FINDERS: dict[Way, Callable[[str], list[str]]] = {
     "globals": lambda text: _WORD.findall(" ".join(_GLOBAL.findall(text))),
     "passes": lambda text: ["lifespan"] if _LIFESPAN.search(text) else [],
     "imports": _IMPORTED.findall,
-    "marks": lambda text: [name for name in (*_MARKERS, "registers") if has_mark(text, name)],
+    "marks": lambda text: [name for name in _MARKS if has_mark(text, name)],
     "hands-on": lambda text: _HANDED_ON.findall(text) + _reached_indirectly(text),
     "uses": _words,
     "calls": lambda text: _backwards(_CALLED, text) + _DECORATOR.findall(text),

@@ -8,13 +8,14 @@ from flake8_effects.inference.domain.atom import NO_SITES, Atom, Value
 from flake8_effects.inference.domain.doubt import unsure
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.refinement import is_refinable, refine
-from flake8_effects.inference.lookup import constraints, extensions, hierarchy, imports
+from flake8_effects.inference.lookup import constraints, extensions, hierarchy, imports, names
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, ModuleScope, Scope
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
+from flake8_effects.syntax.queries import names_in
 
 SCALARS: dict[str, Value] = {
     "str": v.ANY_TEXT,
@@ -58,7 +59,13 @@ class _Default(Key, frozen=True):
 
     def compute(self, node: Node) -> Value:
         form = self.form
-        value = _frame_at_the_end(node, self.scope.parent).evaluate(form)
+        frame = _frame_at_the_end(node, self.scope.parent)
+        if self.scope.is_outermost:
+            home, top, _ = self.scope.module.stubs[self.scope.unit]
+            for name in names_in(form):
+                if earlier := names.before_rebinding(frame, home, name, top):
+                    frame.env[name] = earlier
+        value = frame.evaluate(form)
         if isinstance(form, forms.Name | forms.Attribute):
             return value
         return join_all(map(_made_once, value))

@@ -23,7 +23,7 @@ from flake8_effects.syntax.queries import last_name
 class _Passed(Key, frozen=True):
     cls: ClassScope
     name: str
-    position: int
+    position: int | None
 
     def compute(self, node: Node) -> Value:
         frame, found = Frame(node, self.cls), v.MISSING
@@ -56,7 +56,7 @@ class _Passed(Key, frozen=True):
         written = [each.value for each in call.keywords if each.name == self.name]
         if forms.Star in map(type, call.arguments) or any(not each.name for each in call.keywords):
             return v.ANYTHING
-        if last_name(call.callee) != "replace":
+        if last_name(call.callee) != "replace" and self.position is not None:
             written += call.arguments[self.position : self.position + 1]
         return frame.evaluate(written[0]) if written else ()
 
@@ -70,7 +70,7 @@ def _is_a_type_test(form: object) -> bool:
     return type(form) is forms.Call and last_name(form.callee) == "isinstance"
 
 
-def passed_for(frame: Frame, cls: ClassScope, name: str, position: int) -> Value | None:
+def passed_for(frame: Frame, cls: ClassScope, name: str, position: int | None) -> Value | None:
     """None where some construction cannot be followed."""
     if cls.module.package or cls.is_in_a_function or hierarchy.subclasses(frame, cls):
         return None

@@ -26,7 +26,6 @@ from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import forms_in
 
-_CONSTRUCTORS = ("__init__", "__post_init__")
 _MOST_FILES_READ = 2
 
 
@@ -39,11 +38,11 @@ class _Field(Key, frozen=True):
     def compute(self, node: Node) -> Value:
         frame = Frame(node, node.scope)
         own = list(_own_writes(frame, self.family, self.name))
-        writes = [
-            write
-            for write in own
-            if not (self.is_built and self.known and write.scope.name in _CONSTRUCTORS)
-        ]
+        writes = [write for write in own if write.scope.name not in reflective.CONSTRUCTORS]
+        if len(writes) < len(own) and (
+            not (self.is_built and self.known) or reflective.is_built_again(frame, self.family)
+        ):
+            writes = own.copy()
         value = settling.settle(frame, self.name, self.known, writes)
         node.value = node.value or value  # where the fixpoint starts, if other writes read it
         state = State.of(node.scope, self.name)
@@ -93,6 +92,14 @@ def field(frame: Frame, owner: k.Class | k.Instance, name: str, known: Value) ->
         value = v.marked(value or v.ANYTHING, owner.marks & m.OWNED)
         return annotations.narrowed(frame, value, each.annotations[name], each)
     return value
+
+
+def as_stored(frame: Frame, instance: k.Instance, name: str) -> str:
+    """A base's `self.__name` is another field than that of the instance's own class."""
+    if name[:2] != "__" or name[-2:] == "__" or not isinstance(frame.scope, FunctionScope):
+        return name
+    owner = frame.scope.owner
+    return name if owner is None or owner is instance.scope else f"_{owner.name}{name}"
 
 
 def _literals_assigned(frame: Frame, family: Family, name: str) -> Value:
@@ -151,7 +158,7 @@ def _is_on_a_new_object(frame: Frame, write: Write) -> bool:
     if type(owner) is forms.Name:
         is_local = owner.id in scope.form.locals and owner.id not in scope.parameters
         held = settling.evaluate(frame, write, owner) if is_local else ()
-    elif type(owner) is forms.Attribute and scope.name in _CONSTRUCTORS:
+    elif type(owner) is forms.Attribute and scope.name in reflective.CONSTRUCTORS:
         if not is_on_receiver(write._replace(owner=owner.owner)):
             return False
         sources = [each for each in scope.writes.get(owner.name, ()) if each.how == "assign"]

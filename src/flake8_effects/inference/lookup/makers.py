@@ -6,7 +6,7 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.solver.nodes import Key, Node
+from flake8_effects.inference.solver.nodes import Key, Node, Query
 from flake8_effects.inference.symbols.scopes import ClassScope
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import decorator_head
@@ -17,6 +17,32 @@ def of(frame: Frame, cls: ClassScope) -> Value:
         return ()
     node = frame.looked_up(_Makers(cls), cls)
     return node.value if node.done else ()
+
+
+def metaclass_member(frame: Frame, cls: ClassScope, name: str) -> Value:
+    if not any(each.keywords for each in hierarchy.ancestors(frame, cls)):
+        return ()
+    metaclasses = frame.query(_Metaclasses(cls), cls) or ()
+    definer = next((each for each in metaclasses if name in each.assigned), None)
+    return hierarchy.own_member(frame, definer, name) if definer else ()
+
+
+class _Metaclasses(Query[tuple[ClassScope, ...]], frozen=True):
+    cls: ClassScope
+
+    def answer(self, node: Node) -> tuple[ClassScope, ...]:
+        return _metaclasses(Frame(node, self.cls), self.cls)
+
+
+def _metaclasses(frame: Frame, cls: ClassScope) -> tuple[ClassScope, ...]:
+    return tuple(
+        meta
+        for each in hierarchy.ancestors(frame, cls)
+        for keyword in each.keywords
+        if keyword.name == "metaclass"
+        for own in hierarchy.project_classes(_defining(frame, each).evaluate(keyword.value))
+        for meta in hierarchy.ancestors(frame, own)
+    )
 
 
 class _Makers(Key, frozen=True):
@@ -31,11 +57,7 @@ class _Makers(Key, frozen=True):
             k.BoundMethod(
                 hierarchy.own_member(frame, meta, "__call__"), v.any_instance(meta, m.SHARED)
             )
-            for cls in hierarchy.ancestors(frame, self.cls)
-            for keyword in cls.keywords
-            if keyword.name == "metaclass"
-            for own in hierarchy.project_classes(_defining(frame, cls).evaluate(keyword.value))
-            for meta in hierarchy.ancestors(frame, own)
+            for meta in _metaclasses(frame, self.cls)
             if "__call__" in meta.assigned
         )
 

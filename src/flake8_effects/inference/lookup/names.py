@@ -7,14 +7,23 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
+from flake8_effects.inference.domain.doubt import unsure_containers
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.lookup import annotations, hierarchy, imports, shared_state
 from flake8_effects.inference.lookup.changing_state import Changing, note_read
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.solver.modes import Pin
 from flake8_effects.inference.solver.nodes import Key, Node
-from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, ModuleScope, Scope
+from flake8_effects.inference.symbols.scopes import (
+    ClassScope,
+    FunctionScope,
+    ModuleScope,
+    Scope,
+    Write,
+)
+from flake8_effects.inference.symbols.writes import Annotated
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import blocks_of, bound_names, uncommented
 
@@ -42,7 +51,22 @@ def resolve(frame: Frame, name: str) -> Value:
     if scope.is_in_a_function and (holder := scope.holder(name)):
         marks = m.only_if(frame.is_closure_shared, m.SHARED)
         return v.marked(any_variable(frame, holder, name), marks)
+    if type(scope) is ClassScope and scope.parent is scope.module:
+        top = scope.parent.index_of(scope.at)
+        if earlier := before_rebinding(frame, scope.parent, name, top):
+            return earlier
     return _global_or_builtin(frame, scope.module, name)
+
+
+def before_rebinding(frame: Frame, scope: Scope, name: str, index: int) -> Value:
+    """What a name held at one statement of a module or a class. Empty unless it is bound again."""
+    touching = scope.bindings.get(name, ())
+    if not touching or not touching[0] < index < touching[-1]:
+        return ()
+    if not any(top > index and name in bound_names(each) for top, each in scope.statements):
+        return ()
+    # Whatever keeps it from then on may change it.
+    return v.marked(unsure_containers(variable(frame, scope, name, index) or ()), m.SHARED)
 
 
 def _as_of_statement(frame: Frame, name: str, index: int) -> Value | None:
@@ -216,10 +240,25 @@ def receiver_of(frame: Frame, scope: FunctionScope, owner: Marks = m.SHARED) -> 
     return v.any_instance(scope.parent, inexact | owner)
 
 
+def _becomes_the_flag(pin: Pin, scope: FunctionScope, name: str) -> bool:
+    """Whether all that the claim's class does to the flag, when built, is `self.flag = name`."""
+    if pin.kind != "any" or scope.name != "__init__" or not pin.is_in(scope.parent):
+        return False
+    match scope.writes.get(pin.name):
+        case [Write(how="assign", operands=[stored], statement=index) as write]:
+            given = stored.value if type(stored) is Annotated else stored
+            is_sure = shared_state.is_on_receiver(write) and not _is_compound(scope, index)
+            is_it = type(given) is forms.Name and given.id == name
+            return is_sure and is_it and not scope.form.locals[name]
+    return False
+
+
 def any_argument(frame: Frame, scope: FunctionScope, name: str) -> Value:
     """Whatever any caller may pass for a parameter."""
     if name == scope.receiver:
         return receiver_of(frame, scope, m.MAYBE_SHARED)
+    if (pin := frame.solver.pin) and _becomes_the_flag(pin, scope, name):
+        return v.TRUE
     parameter = scope.form.parameters[scope.parameters.index(name)]
     if parameter.kind in ("star", "stars"):
         return annotations.any_container("tuple" if parameter.kind == "star" else "dict")

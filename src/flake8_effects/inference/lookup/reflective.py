@@ -7,7 +7,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.doubt import unsure
-from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.widening import generalise
 from flake8_effects.inference.lookup import settling
 from flake8_effects.inference.lookup.search import files_that, scopes_that
@@ -15,7 +15,12 @@ from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Node, Query
 from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope, Scope, Write
 from flake8_effects.inference.symbols.writes import ANY_NAME, is_a_loaded_module
-from flake8_effects.project.mentions import REFLECTS
+from flake8_effects.project.mentions import REBUILDS, REFLECTS
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import calls_in_header, is_name
+
+CONSTRUCTORS = ("__init__", "__post_init__")
+_BUILDERS = (*CONSTRUCTORS, "__new__", "__setstate__")
 
 
 class Reflection(NamedTuple):
@@ -62,6 +67,38 @@ def of_field(
             return _anything_of_its_kind(value)
         is_in_doubt |= bool(v.of_kind(owner, k.Unknown))
     return unsure(value) if is_in_doubt and all(map(v.is_constant, value)) else value
+
+
+class _Rebuilt(Query[Value], frozen=True):
+    path: str
+
+    def answer(self, node: Node) -> Value:
+        frame, found = Frame(node, node.scope, solver=node.solver.shallow_or_self), []
+        for unit in scopes_that(frame, "marks", REBUILDS, [self.path]):
+            for scope in (s for s in unit.with_descendants() if s.name not in _BUILDERS):
+                for index, statement in scope.statements:
+                    calls = calls_in_header(statement)
+                    owners = filter(None, (_rebuilt_by(scope, call) for call in calls))
+                    found += [frame.lazy(scope, index).evaluate(owner) for owner in owners]
+        return join_all(found)
+
+
+def _rebuilt_by(scope: Scope, call: forms.Call) -> forms.Expression | None:
+    method = call.callee
+    if type(method) is not forms.Attribute or method.name not in CONSTRUCTORS:
+        return None
+    is_super = type(method.owner) is forms.Call and is_name(method.owner.callee, "super")
+    return forms.Name(scope.parameters[0]) if is_super and scope.parameters else method.owner
+
+
+def is_built_again(frame: Frame, family: tuple[ClassScope, ...]) -> bool:
+    """Whether some code calls the constructor on an instance that exists, as `reset` may."""
+    home = family[0]
+    return any(
+        isinstance(atom, k.Instance | k.Class) and atom.scope in family
+        for path in files_that(frame, "marks", REBUILDS, home)
+        for atom in frame.query(_Rebuilt(path), home.module) or ()
+    )
 
 
 def owners(frame: Frame, home: Scope) -> Value:

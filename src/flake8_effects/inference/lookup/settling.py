@@ -24,7 +24,8 @@ from flake8_effects.syntax import forms
 
 ASSIGNING = ("assign", "aug")
 _ADDING_ONE = ("append", "appendleft", "add", "insert")
-_ADDING_MANY = ("extend", "extendleft", "update")
+_ADDING_MANY = ("extend", "extendleft", "update", "symmetric_difference_update")
+_ADDING_NONE = ("remove", "sort", "reverse", "rotate", "difference_update", "intersection_update")
 _KEEPING_ORDER = {"append", "extend", "add", "update", "nested"}
 
 
@@ -56,9 +57,15 @@ def evaluate(frame: Frame, write: Write, operand: Operand) -> Value:
 def _of_classes(frame: Frame, cls: ClassScope, name: str) -> Value:
     family = hierarchy.family(frame, k.Class(cls, hierarchy.inexact(frame, cls)))
     held = join_all(hierarchy.own_member(frame, each, name) for each in family)
+    held = tuple(atom for atom in held if not is_a_cached_property(atom))  # it is worked out again
     # A method or a descriptor would first be bound, which is not followed here.
     is_plain = all(isinstance(atom, k.Scalar | k.Container) for atom in held)
     return held if is_plain else v.unknown(m.MAYBE_SHARED)
+
+
+def is_a_cached_property(atom: Atom) -> bool:
+    getter = v.only(atom.getter, k.Wrapped) if type(atom) is k.Descriptor else None
+    return getter is not None and any(does == "memoised" for does, _ in getter.additions)
 
 
 def _evaluate(inner: Frame, operand: Operand) -> Value:
@@ -120,14 +127,15 @@ def _extended(items: Items, added: Items) -> Items:
 
 
 def _any_additions(frame: Frame, container: Atom, write: Write) -> Value:
-    if write.how in ("remove", "sort", "reverse"):
+    if write.how in _ADDING_NONE:
         return ()
     operands = [evaluate(frame, write, form) for form in write.operands]
     if write.how in _ADDING_MANY and type(container) is k.Mapping:
         added = c.updated(c.mapping({}), operands[0])
         return (added.with_parts(tuple(map(_loosened, added.parts))),)
     if write.how in _ADDING_MANY:
-        return c.many("list", _loosened(frame.solver.interpreter.elements(frame, operands[0], 0)))
+        given = frame.solver.interpreter.elements(frame, join_all(operands), 0)
+        return c.many("list", _loosened(given))
     if type(container) is k.Sequence:
         stored = operands[-1]
         if write.how == "setitem" and type(write.operands[0]) is forms.Slice:

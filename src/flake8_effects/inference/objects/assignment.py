@@ -1,14 +1,17 @@
 """Assigning and deleting attributes, through any property, descriptor or `__setattr__`."""
 
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.lookup import hierarchy
-from flake8_effects.inference.objects import aliases, calls, mutation, validation
+from flake8_effects.inference.objects import aliases, calls, instances, mutation, validation
 from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.frame import Frame
+from flake8_effects.inference.symbols.scopes import FunctionScope
 from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import is_name, last_name
 
 
 def assign(
@@ -25,8 +28,11 @@ def _assign(
     name, at, operands = target.name, target.at, () if value is None else (value,)
     if type(atom) is k.Instance and operands:
         validation.validate_assignment(frame, atom, at)
-    if type(atom) is k.Instance and _assign_by_hook(frame, atom, name, operands, at):
-        return atom
+    if type(atom) is k.Instance:
+        is_taken = _assign_by_descriptor(frame, atom, name, operands, at)
+        after = _assign_by_hook(frame, atom, name, operands, at)
+        if is_taken or after:
+            return after or atom
     if type(atom) is k.LibraryObject:
         hook = "__setattr__" if operands else "__delattr__"
         modelled = call_special(frame, atom, hook, (v.constant(name), *operands), at)
@@ -35,7 +41,9 @@ def _assign(
     return mutation.store(frame, atom, target, value or v.MISSING, how)
 
 
-def _assign_by_hook(frame: Frame, atom: k.Instance, name: str, operands: Items, at: int) -> bool:
+def _assign_by_descriptor(
+    frame: Frame, atom: k.Instance, name: str, operands: Items, at: int
+) -> bool:
     """Whether one of them surely ran."""
     found = hierarchy.definers(frame, atom, name)
     definers = hierarchy.project_classes(found)
@@ -49,7 +57,39 @@ def _assign_by_hook(frame: Frame, atom: k.Instance, name: str, operands: Items, 
         elif type(member) is k.Instance:
             setter = "__set__" if operands else "__delete__"
             ran += call_special(frame, member, setter, ((atom,), *operands), at) is not None
-    general = "__setattr__" if operands else "__delattr__"
-    if frame.scope.name != general:
-        call_special(frame, atom, general, (v.constant(name), *operands), at)
     return 0 < ran == len(members) and v.ABSENT not in found
+
+
+def _assign_by_hook(
+    frame: Frame, atom: k.Instance, name: str, operands: Items, at: int
+) -> k.Instance | None:
+    """Gives the call's own object as `__setattr__` leaves it, which may store something else."""
+    general = "__setattr__" if operands else "__delattr__"
+    found = hierarchy.definers(frame, atom, general)
+    if found == v.MISSING or frame.scope.name == general:
+        return None
+    given, definer = (v.constant(name), *operands), v.only(found, k.Class)
+    if not definer or not operands or atom.marks & (m.OWNED | m.UNTRACKED):
+        call_special(frame, atom, general, given, at)
+        return None
+    hook = hierarchy.own_member(frame, definer.scope, general)
+    after = v.only(instances.run_on(frame, (atom,), hook, Args(given), at), k.Instance)
+    if after and after.marks & m.UNTRACKED and _stores_as_given(v.first_function(hook)):
+        return None
+    return after
+
+
+def _stores_as_given(hook: FunctionScope | None) -> bool:
+    """`self.__dict__[name] = value`, which is otherwise taken to store anything."""
+    if hook is None or len(hook.parameters) != 3:
+        return False
+    _, name, value = hook.parameters
+    return not (hook.form.locals[name] or hook.form.locals[value]) and any(
+        type(each) is forms.Assign
+        and each.value is not None
+        and is_name(each.value, value)
+        and type(target := each.targets[0]) is forms.Subscript
+        and last_name(target) == "__dict__"
+        and is_name(target.index, name)
+        for each in hook.body
+    )

@@ -8,11 +8,19 @@ from flake8_effects.inference.domain.atom import Atom, Items, Value
 from flake8_effects.inference.domain.lattice import join, join_all, normalise
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.origins import kept_in
-from flake8_effects.inference.lookup import annotations, fields, hierarchy, imports
+from flake8_effects.inference.lookup import (
+    annotations,
+    fields,
+    hierarchy,
+    imports,
+    makers,
+    settling,
+)
 from flake8_effects.inference.lookup.hierarchy import Lineage
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.objects import (
     aliases,
+    cached_properties,
     calls,
     container_methods,
     enums,
@@ -41,8 +49,14 @@ _OBJECT_METHODS = frozenset(
 
 
 def read(frame: Frame, owner: Value, name: str, at: int) -> Value:
-    if (pin := frame.solver.pin) and (flag := pinned.attribute(frame, pin, owner, name, at)):
-        return flag
+    if (pin := frame.solver.pin) and name == pin.name:
+        return pinned.attribute(frame, pin, owner, at, lambda: _read_any(frame, owner, name, at))
+    if len(owner) == 1 and type(owner[0]) is not k.Null:
+        return _read(frame, owner[0], name, at)
+    return _read_any(frame, owner, name, at)
+
+
+def _read_any(frame: Frame, owner: Value, name: str, at: int) -> Value:
     if len(owner) == 1:
         # Only None: more likely a value that was not seen than a certain failure.
         return v.ANYTHING if type(owner[0]) is k.Null else _read(frame, owner[0], name, at)
@@ -97,7 +111,8 @@ def _of_routine(frame: Frame, atom: k.Routine, name: str, at: int) -> Value:
         return join_all([_past(frame, atom.past, owner, name, at) for owner in atom.receiver])
     if type(atom) is k.Descriptor and name in ("setter", "deleter", "getter"):
         return (k.Accessor(name, (atom,)),)
-    return unresolved.member(atom, name, unresolved.longest_chain(frame))
+    found = unresolved.member(atom, name, unresolved.longest_chain(frame))
+    return v.marked(found, function_attributes.owner_of_attributes(atom))
 
 
 @memoised
@@ -140,7 +155,7 @@ def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
         implicit_calls.before_a_read(frame, atom, at)
         if atom.marks & m.PRESUMED:
             records.note_presumption(frame, name, at)
-        held = atom.field(name)
+        held = atom.field(fields.as_stored(frame, atom, name) if name[:2] == "__" else name)
         if v.ABSENT not in held and (not atom.marks & m.OWNED or atom.is_member):
             return v.marked(held, atom.marks & m.INHERITED)
     found = _private_to(frame, name) or hierarchy.definers(frame, atom, name)
@@ -160,6 +175,8 @@ def _of_project(frame: Frame, atom: Owner, name: str, at: int) -> Value:
         value, known = records.untyped_field(frame, atom, name, known), join(known, declared)
     value = value or fields.field(frame, atom, name, known)
     marks = m.SHARED if is_class else m.of_parts(atom.marks)
+    if not marks & m.SHARED and enums.is_a_member(frame, atom):
+        marks |= m.SHARED
     if marks & m.SHARED:
         value = kept_in(value, cls, name)
     value = join(methods, v.marked(value, marks))
@@ -271,7 +288,12 @@ def _bound(frame: Frame, member: Atom, owner: Owner, at: int) -> Value:
         return member.getter
     if member.kind == "classmethod":
         return (k.BoundMethod(member.getter, (owner,) if is_class else v.class_of(owner)),)
-    return (member,) if is_class else calls.call(frame, member.getter, Args(((owner,),)), at)
+    if type(owner) is not k.Instance:
+        return (member,)
+    value = calls.call(frame, member.getter, Args(((owner,),)), at)
+    if settling.is_a_cached_property(member):
+        return cached_properties.kept(frame, owner, member, value)
+    return value
 
 
 def _from_outside(frame: Frame, atom: Owner, line: Lineage, name: str, at: int) -> Value:
@@ -286,6 +308,8 @@ def _from_outside(frame: Frame, atom: Owner, line: Lineage, name: str, at: int) 
         if plain and container_methods.has_method(plain[0], name):
             _run_item_hooks(frame, atom, name, at)
             return read(frame, plain, name, at)
+    if type(atom) is k.Class and (found := _of_metaclass(frame, atom, name, at)) is not None:
+        return found
     if type(atom) is k.Instance and name != "__getattr__":
         if name in ("name", "value") and enums.is_enum(frame, atom.scope):
             return enums.attribute(frame, atom, name)
@@ -301,6 +325,35 @@ def _from_outside(frame: Frame, atom: Owner, line: Lineage, name: str, at: int) 
         if type(each) is k.LibraryName and not catalog.is_owner(each.dotted):
             return (k.Foreign(f"{each.dotted}.{name}", marks | m.REMOTE),)
     return (k.Foreign(name, marks | m.UNTYPED),)
+
+
+def _of_metaclass(frame: Frame, cls: k.Class, name: str, at: int) -> Value | None:
+    """A method or a property of a class's metaclass. None where the project gives it neither."""
+    found: list[Value] = []
+    for member in makers.metaclass_member(frame, cls.scope, name):
+        if type(member) is k.Descriptor and member.kind == "property":
+            found.append(calls.call(frame, member.getter, Args(((cls,),)), at))
+        elif type(member) is k.Descriptor and member.kind == "staticmethod":
+            found.append(member.getter)
+        elif isinstance(member, k.Function | k.Wrapped):
+            found.append((k.BoundMethod((member,), (cls,)),))
+    if not found and name[:2] != "__" and (hook := _of_metaclass(frame, cls, "__getattr__", at)):
+        found.append(calls.call(frame, hook, Args((v.constant(name),)), at))
+    return join_all(found) if found else None
+
+
+def _parameterised(frame: Frame, cls: k.Class, index: Items, at: int) -> Value | None:
+    """`cls[index]` by `__class_getitem__`. As a base or a type it still stands for the class."""
+    name = "__class_getitem__"
+    if not frame.solver.wants_effects:
+        return None
+    definers = hierarchy.project_classes(hierarchy.definers(frame, cls, name))
+    members = join_all(hierarchy.own_member(frame, each, name) for each in definers)
+    hooks = join_all(each.getter if type(each) is k.Descriptor else (each,) for each in members)
+    if not v.first_function(hooks):
+        return None
+    made = calls.call(frame, hooks, Args(((cls,), *index)), at)
+    return normalise([cls if isinstance(each, k.Vague) else each for each in made])
 
 
 def inherited(frame: Frame, atom: k.Instance, base: str, name: str, at: int) -> Value:
@@ -378,7 +431,11 @@ def special_method(frame: Frame, atom: k.Instance, name: str, at: int) -> Value:
 
 
 def call_special(frame: Frame, atom: Atom, name: str, operands: Items, at: int) -> Value | None:
-    """Run an operator's method on a project or library object. None where there is none."""
+    """Run an operator's method on an object, or a project's class. None where there is none."""
+    if type(atom) is k.Class:
+        if method := _of_metaclass(frame, atom, name, at):
+            return calls.call(frame, method, Args(operands), at)
+        return _parameterised(frame, atom, operands, at) if name == "__getitem__" else None
     if type(atom) is k.LibraryObject:
         libraries = frame.solver.libraries
         return libraries.call_model(frame, atom.type_name, name, atom, Args(operands), at)

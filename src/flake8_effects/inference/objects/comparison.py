@@ -9,6 +9,7 @@ from flake8_effects.inference.domain.lattice import elements_of, is_run, join_al
 from flake8_effects.inference.domain.refinement import refine
 from flake8_effects.inference.lookup import annotations, extensions, hierarchy
 from flake8_effects.inference.memo import memoised
+from flake8_effects.inference.objects import enums
 from flake8_effects.inference.objects.attributes import call_special
 from flake8_effects.inference.solver.frame import Frame
 
@@ -29,9 +30,11 @@ _BUILTIN_KINDS: dict[str, type[Atom]] = {
 
 
 def truth(frame: Frame, atom: Atom, at: int = 0) -> bool | None:
-    if type(atom) is not k.Instance:
+    if type(atom) is not k.Instance and type(atom) is not k.Class:
         return _plain_truth(atom)
     ran = [call_special(frame, atom, name, (), at) for name in ("__bool__", "__len__")]
+    if type(atom) is k.Class:
+        return ran == [None, None] or None
     if atom.is_member and ran == [None, None]:  # true whatever its enum mixes in, if its value is
         return all(truth(frame, each) for each in atom.field("_value_")) or None
     plain = all(type(base) is k.Class for base in hierarchy.lineage(frame, atom.scope))
@@ -103,6 +106,8 @@ def _compare(frame: Frame, left: Atom, operator: str, right: Atom) -> bool | Non
         member = left if type(right) is k.Text else right
         if v.is_member(member) and "builtins.str" in hierarchy.library_bases(frame, member.scope):
             return equals(c.as_key((left,))[0], c.as_key((right,))[0])
+    if operator == "is" and v.is_member(left) and v.is_member(right):
+        return left.scope is right.scope and equals(left, right)
     if operator in ("==", "is"):
         return equals(left, right)
     match left, right:
@@ -114,9 +119,12 @@ def _compare(frame: Frame, left: Atom, operator: str, right: Atom) -> bool | Non
 @memoised
 def equals(left: Atom, right: Atom) -> bool | None:
     if v.is_member(left) and v.is_member(right):
-        if left.scope is not right.scope or left.field("_value_") != right.field("_value_"):
+        if left.scope is right.scope:
+            if left.field("_value_") != right.field("_value_"):
+                return False
+            return left.field("_name_") == right.field("_name_") or None
+        if enums.mixes_nothing_in(left.scope) or enums.mixes_nothing_in(right.scope):
             return False
-        return left.field("_name_") == right.field("_name_") or None
     if left is right is _NOT_IMPLEMENTED:
         return True
     kinds = (type(left), type(right))

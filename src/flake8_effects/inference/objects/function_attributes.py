@@ -7,9 +7,11 @@ from types import FunctionType
 
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
+from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join_all
+from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.objects.registering import register
 from flake8_effects.inference.solver.facts import Registration
 from flake8_effects.inference.solver.frame import Frame
@@ -55,6 +57,14 @@ def read(frame: Frame, function: Atom, name: str) -> Value:
         return ()
     found = join_all([c.look_up(each, v.constant(name)) for each in _attributes(function)])
     return () if v.ABSENT in found else found
+
+
+def owner_of_attributes(function: Atom) -> Marks:
+    """What was assigned to a call's own function is not tracked, and may be anyone's."""
+    if function.marks & m.OWNED:
+        return m.NONE
+    is_global = type(function) is k.Function and function.scope.is_outermost
+    return m.SHARED if is_global else m.MAYBE_SHARED
 
 
 def has_any(function: Atom) -> bool:

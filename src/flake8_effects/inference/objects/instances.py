@@ -5,7 +5,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import NO_SITES, Atom, Value
-from flake8_effects.inference.domain.lattice import join
+from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.lookup import annotations, hierarchy, makers
 from flake8_effects.inference.lookup.hierarchy import Lineage
@@ -28,7 +28,10 @@ from flake8_effects.syntax import forms
 _MOST_FIELDS = 7
 _MOST_SIZE = 40
 _UNDER_CONSTRUCTION = "$instance"
-_CONSTRUCTING = forms.Call(forms.Name(_UNDER_CONSTRUCTION), [], [], 0)
+_CONSTRUCTING = forms.Call(
+    forms.Name(_UNDER_CONSTRUCTION), [forms.Name(_UNDER_CONSTRUCTION)], [], 0
+)
+_SETATTR: Value = (k.LibraryName("builtins.setattr"),)
 
 
 def construct(frame: Frame, atom: k.Class, args: Args, at: int) -> Value:
@@ -66,21 +69,52 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
         return member
     if "typing.TypedDict" in hierarchy.library_bases(frame, cls):
         return calls.call(frame, (k.LibraryName("builtins.dict"),), args, at)
-    line, wants_effects = hierarchy.lineage(frame, cls), frame.solver.wants_effects
-    made = k.Instance(cls, m.NONE, frame.site(at))
+    line = hierarchy.lineage(frame, cls)
+    new = hierarchy.first_definer(frame, line, "__new__")
+    if type(new) is not k.Class:
+        return _set_up(frame, k.Instance(cls, m.NONE, frame.site(at)), line, args, at)
+    method = hierarchy.own_member(frame, new.scope, "__new__")
+    given = calls.call(frame, method, args.after((k.Class(cls),)), at)
+    # A singleton's constructor runs again on the shared instance, to set it up once.
+    marks, made = v.marks_within(given) & m.SHARED, []
+    for each in dict.fromkeys(c for atom in given or v.ANYTHING for c in _made(frame, cls, atom)):
+        if type(each) is k.Class:
+            instance = k.Instance(each.scope, marks, frame.site(at))
+            made.append(_set_up(frame, instance, hierarchy.lineage(frame, each.scope), args, at))
+        else:
+            made.append((each,))
+    return join_all(made)
+
+
+def _made(frame: Frame, cls: ClassScope, atom: Atom) -> Value:
+    """For a result of `__new__`: the classes whose `__init__` then runs, or else the result."""
+    if type(atom) is not k.Instance:
+        return (atom,) if type(atom) is k.LibraryObject else (k.Class(cls),)
+    if cls not in hierarchy.ancestors(frame, atom.scope):
+        # A base's cache holds the instances of all its subclasses, each for its own callers.
+        is_kin = set(hierarchy.ancestors(frame, cls)) & set(hierarchy.ancestors(frame, atom.scope))
+        return (k.Class(cls),) if is_kin and atom.marks & (m.SHARED | m.INEXACT) else (atom,)
+    is_any = atom.marks & (m.INEXACT | m.SHARED) == m.INEXACT
+    return (k.Class(atom.scope), *(hierarchy.subclasses(frame, atom.scope) if is_any else ()))
+
+
+def _set_up(frame: Frame, made: k.Instance, line: Lineage, args: Args, at: int) -> Value:
+    cls, wants_effects = made.scope, frame.solver.wants_effects
     for each in hierarchy.project_classes(line) if wants_effects else ():
         if "__del__" in each.assigned:
             finaliser = hierarchy.own_member(frame, each, "__del__")
             calls.call(frame, finaliser, Args((v.any_instance(cls),)), at)
-    if type(new := hierarchy.first_definer(frame, line, "__new__")) is k.Class:
-        method = hierarchy.own_member(frame, new.scope, "__new__")
-        if v.marks_within(calls.call(frame, method, args.after((k.Class(cls),)), at)) & m.SHARED:
-            # A singleton's constructor runs again on the shared instance, to set it up once.
-            made = made.with_marks(m.SHARED)
     init = hierarchy.first_definer(frame, line, "__init__")
-    if type(init) is not k.Class or (init.scope is not cls and cls.decorators and cls.annotations):
+    if type(init) is not k.Class:
+        return initialise(frame, made, line, args, at)
+    is_hidden = init.scope is not cls and records.generates_init(frame, line, init.scope)
+    if is_hidden:
         return initialise(frame, made, line, args, at)
     method = hierarchy.own_member(frame, init.scope, "__init__")
+    if is_hidden is None:
+        with implicit_calls.perhaps(frame):
+            inherited = run_on(frame, (made,), method, args, at)
+        return join(inherited, initialise(frame, made, line, args, at))
     function = v.function_in(method[0]) if method and not wants_effects else None
     if function and function.is_long and not pruning.may_register(function, args):
         return v.any_instance(cls)
@@ -163,13 +197,40 @@ def initialise(frame: Frame, atom: k.Instance, line: Lineage, args: Args, at: in
                 attributes.may_run_item_hooks(frame, atom, at)
             return (atom,)
     validation.validate_fields(frame, cls, args, at)
-    if not atom.marks & m.UNTRACKED:
+    if records.has_assignment_hooks(frame, line):
+        atom = _assign_each(frame, atom, _arguments(frame, cls, args, at), at)
+    elif not atom.marks & m.UNTRACKED:
         # A library's base may have fields too, in which a tool's options stand.
         fields = atom.fields() | (args.keywords if frame.solver.purpose.runs_setup_code else {})
-        for position, (name, home) in enumerate(records.fields(frame, cls).items()):
-            fields[name] = _argument(frame, home, name, args.at(position, name), at)
-        atom = k.Instance(cls, atom.marks, atom.sites, fields)
+        atom = k.Instance(cls, atom.marks, atom.sites, fields | _arguments(frame, cls, args, at))
     return validation.run_validators(frame, atom, at)
+
+
+def _assign_each(frame: Frame, atom: k.Instance, fields: dict[str, Value], at: int) -> k.Instance:
+    instance: Value = (atom,)
+    for name, value in fields.items():
+        instance = run_on(frame, instance, _SETATTR, Args((v.constant(name), value)), at)
+    return v.only(instance, k.Instance) or k.Instance(atom.scope, atom.marks | m.UNTRACKED)
+
+
+def _arguments(frame: Frame, cls: ClassScope, args: Args, at: int) -> dict[str, Value]:
+    parameters = records.parameters(frame, cls)
+    strays = args.keywords.keys() - parameters.keys()
+    if strays:
+        strays -= {keyword for each in parameters.values() for keyword in each.keywords}
+    fields = {}
+    for name, parameter in parameters.items():
+        given = parameter.given(args)
+        fields[name] = _argument(frame, parameter.home, name, given, at)
+        # An alias may be computed, as from `dry_run` to `dryRun`.
+        for keyword in sorted(strays) if v.ABSENT in given else ():
+            if _letters(keyword) == _letters(name):
+                fields[name] = join(fields[name], v.present(args.keywords[keyword]))
+    return fields
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
 
 
 def _initialise_base(frame: Frame, atom: Atom, base: Atom, args: Args, at: int) -> None:
@@ -188,6 +249,8 @@ def _argument(frame: Frame, home: ClassScope, name: str, given: Value, at: int) 
     for default in hierarchy.own_member(frame, home, name) if v.ABSENT in given else ():
         if type(default) is k.Factory:
             value = join(value, calls.call(frame, default.function, Args(), at))
+        elif records.is_a_setter(frame, default):  # which is asked for the default
+            value = join(value, v.ANYTHING)
         else:
             value = join(value, (default,))
     return annotations.narrowed(frame, value or v.ANYTHING, home.annotations[name], home)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from flake8_effects.catalog.behaviours import local_doubt
+from flake8_effects.catalog.behaviours import BEHAVIOURS, local_doubt
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
@@ -11,7 +11,8 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.marks import Marks
 from flake8_effects.inference.domain.strings import text_of
 from flake8_effects.inference.heuristics import lazy_init
-from flake8_effects.inference.objects import aliases, function_attributes, state_names
+from flake8_effects.inference.lookup import fields
+from flake8_effects.inference.objects import aliases, enums, function_attributes, state_names
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.facts import MemoryChange
 from flake8_effects.inference.solver.frame import Frame
@@ -123,7 +124,12 @@ def store(frame: Frame, atom: Atom, target: forms.Attribute, value: Value, how: 
         note_change(frame, m.SHARED, target, at, value, how, None, atom)
     elif atom.marks & m.OWNED:
         note_change(frame, marks_of(atom), target, at, value, how, None, atom)
+    elif enums.is_a_member(frame, atom):
+        note_change(frame, m.SHARED, target, at, value, how, None, atom)
     elif type(atom) is k.Instance:
+        name = fields.as_stored(frame, atom, name)
+        if name == "__class__" and frame.solver.wants_effects:  # its methods are now another's
+            frame.note(BEHAVIOURS["probably-read"], describe(target), at)
         if name == "__dict__" and v.marks_within(value) & m.OWNED:  # its fields are that dict's
             return k.Instance(atom.scope, atom.marks | m.UNTRACKED | m.MAYBE_SHARED, atom.sites)
         if name in atom.names or not atom.marks & m.UNTRACKED or atom.marks & m.BORROWS:

@@ -67,10 +67,11 @@ def validate_fields(frame: Frame, cls: ClassScope, args: Args, at: int) -> None:
         for hook in v.given(frame.look_up(_Converters(cls), cls)):
             calls.call(frame, (hook,), Args((given, v.ANYTHING, given)), at)
         return
-    for position, (name, home) in enumerate(records.fields(frame, cls).items()):
-        given = args.get(position, name)
+    parameters = records.parameters(frame, cls)
+    for name, parameter in parameters.items():
+        home, given = parameter.home, v.present(parameter.given(args))
         # A field with an alias is given under another name.
-        if not given and not set(args.keywords) <= records.fields(frame, cls).keys():
+        if not given and not set(args.keywords) <= parameters.keys():
             given = _RAW
         hooks = hooks_of_type(frame, home.annotations[name], home, is_in_header=False)
         if given:

@@ -7,6 +7,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join, join_all
+from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.objects import (
     aliases,
     attributes,
@@ -21,7 +22,7 @@ from flake8_effects.inference.objects import (
 from flake8_effects.inference.objects.registering import apply_registrar
 from flake8_effects.inference.solver.arguments import ANY_ARGUMENTS, Args
 from flake8_effects.inference.solver.frame import Frame
-from flake8_effects.inference.symbols.scopes import FunctionScope
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import is_name
 
@@ -29,6 +30,7 @@ _FUNCTIONS = (
     *(k.Function, k.Wrapped, k.Descriptor, k.BoundMethod),
     *(k.LibraryMethod, k.Partial, k.Class),
 )
+_PLAIN_SETATTR: Value = (k.LibraryName("builtins.object.__setattr__"),)
 
 
 def are_functions(value: Value) -> bool:
@@ -127,7 +129,7 @@ def _with_accessor(old: Atom, name: str, function: Value) -> Value:
 def _call_inherited(frame: Frame, method: k.InheritedMethod, args: Args, at: int) -> Value:
     owner = method.receiver[0]
     if method.name == "__new__" and isinstance(owner, k.Class | k.Instance):
-        return v.any_instance(owner.scope)
+        return _new(frame, owner.scope, args.get(0))
     if method.name == "__init__" and type(owner) is k.Instance:
         made = instances.initialise(frame, owner, method.bases, args, at)
         receiver = frame.scope.parameters[:1]
@@ -136,9 +138,21 @@ def _call_inherited(frame: Frame, method: k.InheritedMethod, args: Args, at: int
     if method.name == "__getattribute__":
         return _read_past_the_hook(frame, owner, args, at)
     if method.name == "__setattr__":
-        target = forms.Attribute(forms.Name("self"), v.only_text(args.get(0)) or "*", at)
-        mutation.store(frame, owner, target, args.get(1))
+        receiver = [*frame.scope.parameters, "self"]
+        is_bound = frame.env.get(receiver[0]) == (owner,)
+        written = forms.Name(receiver[0]) if is_bound else mutation.UNNAMED
+        form = forms.Call(written, [written], [], at)
+        calls.call(frame, _PLAIN_SETATTR, Args(((owner,), *args.items), form=form), at)
     return v.NONE if "init" in method.name else v.ANYTHING
+
+
+def _new(frame: Frame, owner: ClassScope, wanted: Value) -> Value:
+    return join_all(
+        v.any_instance(atom.scope, atom.marks & m.INEXACT)
+        if type(atom) is k.Class
+        else v.any_instance(owner, hierarchy.inexact(frame, owner))
+        for atom in v.not_none(wanted) or (k.Class(owner),)
+    )
 
 
 def _read_past_the_hook(frame: Frame, owner: Atom, args: Args, at: int) -> Value:
