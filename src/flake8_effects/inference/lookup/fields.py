@@ -6,6 +6,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.doubt import unsure
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.origins import State
 from flake8_effects.inference.lookup import annotations, hierarchy, reflective, settling
@@ -38,12 +39,12 @@ class _Field(Key, frozen=True):
     def compute(self, node: Node) -> Value:
         frame = Frame(node, node.scope)
         own = list(_own_writes(frame, self.family, self.name))
-        writes = [write for write in own if write.scope.name not in reflective.CONSTRUCTORS]
-        if len(writes) < len(own) and (
-            not (self.is_built and self.known) or reflective.is_built_again(frame, self.family)
-        ):
-            writes = own.copy()
-        value = settling.settle(frame, self.name, self.known, writes)
+        writes, known = own.copy(), self.known
+        if self.is_built and known and not reflective.is_built_again(frame, self.family):
+            writes = [write for write in own if write.scope.name not in reflective.CONSTRUCTORS]
+        elif self.is_built and not own and (cls := _annotating(self.family, self.name)):
+            known = unsure(known) if cls.decorators else known  # a generated constructor
+        value = settling.settle(frame, self.name, known, writes)
         node.value = node.value or value  # where the fixpoint starts, if other writes read it
         state = State.of(node.scope, self.name)
         if not value or (not v.of_kind(value, k.Unknown) and any(map(_may_be_replaced, value))):
