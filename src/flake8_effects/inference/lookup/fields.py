@@ -6,6 +6,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
+from flake8_effects.inference.domain.doubt import unsure
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.origins import State
 from flake8_effects.inference.lookup import annotations, hierarchy, reflective, settling
@@ -26,7 +27,6 @@ from flake8_effects.project.sources import OUTLINE
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import forms_in
 
-_CONSTRUCTORS = ("__init__", "__post_init__")
 _MOST_FILES_READ = 2
 
 
@@ -39,12 +39,12 @@ class _Field(Key, frozen=True):
     def compute(self, node: Node) -> Value:
         frame = Frame(node, node.scope)
         own = list(_own_writes(frame, self.family, self.name))
-        writes = [
-            write
-            for write in own
-            if not (self.is_built and self.known and write.scope.name in _CONSTRUCTORS)
-        ]
-        value = settling.settle(frame, self.name, self.known, writes)
+        writes, known = own.copy(), self.known
+        if self.is_built and known and not reflective.is_built_again(frame, self.family):
+            writes = [write for write in own if write.scope.name not in reflective.CONSTRUCTORS]
+        elif self.is_built and not own and (cls := _annotating(self.family, self.name)):
+            known = unsure(known) if cls.decorators else known  # a generated constructor
+        value = settling.settle(frame, self.name, known, writes)
         node.value = node.value or value  # where the fixpoint starts, if other writes read it
         state = State.of(node.scope, self.name)
         if not value or (not v.of_kind(value, k.Unknown) and any(map(_may_be_replaced, value))):
@@ -93,6 +93,14 @@ def field(frame: Frame, owner: k.Class | k.Instance, name: str, known: Value) ->
         value = v.marked(value or v.ANYTHING, owner.marks & m.OWNED)
         return annotations.narrowed(frame, value, each.annotations[name], each)
     return value
+
+
+def as_stored(frame: Frame, instance: k.Instance, name: str) -> str:
+    """A base's `self.__name` is another field than that of the instance's own class."""
+    if name[:2] != "__" or name[-2:] == "__" or not isinstance(frame.scope, FunctionScope):
+        return name
+    owner = frame.scope.owner
+    return name if owner is None or owner is instance.scope else f"_{owner.name}{name}"
 
 
 def _literals_assigned(frame: Frame, family: Family, name: str) -> Value:
@@ -151,7 +159,7 @@ def _is_on_a_new_object(frame: Frame, write: Write) -> bool:
     if type(owner) is forms.Name:
         is_local = owner.id in scope.form.locals and owner.id not in scope.parameters
         held = settling.evaluate(frame, write, owner) if is_local else ()
-    elif type(owner) is forms.Attribute and scope.name in _CONSTRUCTORS:
+    elif type(owner) is forms.Attribute and scope.name in reflective.CONSTRUCTORS:
         if not is_on_receiver(write._replace(owner=owner.owner)):
             return False
         sources = [each for each in scope.writes.get(owner.name, ()) if each.how == "assign"]
