@@ -52,13 +52,12 @@ def test_more_calls_than_a_claim_lists_are_drafted(tmp_path):
 
 
 def test_a_package_with_a_model_is_not_said_to_lack_one(tmp_path):
-    tool = "import shelf\ndef look():  # effects: read_only\n    shelf.rank()"
-    sdk = "from shelf import _native\ndef rank():\n    return _native.rank()"
-    write(tmp_path, {f"{SITE}/shelf/__init__.py": sdk, "a.py": tool + "\n    shelf.other()"})
+    tool = "from shelf.books import count\ndef look():  # effects: read_only\n    count()"
+    write(tmp_path, {f"{SITE}/shelf/__init__.py": "", "a.py": tool})
     model = 'version = 1\n[[calls]]\non = "shelf"\nnames = ["rank"]\ndoes = "pure"'
     write(tmp_path, {"draft.toml": model, "pyproject.toml": SETTINGS})
     done = command(tmp_path, "check")
-    assert ("shelf.other" in done.out, "neither a model" in done.out) == (True, False)
+    assert ("shelf.books.count" in done.out, "neither a model" in done.out) == (True, False)
 
 
 def test_what_the_source_shows_is_filled_in(tmp_path):

@@ -58,6 +58,8 @@ def _items(frame: Frame, atom: Atom, at: int) -> Items:
             return fields
         case k.Instance() if (found := _iterate_instance(frame, atom, at)) is not None:
             return found
+        case k.Class() if made := call_special(frame, atom, "__iter__", (), at):
+            return items(frame, made, at)
         case k.Class():
             return (repeat(annotations.instance_of(frame, atom)),)
         case k.LibraryObject() if element := call_special(frame, atom, "__iter__", (), at):

@@ -74,7 +74,7 @@ def _item(frame: Frame, atom: Atom, index: Value, at: int) -> Value:
     if type(atom) is k.Null:
         return ()
     if type(atom) is k.Class:
-        return (atom,)
+        return call_special(frame, atom, "__getitem__", (index,), at) or (atom,)
     result = call_special(frame, atom, "__getitem__", (index,), at)
     if result is not None:
         return result

@@ -59,9 +59,10 @@ def note_change(
     label = describe(target) + (
         f".{how}" if how.isidentifier() else f" {how[:3].strip() or '='} ..."
     )
-    if marks & m.OWNED == m.MAYBE_SHARED:
+    if marks & m.MAYBE_SHARED and not marks & m.SHARED:
         frame.note(_PERHAPS_SHARED, label, at)
-        return
+        if not marks & m.ARGUMENT:
+            return
     qualifiers, is_chosen = Qualifier.IN_MEMORY, bool(given and given.derived() & m.INPUT)
     if not marks & m.SHARED:
         qualifiers |= Qualifier.ARGUMENT
