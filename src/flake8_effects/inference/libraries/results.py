@@ -127,9 +127,11 @@ def _owners_of(value: Value) -> Marks:
 
 
 def _may_be_a_part(call: Invocation) -> bool:
-    """A result of which nothing is said may be a part of an argument, as `getitem` gives."""
-    is_computed = call.entry.does == ("pure",) and "fresh" not in call.entry.marks
-    return is_computed and bool(v.marks_within(call.args.everything()) & m.OWNED)
+    """A result of which nothing is said may be a part of what was given, as `getitem` gives."""
+    is_computed = call.entry.does in (("pure",), ()) and "fresh" not in call.entry.marks
+    held = call.receiver.inner if call.receiver and not call.receiver.marks & m.OWNED else m.NONE
+    owners = v.marks_within(call.args.everything()) & m.OWNED | held & (m.OWNED | m.MAY_BORROW)
+    return is_computed and bool(owners)
 
 
 def _gives_a_part(shape: Shape, receiver: Atom) -> bool:
@@ -195,7 +197,7 @@ def _may_name_anything(call: Invocation, shape: str) -> bool:
 
 def _passed_through(call: Invocation, shape: Shape) -> Value:
     if shape.name == "result":
-        return call.called or v.ANYTHING
+        return call.called or v.unknown(m.only_if(_may_be_a_part(call), m.MAYBE_SHARED))
     if shape.name == "lifespan":
         return lifespan_state(call.frame)
     if shape.name == "self":

@@ -134,7 +134,8 @@ def _special(atom: Atom, name: str) -> Value:
     if name in _TEXT_DUNDERS:
         return v.ANY_TEXT
     if name == "__dict__":
-        return v.part_of(atom, annotations.any_container("dict"))
+        borrows = m.only_if(atom.inner & (m.OWNED | m.HID_OTHERS), m.MAY_BORROW)
+        return v.part_of(atom, v.marked(annotations.any_container("dict"), borrows))
     is_function = isinstance(atom, k.Routine) and not isinstance(
         atom, k.LibraryMethod | k.Descriptor | k.Super
     )

@@ -55,6 +55,8 @@ def member(owner: Atom, name: str, longest: int = _SHORT_CHAIN) -> Value:
     # A method changes the copy itself, and any other attribute is a part of it.
     own = owner.marks & m.INHERITED if name in GROWERS else m.of_parts(owner.marks)
     marks = own | owner.marks & (m.REMOTE | m.UNTYPED)
+    is_a_holder = isinstance(owner, k.LibraryObject | k.Container) and name not in GROWERS
+    marks |= m.only_if(is_a_holder and owner.inner & m.OWNED and not own & m.OWNED, m.MAYBE_SHARED)
     match owner:
         case k.Data() if owner.marks & m.RECORD:
             return (owner,)
