@@ -5,6 +5,7 @@ The words are in data/housekeeping_names.toml.
 
 import re
 from collections.abc import Set
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from flake8_effects.catalog.names import name_says, words_say
@@ -43,6 +44,12 @@ def kind_of_path(variable: str) -> Housekeeping | None:
 
 def is_storing(method: str) -> bool:
     return not _listed("storing").isdisjoint(split_words(method)[:1])
+
+
+@lru_cache(maxsize=4096)
+def is_among(name: str, listing: str) -> bool:
+    """For a library's dotted name, and a list of patterns."""
+    return any(fnmatchcase(name, pattern) for pattern in _listed(listing))
 
 
 def _kind_among(words: Set[str], listing: str) -> Housekeeping | None:

@@ -17,8 +17,9 @@ from flake8_effects.inference.solver.facts import (
     FileInput,
     MemoryRead,
     Presumption,
+    TemporaryMade,
 )
-from flake8_effects.inference.solver.nodes import Node
+from flake8_effects.inference.solver.nodes import Edge, Node
 from flake8_effects.inference.symbols.scopes import ClassScope, Scope
 from flake8_effects.results import Behaviour, Place, Qualifier, RawFinding, qualified
 from flake8_effects.taxonomy import Effect, SideEffectClass
@@ -30,11 +31,16 @@ _PERHAPS = Behaviour(
 _PERHAPS_LOCAL = qualified(_PERHAPS, Qualifier.AT_WORST_LOCAL)
 _RESTING_ON_ARGUMENTS = (
     "counter",
+    "countdown",
+    "cache-entry",
+    "made-once",
     "rate-limiter",
     "lazy-singleton",
     "memo",
     "token-kept",
     "temporary-file",
+    "fixed-temporary-file",
+    "unique-temporary-file",
 )
 _MOST_HARMLESS = 3
 _MOST_UNKNOWN = 12
@@ -75,6 +81,7 @@ class _View(NamedTuple):
     scopes: set[Scope]  # its own, and those that it calls
     reads: set[tuple[str, Scope]]
     given_input: set[str]
+    made: set[bool]
 
 
 class _Visit:
@@ -119,9 +126,10 @@ class Walker:
             if visit.node.scope is subject:
                 above = ()
                 whole.answer.update(visit.node.value)
-            if view.reads or view.given_input or view.useful:
+            if view.reads or view.given_input or view.useful or view.made:
                 whole.reads |= view.reads
                 whole.given_input |= view.given_input
+                whole.made |= view.made
                 useful |= view.useful
             for behaviour, place, kind, identity in view.facts:
                 if identity not in kept and (left := room.get(kind)) != 0:
@@ -135,7 +143,7 @@ class Walker:
         return Summary(findings, [place_in(each.scope, each.at) for each in useful])
 
     def _viewed(self, node: Node, context: _Context, subject: Scope) -> _View:
-        view, scope = _View([], [], {}, {node.scope}, set(), set()), node.scope
+        view, scope = _View([], [], {}, {node.scope}, set(), set(), set()), node.scope
         around = self._surroundings.setdefault(node, housekeeping.Surroundings(node))
         within = cache(partial(_within, around, context))  # many have the same circumstances
         for fact in node.facts:
@@ -144,15 +152,20 @@ class Walker:
             if isinstance(fact.change, FileInput):
                 view.given_input.add(fact.change.path)
                 continue
+            if isinstance(fact.change, TemporaryMade):
+                if not housekeeping.is_made_to_keep(scope, within(fact.circumstances).excuses):
+                    view.made.add(fact.change.has_a_path)
+                continue
             if isinstance(fact.change, MemoryRead):
                 view.reads.add((fact.label.rpartition(".")[2], scope))
                 if fact.change.is_own or scope.module.package:
                     continue
             if behaviour := _judged(around, fact, within(fact.circumstances), subject, view.useful):
                 view.facts.append(self._shown(behaviour, fact, scope, context.inside))
-        for callee, at, circumstances in node.edges:
+        for edge in node.edges:
+            callee, at, circumstances = edge
             if callee.has_facts:
-                inner = _entering(callee, within(circumstances), circumstances, subject)
+                inner = _entering(node, edge, within(circumstances), subject)
                 crossing = circumstances.crossing
                 name = crossing.label if crossing else _call_name(callee.scope)
                 visit = self._visits.setdefault((callee, inner), _Visit(callee, inner))
@@ -182,11 +195,9 @@ def _reconsidered(findings: list[RawFinding], whole: WholeCall) -> list[RawFindi
     return [RawFinding(final[behaviour], chain) for behaviour, chain in findings]
 
 
-def _entering(
-    callee: Node, context: _Context, circumstances: Circumstances, subject: Scope
-) -> _Context:
-    excuses = housekeeping.for_callee(callee.scope, context.excuses, subject)
-    inside = dependencies.entered(context.inside, callee, circumstances)
+def _entering(caller: Node, edge: Edge, context: _Context, subject: Scope) -> _Context:
+    excuses = housekeeping.for_callee(caller, edge, context.excuses, subject)
+    inside = dependencies.entered(context.inside, edge.node, edge.circumstances)
     return _Context(context.assumptions, excuses, context.is_implicit, inside, context.is_served)
 
 

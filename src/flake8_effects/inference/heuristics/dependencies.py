@@ -3,19 +3,28 @@
 import re
 from typing import NamedTuple
 
+from flake8_effects.catalog.holes import shown
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Items, Value
+from flake8_effects.inference.domain.strings import plain, texts_in
 from flake8_effects.inference.heuristics import unmodelled
 from flake8_effects.inference.solver.allowance import TOO_LONG
 from flake8_effects.inference.solver.arguments import Args
-from flake8_effects.inference.solver.facts import Circumstances, Crossing, Fact, MemoryChange
+from flake8_effects.inference.solver.facts import (
+    Circumstances,
+    Crossing,
+    Fact,
+    FileChange,
+    MemoryChange,
+)
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import CallKey, Node, callees, nodes_under
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope
 from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier
-from flake8_effects.syntax.queries import last_name
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import forms_in, last_name, root_name
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _CHANGES_ITS_OBJECT = re.compile(
@@ -84,7 +93,13 @@ def crossing(caller: Frame, function: FunctionScope, given: Items, args: Args) -
         says_it_changes=changes or "setter" in function.decorator_names,
         passes_on=bool(_PASSES_ON.search(name) and v.marks_within(own_args.get(0)) & m.INPUT),
         lends=any(v.marks_within(value) & m.LENT for value in given),
+        holds=any(type(a) is k.Instance and a.marks & m.SHARED for value in given for a in value),
+        paths=frozenset(shown(plain(text)) for text in texts_in(_paths_in(own_args))),
     )
+
+
+def _paths_in(args: Args) -> Value:
+    return tuple(atom for atom in args.everything() if isinstance(atom, k.Text | k.LibraryObject))
 
 
 def entered(inside: Inside | None, callee: Node, circumstances: Circumstances) -> Inside | None:
@@ -129,7 +144,8 @@ def judged(fact: Fact, behaviour: Behaviour, inside: Inside) -> Behaviour:
     if kind not in MUTATING or crossing.says_it_changes or behaviour.qualifiers & _PICKED:
         return behaviour
     if kind is SideEffectClass.MUTATES_LOCAL and (own := _own_file(behaviour)):
-        return _own(behaviour, own, "dependency-file")
+        is_proven = not _may_be_the_projects(fact, behaviour, crossing, own)
+        return _own(behaviour, own, "dependency-file", is_proven)
     is_excused = inside.is_setting_up and Effect.DESTRUCTIVE not in behaviour.effects
     if is_excused and not behaviour.qualifiers & Qualifier.HOUSEKEEPING:
         return _own(behaviour, Housekeeping.CREDENTIALS, "dependency-session", is_proven=False)
@@ -148,12 +164,40 @@ def _in_memory(change: MemoryChange, behaviour: Behaviour, inside: Inside) -> Be
     is_settled = behaviour.qualifiers & (Qualifier.HOUSEKEEPING | Qualifier.GUESSED)
     if change.owner & m.LENT or _is_the_work(inside):
         return behaviour
+    may_be_data = inside.only_computes and inside.crossing.holds and _is_on_an_object(change)
+    if may_be_data and (not is_settled or _moves_on(change, behaviour)):
+        return _own(behaviour, Housekeeping.CACHES, "dependency-object", is_proven=False)
     if is_settled == Qualifier.HOUSEKEEPING:  # nothing else that the call does can change that
         return behaviour._replace(rule="dependency-memory")
     if behaviour.qualifiers & Qualifier.ARGUMENT and inside.only_computes:
         return behaviour
     keeps_input = inside.only_computes and behaviour.qualifiers & Qualifier.CHOSEN_TARGET
     return _own(behaviour, Housekeeping.CACHES, "dependency-memory", is_proven=not keeps_input)
+
+
+def _is_on_an_object(change: MemoryChange) -> bool:
+    """And not on a variable of the dependency's."""
+    scope = change.scope
+    is_local = isinstance(scope, FunctionScope) and root_name(change.target) in scope.form.locals
+    return is_local and bool(change.owner & m.SHARED)
+
+
+def _moves_on(change: MemoryChange, behaviour: Behaviour) -> bool:
+    """Whether it steps a number that it also reads, as a cursor or a serial number is."""
+    mentions = sum(
+        each.name == change.name for each in forms_in(change.scope.body, forms.Attribute)
+    )
+    return behaviour.rule in ("counter", "tally") and mentions > 1
+
+
+def _may_be_the_projects(
+    fact: Fact, behaviour: Behaviour, crossing: Crossing, kind: Housekeeping
+) -> bool:
+    """Whether the project's call names the very file, or the caller gives the credentials."""
+    stores_input = isinstance(fact.change, FileChange) and fact.change.stores_input
+    if stores_input and kind is Housekeeping.CREDENTIALS:
+        return True
+    return any(each.name in crossing.paths for each in behaviour.targets if each.access != "read")
 
 
 def _own(behaviour: Behaviour, kind: Housekeeping, rule: str, is_proven: bool = True) -> Behaviour:

@@ -10,6 +10,8 @@ Ruling = tuple[str, Housekeeping] | None  # the rule that applies, and the kind
 class Excuses(NamedTuple):
     named: Housekeeping | None = None  # what a function on the way is named for
     filling: frozenset[str] = frozenset()  # state that was found unset, and is being set up
+    forced: frozenset[str] = frozenset()  # that of it which may have been set all the same
+    records: frozenset[str] = frozenset()  # the parameters that hold one shared object of many
     lacks_a_path: bool = False  # a file was found not to exist
     is_on_error: bool = False
     is_constructing: bool = False

@@ -7,7 +7,15 @@ from functools import cached_property
 from flake8_effects.catalog import housekeeping_names
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
-from flake8_effects.inference.heuristics import lazy_init, memory_rules, pacing, storage_rules
+from flake8_effects.inference.heuristics import (
+    lazy_init,
+    memory_doubts,
+    memory_rules,
+    model_rules,
+    pacing,
+    records,
+    storage_rules,
+)
 from flake8_effects.inference.heuristics.excuses import Excuses, excused, proven
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.facts import (
@@ -18,9 +26,9 @@ from flake8_effects.inference.solver.facts import (
     MemoryRead,
     TemporaryChange,
 )
-from flake8_effects.inference.solver.nodes import CallKey, Node, callees
+from flake8_effects.inference.solver.nodes import CallKey, Edge, Node, callees
 from flake8_effects.inference.symbols.dataflow import variables_in
-from flake8_effects.inference.symbols.scopes import ClassScope, Scope
+from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, Scope
 from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import forms_in
@@ -84,6 +92,20 @@ def _states_read(node: Node) -> set[str]:
 
 
 def judged(around: Surroundings, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
+    node, behaviour = around.node, _ruled(around, fact, excuses, is_subject)
+    # What a dependency keeps for itself is no tool's work.
+    if behaviour.qualifiers & _SETTLED != Qualifier.HOUSEKEEPING or node.scope.module.package:
+        return behaviour
+    if behaviour.rule == "model":
+        return model_rules.questioned(node, behaviour, fact, excuses)
+    if isinstance(fact.change, MemoryChange):
+        return memory_doubts.questioned(
+            node, behaviour, fact.change, fact.circumstances.unset, excuses
+        )
+    return behaviour
+
+
+def _ruled(around: Surroundings, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
     node, behaviour, change = around.node, fact.behaviour, fact.change
     if isinstance(change, MemoryChange):
         if not is_subject and around.limits_a_rate(change):
@@ -94,7 +116,8 @@ def judged(around: Surroundings, fact: Fact, excuses: Excuses, is_subject: bool)
         )
     if isinstance(change, TemporaryChange):
         if change.is_certain:
-            return storage_rules.recast("temporary-file", "temporary-database", behaviour)
+            rule = "temporary-file" if change.is_on_disk else "temporary-database"
+            return storage_rules.recast("temporary-file", rule, behaviour)
         rule = "command-on-a-temporary-path"
         return excused(rule, Housekeeping.TEMPORARY_FILES, behaviour, is_listed=True)
     if behaviour.side_effect_class not in MUTATING:
@@ -109,13 +132,7 @@ def judged(around: Surroundings, fact: Fact, excuses: Excuses, is_subject: bool)
     if on_disk and may_be_temporary and storage_rules.is_nameless(on_disk):
         return storage_rules.perhaps_temporary("path-may-be-temporary", behaviour)
     is_a_tally = not is_subject and _adds_to_what_it_read(node, behaviour)
-    judgement = storage_rules.with_an_excuse(behaviour, on_disk, excuses, is_a_tally)
-    is_chosen = behaviour.qualifiers & Qualifier.CHOSEN_FOLDER
-    if not on_disk or is_chosen or judgement.rule == "target-name":
-        return judgement
-    kind = storage_rules.overridden_default(on_disk, others)
-    is_listed = kind is Housekeeping.CREDENTIALS
-    return excused("default-name", kind, behaviour, is_listed) if kind else judgement
+    return storage_rules.with_an_excuse(behaviour, on_disk, others, excuses, is_a_tally)
 
 
 def _with_less_doubt(node: Node, fact: Fact, excuses: Excuses, is_subject: bool) -> Behaviour:
@@ -175,18 +192,32 @@ def _adds(scope: Scope) -> bool:
     )
 
 
+def is_made_to_keep(scope: Scope, excuses: Excuses) -> bool:
+    """Whether what is made here is a singleton, or the result of a memoised function."""
+    decorators = scope.decorator_names if isinstance(scope, FunctionScope) else ()
+    is_memoised = any(housekeeping_names.is_among(each, "memoising") for each in decorators)
+    return is_memoised or bool(excuses.filling)
+
+
 def within(around: Surroundings, excuses: Excuses, circumstances: Circumstances) -> Excuses:
     unset = circumstances.unset
     if unset and not excuses.filling:
-        excuses = excuses._replace(filling=frozenset(unset).intersection(around.filled_nearby))
+        filling = frozenset(unset).intersection(around.filled_nearby)
+        forced = filling and filling & lazy_init.forced(around.node.scope)
+        excuses = excuses._replace(filling=filling, forced=forced)
     if lazy_init.PATH in unset:
         excuses = excuses._replace(lacks_a_path=True)
     return excuses._replace(is_on_error=True) if circumstances.is_on_error else excuses
 
 
-def for_callee(callee: Scope, excuses: Excuses, subject: Scope) -> Excuses:
+def for_callee(caller: Node, edge: Edge, excuses: Excuses, subject: Scope) -> Excuses:
+    callee = edge.node.scope
     if callee is subject:  # perhaps under a decorator that logs
         return Excuses()
+    if not callee.module.package and not caller.scope.module.package:
+        excuses = excuses._replace(
+            records=records.handed_to(edge.node, caller, edge.at, excuses.records)
+        )
     if callee.name == "__init__":
         excuses = excuses._replace(is_constructing=True)
     named = None if excuses.named else named_for(callee)

@@ -20,6 +20,7 @@ from flake8_effects.syntax.queries import (
     leaf_statements,
     names_in,
     targets_of,
+    uncommented,
 )
 
 PATH = "<path>"  # stands among the unset state where a path was found not to exist
@@ -27,6 +28,7 @@ COUNTING = "+= 1"  # and `-= 1`, and advancing an iterator
 SUMMING = "+= n"
 _EXISTENCE_TESTS = frozenset({"exists", "isdir", "is_dir", "isfile", "is_file"})
 _MEASURES = frozenset({"len", "max", "min", "sum"})
+_LEAVING = (forms.Return, forms.Raise)
 _ABSENCE = {"is": True, "==": True, "is not": False, "!=": False}
 
 
@@ -83,6 +85,34 @@ def unset_state(scope: Scope, test: Expression, outcome: bool) -> tuple[str, ...
 
 
 @memoised
+def forced(scope: Scope) -> frozenset[str]:
+    """The state that a function's tests take for unset where it may be set: `x is None or y`."""
+    found: set[str] = set()
+    for branch in forms_in(scope.body, forms.Branch):
+        found.update(_forced_by(scope, branch.test))
+        if may_return(branch) and type(uncommented(branch.body[-1])) not in _LEAVING:
+            found.update(unset_state(scope, branch.test, False))
+    for choice in forms_in(scope.body, forms.Conditional):
+        found.update(_forced_by(scope, choice.test))
+    return frozenset(found)
+
+
+def _forced_by(scope: Scope, test: Expression) -> Iterator[str]:
+    for outcome in (True, False):
+        if not _proves_unset(scope, test, outcome):
+            yield from unset_state(scope, test, outcome)
+
+
+def _proves_unset(scope: Scope, test: Expression, outcome: bool) -> bool:
+    if type(test) is forms.Unary and test.operator == "not":
+        return _proves_unset(scope, test.operand, not outcome)
+    if type(test) is forms.Boolean:
+        proofs = [_proves_unset(scope, operand, outcome) for operand in test.operands]
+        return all(proofs) if (test.operator == "or") == outcome else any(proofs)
+    return any(name and name not in scope.parameters for name in _unset(test, outcome))
+
+
+@memoised
 def checks(scope: Scope, name: str) -> bool:
     """Whether a function asks if some state is unset."""
     tests = (branch.test for branch in forms_in(scope.body, forms.Branch))
@@ -116,6 +146,14 @@ def uses_entry(scope: Scope, name: str) -> bool:
     reads: list[Expression] = [*forms_in(scope.body, forms.Subscript)]
     reads += forms_in(scope.body, forms.Call)
     return any(form not in stored and _state_read(form) == name for form in reads)
+
+
+@memoised
+def marks_as_used(scope: Scope, name: str) -> bool:
+    """Whether `move_to_end` is called as a cache calls it: on an entry that is read or stored."""
+    moves = (c for c in forms_in(scope.body, forms.Call) if last_name(c.callee) == "move_to_end")
+    goes_last = all(len(each.arguments) + len(each.keywords) == 1 for each in moves)
+    return goes_last and (uses_entry(scope, name) or fills(scope, name))
 
 
 @memoised
@@ -178,6 +216,19 @@ def stepping_by_hand(target: Expression, value: forms.Binary) -> str:
     step, *more = value.rest
     is_step = not more and _state_read(value.first) == last_name(target)
     return stepping(step.operator, step.operand) if is_step else ""
+
+
+@memoised
+def counts_down(scope: Scope, name: str) -> bool:
+    """Whether a function takes away from some state, and never adds to it."""
+    operators = set()
+    for _, each in scope.statements:
+        if any(last_name(target) == name for target in targets_of(each)):
+            if type(each) is forms.AugAssign:
+                operators.add(each.operator)
+            elif type(each) is forms.Assign and type(each.value) is forms.Binary:
+                operators.add(each.value.rest[0].operator)
+    return operators == {"-"}
 
 
 @memoised

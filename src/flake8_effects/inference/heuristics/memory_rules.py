@@ -10,6 +10,7 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.heuristics import lazy_init
 from flake8_effects.inference.heuristics.excuses import Excuses, Ruling, excused, proven
+from flake8_effects.inference.heuristics.stored_values import is_a_time
 from flake8_effects.inference.solver.facts import Fact, MemoryChange
 from flake8_effects.inference.symbols.dataflow import assigned_to, parameters_behind, sources_of
 from flake8_effects.inference.symbols.scopes import FunctionScope
@@ -22,7 +23,6 @@ Role = Literal["", "loader", "timer", "refresher"]
 _CACHES, _COUNTERS = Housekeeping.CACHES, Housekeeping.COUNTERS
 _UNREPEATABLE = m.RANDOM | m.TALLY
 _FILE_TIMES = ("st_mtime", "st_mtime_ns", "getmtime")
-_CONCURRENCY = ("asyncio.", "anyio.", "threading.")
 _ADDING_ONE = ("add", "append", "insert")
 _EVICTING = ("popitem", "pop", "del", "clear")
 
@@ -55,7 +55,7 @@ def notes_the_time(change: MemoryChange) -> bool:
     """In a place that the caller does not pick."""
     value = change.value
     is_plain = not change.how and not change.has_chosen_operand and change.owner & m.SHARED
-    return bool(is_plain and value and _is_a_time(value) and not v.marks_within(value) & m.INPUT)
+    return bool(is_plain and value and is_a_time(value) and not v.marks_within(value) & m.INPUT)
 
 
 def notes_a_moment(change: MemoryChange) -> bool:
@@ -82,7 +82,7 @@ def _proof(change: MemoryChange, unset: tuple[str, ...], excuses: Excuses) -> Ru
     if value and not v.marks_within(value) & m.INPUT:
         if all(atom.inner & m.CREDENTIAL for atom in v.not_none(value) or value):
             return "token-kept", Housekeeping.CREDENTIALS
-        if excuses.filling and _is_a_time(value):
+        if excuses.filling and is_a_time(value):
             return "lazy-singleton", _CACHES
         if excuses.filling.intersection(unset) and change.place != "entry" and _is_a_part(change):
             return "lazy-singleton", _CACHES
@@ -105,22 +105,14 @@ def _is_lazy_value(change: MemoryChange, value: Value) -> bool:
 def _is_a_part(change: MemoryChange) -> bool:
     """A client is kept with the event loop or the lock that it was made for."""
     return not change.how and all(
-        type(atom) is k.LibraryObject and atom.type_name.startswith(_CONCURRENCY)
+        type(atom) is k.LibraryObject and housekeeping_names.is_among(atom.type_name, "concurrency")
         for atom in change.value or v.NONE
-    )
-
-
-def _is_a_time(value: Value) -> bool:
-    return all(
-        (type(atom) is k.Number or (type(atom) is k.LibraryObject and "date" in atom.type_name))
-        and atom.marks & m.RANDOM
-        for atom in value
     )
 
 
 def _is_stamped(atom: Atom) -> bool:
     """A time and a result, as a cache keeps them to know their age."""
-    if not c.is_tuple(atom) or len(atom.parts) != 2 or not any(map(_is_a_time, atom.parts)):
+    if not c.is_tuple(atom) or len(atom.parts) != 2 or not any(map(is_a_time, atom.parts)):
         return False
     return not any(is_the_callers(each) for part in atom.parts for each in part)
 
@@ -190,7 +182,7 @@ def _telling_shape(change: MemoryChange, unset: tuple[str, ...]) -> Ruling:
         change.how == lazy_init.SUMMING and not v.marks_within(value) & m.INPUT
     ):
         return "tally", _COUNTERS
-    if value and _is_a_time(value) and not v.marks_within(value) & m.INPUT:
+    if value and is_a_time(value) and not v.marks_within(value) & m.INPUT:
         return "timestamp", _COUNTERS
     if (
         change.value

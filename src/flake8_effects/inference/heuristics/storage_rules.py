@@ -6,6 +6,7 @@ from flake8_effects.catalog.holes import CHOSEN, TEMP, TEXT
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
+from flake8_effects.inference.domain.atom import Atom
 from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.heuristics import named_paths
 from flake8_effects.inference.heuristics.excuses import Excuses, Ruling, excused
@@ -43,7 +44,9 @@ def by_its_path(behaviour: Behaviour, change: FileChange, excuses: Excuses) -> B
             return perhaps_temporary("link-in-temporary-folder", behaviour)
         if any(CHOSEN in text for text in texts):  # `..` and `/` lead anywhere
             return perhaps_temporary("chosen-name-in-temporary-folder", behaviour)
-        return recast("temporary-file", "temporary-file", behaviour)
+        if change.may_escape:
+            return perhaps_temporary("archive-in-temporary-folder", behaviour)
+        return _temporary(behaviour, change, path)
     elif path.marks & m.SCRATCH and not change.takes_a_real_file:
         return recast("log", "model", behaviour)
     if (
@@ -52,6 +55,23 @@ def by_its_path(behaviour: Behaviour, change: FileChange, excuses: Excuses) -> B
     ):
         return excused("chosen-folder", Housekeeping.FOLDERS, behaviour, is_listed=True)
     return behaviour
+
+
+def _temporary(behaviour: Behaviour, change: FileChange, path: Atom) -> Behaviour:
+    if path.inner & m.RANDOM:
+        return recast("temporary-file", "unique-temporary-file", behaviour)
+    if not path.marks & (m.COMMON | m.SHARED):
+        # A descriptor or an open file has no path to go by, and its opening is judged.
+        is_open = type(path) is k.Number or path.marks & m.OPENED
+        is_plain = is_open or texts_in((path,)) == ["/dev/null"]
+        return recast("temporary-file", "model" if is_plain else "temporary-file", behaviour)
+    # It is there for the next call, and in the common folder it may be another program's.
+    is_named = all(v.is_exact_text(text[1:]) for text in texts_in((path,)))
+    if change.stores_input or not is_named or Effect.DESTRUCTIVE in behaviour.effects:
+        return perhaps_temporary("lasting-temporary-file", behaviour)
+    if behaviour.housekeeping is Housekeeping.FOLDERS:
+        return recast("temporary-file", "model", behaviour)
+    return recast("temporary-file", "fixed-temporary-file", behaviour)
 
 
 def perhaps_temporary(rule: str, behaviour: Behaviour) -> Behaviour:
@@ -72,7 +92,7 @@ def is_nameless(change: FileChange) -> bool:
     return not any(text.strip(v.HOLES) for text in texts_in((change.path,)))
 
 
-def overridden_default(change: FileChange, others: list[FileChange]) -> Housekeeping | None:
+def _overridden_default(change: FileChange, others: list[FileChange]) -> Housekeeping | None:
     """The kind of a default path, where a setting can put the same file in another place."""
     if change.path is None:
         return None
@@ -86,9 +106,13 @@ def overridden_default(change: FileChange, others: list[FileChange]) -> Housekee
 
 
 def with_an_excuse(
-    behaviour: Behaviour, change: FileChange | None, excuses: Excuses, is_a_tally: bool
+    behaviour: Behaviour,
+    change: FileChange | None,
+    others: list[FileChange],
+    excuses: Excuses,
+    is_a_tally: bool,
 ) -> Behaviour:
-    """For a change that nothing has proven to be housekeeping."""
+    """For a change that is not proven. `others` are the paths that its call may be given."""
     qualifiers = behaviour.qualifiers
     is_local = behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
     if qualifiers & Qualifier.CHOSEN_FOLDER:
@@ -99,6 +123,8 @@ def with_an_excuse(
     ruling = _telling_target(behaviour, change)
     if not ruling and is_local and change and (kind := _kind_of_database(behaviour, change)):
         ruling = "target-name", kind
+    if not ruling and change and (kind := _overridden_default(change, others)):
+        ruling = "default-name", kind
     if not ruling and is_local:
         ruling = (
             _telling_shape(behaviour, change, excuses, is_a_tally) if change and is_a_file else None

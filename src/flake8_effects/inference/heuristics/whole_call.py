@@ -1,6 +1,6 @@
 """A second look at housekeeping, once all that a function does and answers is known."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import starmap
 
@@ -10,6 +10,7 @@ from flake8_effects.catalog.names import name_says
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain.atom import Atom
+from flake8_effects.inference.heuristics import side_work
 from flake8_effects.inference.heuristics.excuses import excused, unexcused
 from flake8_effects.inference.heuristics.pacing import reads_only_the_age
 from flake8_effects.inference.memo import memoised
@@ -34,6 +35,7 @@ _IF_ON_THE_SIDE = (
     CREATED_IF_MISSING,
 )
 _IF_NO_INPUT_IS_KEPT = ("function-name", "tally", "set-up-once", CREATED_IF_MISSING)
+_COUNTING = ("counter", "countdown")
 _TAKES_OR_KEEPS = Qualifier.ALTERS | Qualifier.CHOSEN_TARGET | Qualifier.OVERWRITES
 
 
@@ -43,12 +45,15 @@ class WholeCall:
     answer: set[Atom] = field(default_factory=set)
     reads: set[tuple[str, Scope]] = field(default_factory=set)  # state's last name, and its reader
     given_input: set[str] = field(default_factory=set)  # files that the caller's input went into
+    made: set[bool] = field(default_factory=set)  # `has_a_path`, of each temporary file
+    behaviours: Collection[Behaviour] = ()
     memory: set[tuple[str, Access]] = field(default_factory=set)
     tended: dict[str, Housekeeping] = field(
         default_factory=dict
     )  # memory, where some change is excused
 
-    def take_in(self, behaviours: Iterable[Behaviour]) -> None:
+    def take_in(self, behaviours: Collection[Behaviour]) -> None:
+        self.behaviours = behaviours
         for behaviour in behaviours:
             for kind, name, access, *_ in behaviour.targets:
                 if kind == "memory" and name != "{}":
@@ -76,17 +81,21 @@ class WholeCall:
         names = [target.name for target in behaviour.targets if target.access != "read"]
         if not rule:
             return behaviour
+        if behaviour.housekeeping and not behaviour.qualifiers & Qualifier.GUESSED:
+            is_done = _says_only_done(self.subject)
+            if doubt := side_work.doubt(behaviour, self.behaviours, self.made, is_done):
+                return excused(doubt, behaviour.housekeeping, behaviour, is_listed=True)
         if rule == "rate-limiter" and not all(starmap(reads_only_the_age, self._readers(names))):
             rule, behaviour = (
                 "timestamp",
                 excused("timestamp", Housekeeping.COUNTERS, behaviour, is_listed=True),
             )
-        if rule in ("counter", "tally") and self._readers(names):
+        if rule in (*_COUNTING, "count-on-a-record", "tally") and self._readers(names):
             if any(map(_shows_a_tally, self.answer)):
                 return unexcused(behaviour)
-            if rule == "counter":  # it may still decide what the answer is
+            if rule in _COUNTING:  # it may still decide what the answer is
                 return excused("tally", Housekeeping.COUNTERS, behaviour, is_listed=True)
-        if rule == "counter" and _says_only_done(self.subject):  # counting may be its work
+        if rule in _COUNTING and self._may_count_for_itself(behaviour):
             return excused("tally", Housekeeping.COUNTERS, behaviour, is_listed=True)
         is_on_disk = not behaviour.qualifiers & Qualifier.IN_MEMORY
         if is_on_disk and rule in _IF_NO_INPUT_IS_KEPT and not self.given_input.isdisjoint(names):
@@ -96,6 +105,11 @@ class WholeCall:
             if rule in _IF_ON_THE_SIDE and self._is_the_work(behaviour)
             else behaviour
         )
+
+    def _may_count_for_itself(self, behaviour: Behaviour) -> bool:
+        """Counting may be its work, or use something up."""
+        counted = (each.targets for each in self.behaviours if each.rule == "counter")
+        return _says_only_done(self.subject) or behaviour.targets not in counted
 
     def _readers(self, targets: list[str]) -> list[tuple[Scope, str]]:
         wanted = {each.rpartition(".")[2] for each in targets}
@@ -133,6 +147,7 @@ def _replies(scope: FunctionScope) -> list[Expression]:
     return [each.value for each in returns if each.value]
 
 
+@memoised
 def _says_only_done(subject: Scope) -> bool:
     if not isinstance(subject, FunctionScope) or subject.form.is_generator:
         return False

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from flake8_effects.catalog import places
 from flake8_effects.catalog.behaviours import BEHAVIOURS, doubt
 from flake8_effects.catalog.holes import CHOSEN, TEXT, shown
+from flake8_effects.catalog.housekeeping_names import is_among
 from flake8_effects.catalog.modes import classify_flags, classify_mode
 from flake8_effects.catalog.places import Place
 from flake8_effects.catalog.statements import on_a_server
@@ -180,6 +181,11 @@ def _stores_input(call: Invocation) -> bool:
     )
 
 
+def _is_filtered(call: Invocation) -> bool:
+    given = call.args.at(None, "filter")
+    return v.given(given) == given and v.only_text(given) != "fully_trusted"
+
+
 def _change(call: Invocation, path: Atom | None) -> FileChange:
     form = call.form_of(call.entry.arguments["target"]) if path else None
     texts = texts_in((path,)) if path else []
@@ -193,5 +199,6 @@ def _change(call: Invocation, path: Atom | None) -> FileChange:
         and not call.frame.loops
         and not any(CHOSEN in t for t in texts),
         takes_a_real_file=not all(atom.marks & m.TEMPORARY for atom in call.given("source")),
+        may_escape=is_among(call.label, "unpacking") and not _is_filtered(call),
         databases=() if path or not call.receiver else tuple(texts_in((call.receiver,))),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from flake8_effects.catalog.holes import TEXT
+from flake8_effects.catalog.holes import TEMP, TEXT
 from flake8_effects.catalog.places import Place
 from flake8_effects.catalog.statements import Connection, behaviour
 from flake8_effects.inference.domain import kinds as k
@@ -40,6 +40,10 @@ def run(call: Invocation) -> Iterator[tuple[Behaviour, TemporaryChange | None]]:
 
     marks = call.receiver.marks if call.receiver else m.NONE
     is_temporary = marks & (m.TEMPORARY | m.OWNED) == m.TEMPORARY
+    # Under a fixed name in the folder that all programs share, it is there for the next call.
+    is_certain = marks & (m.COMMON | m.RANDOM) != m.COMMON
+    paths = texts_in((call.receiver,)) if call.receiver and not marks & m.RANDOM else []
+    is_on_disk = any(path.startswith(TEMP) for path in paths)
     texts = texts_of(call)
     if call.entry.does == ("sql",) and texts and all(map(forbids_writes, texts)):
         make_read_only(call)
@@ -51,7 +55,7 @@ def run(call: Invocation) -> Iterator[tuple[Behaviour, TemporaryChange | None]]:
                 # From here on, a table's bare name may be one in a file.
                 yield behaviour("probably-read", "ATTACH"), None
             is_own = is_temporary and each.side_effect_class in MUTATING and _stays_inside(each)
-            yield each, TemporaryChange(is_certain=True) if is_own else None
+            yield each, TemporaryChange(is_certain, is_on_disk) if is_own else None
 
 
 def make_read_only(call: Invocation) -> None:

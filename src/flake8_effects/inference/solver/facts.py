@@ -32,6 +32,8 @@ class Crossing(NamedTuple):
     says_it_changes: bool  # going by its name
     passes_on: bool  # as in `execute(statement)`, with the caller's own
     lends: bool  # whether the project's own state is within its reach
+    holds: bool  # whether it is given a dependency's object that outlives the call
+    paths: frozenset[str]  # the texts among its arguments, as targets are named
 
 
 def vouched_by(words: Words) -> Qualifier:
@@ -95,6 +97,7 @@ class FileChange(Struct, frozen=True):
     stores_input: bool
     is_one_file: bool
     takes_a_real_file: bool  # a move, from a place that is not temporary
+    may_escape: bool  # an archive is unpacked there, whose members may lead elsewhere
     databases: tuple[str, ...]  # for a change to a table, the files that it may be in
 
 
@@ -108,9 +111,31 @@ class TemporaryChange(Struct, frozen=True):
     """A statement on a temporary database, or a command that ends in a temporary path."""
 
     is_certain: bool
+    is_on_disk: bool = False  # of a database
 
 
-Change = MemoryChange | MemoryRead | Presumption | FileChange | FileInput | TemporaryChange
+class TemporaryMade(Struct, frozen=True):
+    """A temporary file or folder is made, or a name for one."""
+
+    has_a_path: bool  # whether its text starts with the temporary folder
+
+
+class CacheChange(Struct, frozen=True):
+    """A change to a library's cache."""
+
+    value: Value  # what is stored
+
+
+Change = (
+    MemoryChange
+    | MemoryRead
+    | Presumption
+    | FileChange
+    | FileInput
+    | TemporaryChange
+    | TemporaryMade
+    | CacheChange
+)
 
 
 class Fact(NamedTuple):
