@@ -1,5 +1,6 @@
 """Proofs of housekeeping that hold only in the light of what else the call does."""
 
+import re
 from collections.abc import Collection
 
 from flake8_effects.catalog.holes import TEMP, shown
@@ -7,6 +8,8 @@ from flake8_effects.results import Behaviour, Housekeeping, Qualifier
 
 _IF_ON_THE_SIDE = ("cache-entry", "setting", "made-once", "chosen-sign-in", "fixed-temporary-file")
 _KEEPING = frozenset({"token-kept", "lazy-singleton"})
+# With its ending cut off and replaced, a path loses its text and stays in its folder.
+_IN_TEMP = re.compile(re.escape(shown(TEMP)) + r".*|\{\}[^/]+")
 _PAIRS = {"lock-taken": "lock-released", "lock-released": "lock-taken"}
 
 
@@ -33,7 +36,7 @@ def doubt(
 def _is_in_what_was_made(behaviour: Behaviour, made: set[bool]) -> bool:
     """A path that no longer shows the temporary folder may have been turned into another."""
     changed = (t.name for t in behaviour.targets if t.kind == "file" and t.access != "read")
-    return False in made or (bool(made) and all(n.startswith(shown(TEMP)) for n in changed))
+    return False in made or (bool(made) and all(map(_IN_TEMP.fullmatch, changed)))
 
 
 def _is_alone(folder: Behaviour, others: Collection[Behaviour]) -> bool:

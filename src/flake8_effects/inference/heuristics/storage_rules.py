@@ -58,6 +58,8 @@ def by_its_path(behaviour: Behaviour, change: FileChange, excuses: Excuses) -> B
 
 
 def _temporary(behaviour: Behaviour, change: FileChange, path: Atom) -> Behaviour:
+    if any(".." in text.split("/") for text in texts_in((path,))):
+        return perhaps_temporary("lasting-temporary-file", behaviour)
     if path.inner & m.RANDOM:
         return recast("temporary-file", "unique-temporary-file", behaviour)
     if not path.marks & (m.COMMON | m.SHARED):
