@@ -29,6 +29,9 @@ _PERHAPS = Behaviour(
     (), SideEffectClass.INDETERMINATE, Qualifier.UNRESOLVED, True, "in a method that may be run"
 )
 _PERHAPS_LOCAL = qualified(_PERHAPS, Qualifier.AT_WORST_LOCAL)
+_PERHAPS_A_READ = _PERHAPS._replace(
+    side_effect_class=SideEffectClass.READ_ONLY, qualifiers=Qualifier.UNCERTAIN
+)
 _RESTING_ON_ARGUMENTS = (
     "counter",
     "countdown",
@@ -242,6 +245,8 @@ def _judged(
 
 def _perhaps(fact: Fact) -> Behaviour:
     behaviour = fact.behaviour
+    if behaviour.side_effect_class is SideEffectClass.READ_ONLY:
+        return _PERHAPS_A_READ
     is_local = behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
     is_plain_write = is_local and behaviour.effects == (Effect.WRITE,) and not behaviour.open_ended
     return _PERHAPS_LOCAL if is_plain_write or behaviour.is_at_worst_local else _PERHAPS

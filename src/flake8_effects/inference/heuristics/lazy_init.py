@@ -122,6 +122,13 @@ def checks(scope: Scope, name: str) -> bool:
 
 
 @memoised
+def sifted(scope: Scope) -> frozenset[str]:
+    """The state whose missing keys a comprehension gathers."""
+    tests = (test for each in forms_in(scope.body, forms.Clause) for test in each.conditions)
+    return frozenset(name for test in tests for name in _unset(test, True))
+
+
+@memoised
 def may_return(branch: forms.Branch) -> bool:
     """A cached value is often returned only while it is fresh."""
     return any(type(leaf) is forms.Return for top in branch.body for leaf in leaf_statements(top))

@@ -24,6 +24,7 @@ _CACHES, _COUNTERS = Housekeeping.CACHES, Housekeeping.COUNTERS
 _UNREPEATABLE = m.RANDOM | m.TALLY
 _FILE_TIMES = ("st_mtime", "st_mtime_ns", "getmtime")
 _ADDING_ONE = ("add", "append", "insert")
+_ADDING_MANY = ("update", "extend")
 _EVICTING = ("popitem", "pop", "del", "clear")
 
 
@@ -79,14 +80,19 @@ def _proof(change: MemoryChange, unset: tuple[str, ...], excuses: Excuses) -> Ru
         return "lazy-singleton", _CACHES
     if not is_shared:
         return None
+    if _is_a_token(change.added if change.how == "update" else value or ()):
+        return "token-kept", Housekeeping.CREDENTIALS
     if value and not v.marks_within(value) & m.INPUT:
-        if all(atom.inner & m.CREDENTIAL for atom in v.not_none(value) or value):
-            return "token-kept", Housekeeping.CREDENTIALS
         if excuses.filling and is_a_time(value):
             return "lazy-singleton", _CACHES
         if excuses.filling.intersection(unset) and change.place != "entry" and _is_a_part(change):
             return "lazy-singleton", _CACHES
     return ("memo", _CACHES) if _is_memo(change, unset) else None
+
+
+def _is_a_token(value: Value) -> bool:
+    is_own = bool(value) and not v.marks_within(value) & m.INPUT
+    return is_own and all(atom.inner & m.CREDENTIAL for atom in v.not_none(value) or value)
 
 
 def _is_lazy_value(change: MemoryChange, value: Value) -> bool:
@@ -190,6 +196,8 @@ def _telling_shape(change: MemoryChange, unset: tuple[str, ...]) -> Ruling:
         and not change.is_parameter
     ):
         return "stamped", _CACHES
+    if _fills_a_gap(change, unset):
+        return "created-if-missing", _CACHES
     if change.name not in unset:
         return None
     if change.how in ("add", "append") and change.is_private:
@@ -199,6 +207,19 @@ def _telling_shape(change: MemoryChange, unset: tuple[str, ...]) -> Ruling:
     if change.value and change.place == "entry" and _follows_from_its_key(change, change.value):
         return "created-if-missing", _CACHES
     return None
+
+
+def _fills_a_gap(change: MemoryChange, unset: tuple[str, ...]) -> bool:
+    """With an empty bucket, all at once, or for a batch of keys that were found missing."""
+    if change.how == "setdefault":
+        return bool(change.added) and all(c.is_mutable(a) and a.depth == 1 for a in change.added)
+    if change.how in _ADDING_MANY:
+        return change.name in unset and not change.has_chosen_operand
+    is_a_result = change.value and not change.how and not change.is_parameter
+    if not is_a_result or change.place != "entry" or any(map(is_the_callers, change.value or ())):
+        return False
+    is_fetched = all(map(_holds_a_result, change.value or ()))
+    return is_fetched and change.name in lazy_init.sifted(change.scope)
 
 
 def _is_a_setting(value: Value) -> bool:

@@ -22,6 +22,7 @@ _PROSE = re.compile(
     r"[A-Z][a-z]+:? +\S"
 )
 _SMALL = 24
+_KEPT_OF_PROSE = m.INPUT | m.TALLY | m.RANDOM | m.CREDENTIAL
 
 
 @memoised
@@ -31,7 +32,7 @@ def is_prose(text: str) -> bool:
 
 @memoised
 def any_prose(marks: Marks) -> Value:
-    return (k.Text(f"{CHOSEN if marks & m.INPUT else TEXT} {TEXT}", marks & (m.INPUT | m.TALLY)),)
+    return (k.Text(f"{CHOSEN if marks & m.INPUT else TEXT} {TEXT}", marks & _KEPT_OF_PROSE),)
 
 
 @memoised

@@ -4,6 +4,9 @@ This reads the test as written, and the checks at the top of a helper that it ca
 """
 
 from collections.abc import Iterable
+from itertools import pairwise
+
+from msgspec.structs import replace
 
 from flake8_effects.catalog.commands.patterns import refuses_a_dash
 from flake8_effects.inference.domain import kinds as k
@@ -13,14 +16,17 @@ from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Env, Frame
+from flake8_effects.inference.symbols.scopes import Scope
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
 from flake8_effects.syntax.queries import (
     Block,
+    blocks_of,
     bound_names,
     is_name,
     is_none,
     leaf_statements,
+    names_in,
     uncommented,
 )
 
@@ -34,10 +40,44 @@ _PART = ".*"  # after a name: what is checked is a field or an entry of it, whic
 
 
 def after_test(frame: Frame, form: Expression, holds: Env | None, fails: Env | None) -> None:
+    form = _with_its_call(frame, form)
     if _tests_input(frame, form):
         for env, outcome in ((holds, True), (fails, False)):
             if env is not None:
                 _mark(env, _Reader(frame).shown(form, outcome))
+
+
+def _with_its_call(frame: Frame, form: Expression) -> Expression:
+    """The test of `error = problem(word)`, as if the call stood in place of the variable."""
+    subject = form.first if type(form) is forms.Compare else form
+    call: Expression | None = None
+    if type(subject) is forms.Walrus and subject.id not in names_in(subject.value):
+        call = subject.value
+    elif type(subject) is forms.Name and frame.solver.wants_effects:
+        call = _tested_results(frame.scope).get((frame.at, subject.id))
+    if type(call) is not forms.Call:
+        return form
+    return _compared(form, call) if type(form) is forms.Compare else call
+
+
+@memoised
+def _compared(test: forms.Compare, first: Expression) -> Expression:
+    return replace(test, first=first)
+
+
+@memoised
+def _tested_results(scope: Scope) -> dict[tuple[int, str], Expression]:
+    """For each `if` and variable, the call that the statement before it assigns."""
+    blocks = [scope.body, *(block for _, each in scope.statements for block in blocks_of(each))]
+    found: dict[tuple[int, str], Expression] = {}
+    for first, second in (pair for block in blocks for pair in pairwise(map(uncommented, block))):
+        match first, second:
+            case forms.Assign(
+                targets=[forms.Name(id=name)], value=forms.Call() as call
+            ), forms.If():
+                if name not in names_in(call) and not bound_names(second):
+                    found[second.at, name] = call
+    return found
 
 
 def after_statement(frame: Frame, statement: forms.Expr | forms.For) -> None:
@@ -165,7 +205,7 @@ class _Reader:
         if not self._depth:  # it leaves the function that goes on to run the command
             return True
         result = last.value or forms.Const(None)
-        return outcome is not None and type(result) is forms.Const and bool(result.value) != outcome
+        return outcome is not None and _truth_of(result) is (not outcome)
 
     def _comparison(self, left: Expression, operation: forms.Operation, is_met: bool) -> _Names:
         right = operation.operand
@@ -175,6 +215,10 @@ class _Reader:
             is_equality = operation.operator in ("==", "!=")
             is_dash = type(right) is forms.Const and right.value == "-"
             return _word(left.owner) if is_equality and is_dash and not is_met else _NONE
+        if operation.operator.endswith("in") and is_met and type(left) is forms.Name:
+            letters = v.only_text(self._value(right))
+            if letters is not None:  # a part of a text that has no dash
+                return _NONE if "-" in letters else _word(left)
         if type(right) is forms.Name and operation.operator.endswith("in") and is_met:
             known = self._value(right)  # then it is a word that the caller does not make up
             is_collection = bool(known) and v.of_kind(known, k.Container) == known
@@ -262,6 +306,17 @@ class _Reader:
             values = list(several.items)
         texts = [v.only_text(value) for value in values]
         return [] if None in texts else [each for each in texts if each is not None]
+
+
+def _truth_of(literal: Expression) -> bool | None:
+    match literal:
+        case forms.Const():
+            return bool(literal.value)
+        case forms.FString() if any(isinstance(part, str) and part for part in literal.parts):
+            return True
+        case forms.Dict() if any(entry.key for entry in literal.entries):
+            return True
+    return None
 
 
 def _word(form: Expression) -> _Names:

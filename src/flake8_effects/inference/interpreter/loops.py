@@ -27,7 +27,7 @@ _WORDS = 32
 _MOST_HANDLERS = 200
 _WORD_KINDS = (k.Null, k.Number, k.Text, k.Unknown, k.Data, k.LibraryObject)
 _ROUNDS_BEFORE_GENERALISING = 2
-_ROUNDS_BEFORE_GIVING_UP = 3
+_ROUNDS_BEFORE_GIVING_UP = 6
 _MAX_ROUNDS = 12
 
 
@@ -56,10 +56,7 @@ def repeat_until_stable(
             elif old is None:
                 changed[name] = before[name] = value
             elif old is not value and (wide := widen(old, value)) != old:
-                if round_ >= _ROUNDS_BEFORE_GENERALISING:
-                    wide = (
-                        _given_up(wide) if round_ >= _ROUNDS_BEFORE_GIVING_UP else generalise(wide)
-                    )
+                wide = _coarser(wide, round_)
                 frame.bind(name, wide)
                 changed[name] = wide
                 again = again or (wide != old and _decides(carried, name, old, wide))
@@ -83,7 +80,12 @@ def _decides(carried: Carried, name: str, old: Value, new: Value) -> bool:
     )
 
 
-def _given_up(value: Value) -> Value:
+def _coarser(value: Value, round_: int) -> Value:
+    """The longer a variable goes on changing, the less is kept of what it holds."""
+    if round_ < _ROUNDS_BEFORE_GENERALISING:
+        return value
+    if round_ < _ROUNDS_BEFORE_GIVING_UP:
+        return generalise(value, 2 if round_ == _ROUNDS_BEFORE_GENERALISING else 1)
     general = generalise(value, 0)
     kept = m.DERIVED | m.OWNED | m.MAY_BORROW
     return join(general, v.unknown(v.marks_within(general) & kept))

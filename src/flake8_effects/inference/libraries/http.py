@@ -66,18 +66,15 @@ def add_header(call: Invocation) -> None:
 
 
 def request(call: Invocation) -> Iterator[Behaviour]:
-    http_hooks.run_later_ones(call, lambda: c.sequence("tuple", (_verb_of(call), (), (), ())))
+    http_hooks.run_later_ones(call)
     http_hooks.doubt_unread_ones(call)
     if type(call.receiver) is k.Instance or _may_have_hooks(call):
-        parts, verb = _with_built_requests(call), _verb_of(call)
+        parts = _with_built_requests(call)
+        verb = join_all(map(text, _verbs(call, parts)))
         held = c.sequence("tuple", tuple(parts._replace(verb=verb)))
         name = http_hooks.request_type(call)
         http_hooks.run(call, verb, k.LibraryObject(name, held, hosts.urls_of(call)))
     return (hosts.through_a_proxy(call, found) for found in _behaviours(call))
-
-
-def _verb_of(call: Invocation) -> Value:
-    return join_all(map(text, _verbs(call, _with_built_requests(call))))
 
 
 def _may_have_hooks(call: Invocation) -> bool:

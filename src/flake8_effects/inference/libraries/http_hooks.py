@@ -3,7 +3,7 @@
 A client holds what it was made with, so that this counts wherever and whenever it was made.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from flake8_effects.catalog.behaviours import doubt
 from flake8_effects.catalog.words import word_list
@@ -87,7 +87,7 @@ def run(call: Invocation, verb: Value, request: k.LibraryObject) -> None:
             )
 
 
-def run_later_ones(call: Invocation, parts: Callable[[], Value]) -> None:
+def run_later_ones(call: Invocation) -> None:
     """Any code may attach more to a client. Clients of one type are not told apart."""
     frame, client = call.frame, call.receiver
     if type(client) is not k.LibraryObject or not frame.solver.wants_effects:
@@ -97,10 +97,8 @@ def run_later_ones(call: Invocation, parts: Callable[[], Value]) -> None:
     helpers: Value = ()
     if client.marks & m.OWNED:  # the call's own holds those that it was given
         helpers = frame.query(Attached(home, client.type_name, ("auth",), "mount"), home) or ()
-    if not tables and not helpers:
-        return
     # These are the client's, so a hook that changes one leaves the request in doubt.
-    request = k.LibraryObject(request_type(call), parts(), marks=m.MAYBE_SHARED)
+    request = k.LibraryObject(request_type(call), marks=m.MAYBE_SHARED)
     response = k.LibraryObject(call.entry.returns.name, marks=m.MAYBE_SHARED)
     followed = {each.scope for each in v.of_kind(client.held, k.Instance)}
     is_early = request.type_name in word_list("http", "hooked-requests")

@@ -41,6 +41,8 @@ def call(frame: Frame, atom: k.Text, name: str, args: Args, at: int) -> Value:
     if name in ("startswith", "endswith") or name.startswith("is"):
         return _tested(atom, name, args)
     operands = _constants(args)
+    if name == "replace" and "/" in (v.only_text(args.get(0)) or "/"):  # it may move the path
+        marks &= ~m.TEMPORARY
     if name in ("strip", "lstrip") and operands and "-" in str(operands[0]):
         marks |= m.NO_DASH
     if name in _SPLITTING:
