@@ -137,8 +137,9 @@ def call_model(
         answers = [conditions.holds(call, condition) for condition in entry.when]
         if False in answers:
             continue
-        if is_likely_settled and entry.does == ("read",):
-            # As in `time.gmtime(untyped)`, which reads the clock only if it is given None.
+        # As in `time.gmtime(untyped)`, which reads the clock only if it is given None.
+        may_only_read = is_likely_settled and entry.does == ("read",)
+        if may_only_read or (entry.does == ("append",) and conditions.rests_on_a_splat(call)):
             with implicit_calls.perhaps(frame):
                 result = join(result, _apply(call))
         else:

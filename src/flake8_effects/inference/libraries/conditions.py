@@ -35,6 +35,16 @@ def is_presumed(call: Invocation, condition: Condition) -> bool:
     return condition.test == "given" and condition.operand is True and v.given(found) == found
 
 
+def rests_on_a_splat(call: Invocation) -> bool:
+    """Whether the entry asks for text in a keyword that only `**options` may hold."""
+    return bool(call.args.more) and any(
+        each.test == "matches"
+        and each.argument.position is None
+        and call.args.keywords.keys().isdisjoint(each.argument.keywords)
+        for each in call.entry.when
+    )
+
+
 def _passes(frame: Frame, atom: Atom, condition: Condition) -> bool | None:
     test, operand = condition.test, condition.operand
     is_absent = isinstance(atom, k.Absent | k.Null)

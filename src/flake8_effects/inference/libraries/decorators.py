@@ -7,17 +7,24 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join_all
+from flake8_effects.inference.interpreter import definitions
 from flake8_effects.inference.libraries import callbacks
 from flake8_effects.inference.libraries.invocation import Invocation
-from flake8_effects.inference.objects import calls, wrappers
+from flake8_effects.inference.objects import calls, function_attributes, unresolved, wrappers
 from flake8_effects.inference.solver.arguments import Args
+from flake8_effects.inference.symbols.scopes import FunctionScope
+from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import decorator_head, forms_in, is_name, last_name, names_in
 
 _PROXY = "wrapt.FunctionWrapper"
+_DISPATCHES = ((function_attributes.TYPED, "functools.SingleDispatch"),)
 
 
 def transparent(call: Invocation) -> Value:
     """For `returns = "decorator"`."""
     additions = tuple((name, call.label) for name in call.entry.does if name != "pure")
+    if call.entry.options.get("intrinsic") == "own-memo" and _ends_with_the_call(call):
+        additions = ()
     if _shares_its_result(call):
         additions += (("shared", call.label),)
     first = call.args.get(0)
@@ -28,6 +35,24 @@ def transparent(call: Invocation) -> Value:
         return wrappers.wrapped(first, additions, _hooks(call, but_for=first))
     # In `cache(os.remove)` and `retry(OSError)`, only the next call shows which it was.
     return (k.LibraryDecorator(additions, first, _hooks(call)),)
+
+
+def _ends_with_the_call(call: Invocation) -> bool:
+    """Whether it decorates a nested function that only itself and the one around it can call."""
+    inner = call.frame.circumstances.decorating
+    if not isinstance(inner, FunctionScope) or not isinstance(outer := inner.parent, FunctionScope):
+        return False
+    heads = [last_name(decorator_head(each)) for each in inner.form.decorators]
+    if heads != [call.name] or inner.name not in outer.form.locals:
+        return False
+    for other in forms_in(outer.body, forms.Function):
+        defaults = [each.default for each in other.parameters if each.default]
+        if inner.name in names_in(defaults) + (
+            names_in(other.body) if other is not inner.form else []
+        ):
+            return False
+    called = sum(is_name(each.callee, inner.name) for each in forms_in(outer.body, forms.Call))
+    return names_in(outer.body).count(inner.name) == called
 
 
 def _shares_its_result(call: Invocation) -> bool:
@@ -82,8 +107,26 @@ def _call_proxy(call: Invocation) -> Value:
     return calls.call(call.frame, wrapper, Args((wrapped, instance, *packed)), call.at)
 
 
+def _single_dispatch(call: Invocation) -> Value:
+    return tuple(
+        k.Wrapped(atom.origin, (atom,), _DISPATCHES) if type(atom) is k.Wrapped else atom
+        for atom in definitions.with_overloads(call.frame, call.args.get(0))
+    )
+
+
+def _register_overload(call: Invocation) -> Value:
+    """It gives its function back. Only at import time is the registering nobody's effect."""
+    function = call.frame.circumstances.decorating
+    if isinstance(function, FunctionScope) and function.is_outermost:
+        return (k.LibraryDecorator(()),) if call.args.form else call.args.get(0)
+    unresolved.note(call.frame, call.label, call.at)
+    return v.ANYTHING
+
+
 HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "call-proxy": _call_proxy,
     "proxy": _proxy,
     "proxy-decorator": _proxy_decorator,
+    "register-overload": _register_overload,
+    "single-dispatch": _single_dispatch,
 }

@@ -1,6 +1,7 @@
 """Library calls whose result the evaluator works out itself. Models name them in `intrinsic`."""
 
 from collections.abc import Callable
+from fnmatch import fnmatchcase
 
 from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
@@ -9,9 +10,12 @@ from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join_all
 from flake8_effects.inference.domain.widening import generalise
-from flake8_effects.inference.interpreter import deferred, definitions, exceptions
+from flake8_effects.inference.interpreter import deferred, exceptions
 from flake8_effects.inference.libraries import (
+    adapters,
+    composed_sql,
     decorators,
+    folding,
     gathering,
     http,
     http_hooks,
@@ -29,7 +33,7 @@ from flake8_effects.inference.libraries import (
     waiting,
 )
 from flake8_effects.inference.libraries.invocation import Invocation
-from flake8_effects.inference.lookup import annotations
+from flake8_effects.inference.lookup import annotations, hierarchy
 from flake8_effects.inference.objects import (
     attributes,
     calls,
@@ -53,11 +57,26 @@ def run(name: str, call: Invocation) -> Value | None:
     if name == "runs:run" and type(receiver) is k.LibraryObject:
         if receiver.marks & m.OWNED:  # what it was made to run is not known here
             unresolved.note(call.frame, call.label, call.at)
+    elif name.startswith("runs:") and type(receiver) is k.Instance and call.entry.passing:
+        _run_handlers(call, receiver, name.removeprefix("runs:"))
     elif name.startswith("runs:") and receiver:
         implicit_calls.run_overrides(call.frame, (receiver,), name.removeprefix("runs:"), call.at)
         if name == "runs:run" and type(receiver) is k.Instance:
             _defer_method(call, receiver, "run", Args(), outlives=True)
     return _HANDLERS[name](call) if name in _HANDLERS else None
+
+
+def _run_handlers(call: Invocation, owner: k.Instance, pattern: str) -> None:
+    """A subclass's methods for events, which come in any order and any number."""
+    frame, marks = call.frame, call.args.derived()
+    names = dict.fromkeys(name for cls in hierarchy.family(frame, owner) for name in cls.bindings)
+    members = join_all(
+        attributes.read(frame, (owner,), name, call.at)
+        for name in names
+        if fnmatchcase(name, pattern) and name != frame.scope.name
+    )
+    passed = tuple(results.evaluate(call, shape, marks) for shape in call.entry.passing or ())
+    calls.call_repeatedly(frame, v.of_kind(members, k.BoundMethod), Args(passed), call.at)
 
 
 def _defer_method(
@@ -107,6 +126,11 @@ def _context_value(call: Invocation) -> Value:
         atom.with_marks(atom.marks & ~m.SHARED | m.MAYBE_SHARED) if atom.marks & m.SHARED else atom
         for atom in value
     )
+
+
+def _seeded(call: Invocation) -> Value | None:
+    """One that was made before this call, as a default is, has been drawn from since."""
+    return None if call.frame.solver.wants_effects else (k.LibraryObject("random.Random"),)
 
 
 def _replace_fields(call: Invocation) -> Value:
@@ -160,7 +184,10 @@ def _closing(call: Invocation) -> None:
 
 
 _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
+    **adapters.HANDLERS,
+    **composed_sql.HANDLERS,
     **decorators.HANDLERS,
+    **folding.HANDLERS,
     **iteration.HANDLERS,
     **reflection.HANDLERS,
     **rows.HANDLERS,
@@ -190,7 +217,7 @@ _HANDLERS: dict[str, Callable[[Invocation], Value | None]] = {
     "replace-fields": _replace_fields,
     "request": http.built_request,
     "select-mailbox": mailboxes.select,
-    "single-dispatch": lambda call: definitions.with_overloads(call.frame, call.args.get(0)),
+    "seeded": _seeded,
     "staticmethod": _descriptor("staticmethod"),
     "validate": _validate,
     "wraps": lambda call: (k.Wraps(call.args.get(0)),),

@@ -8,6 +8,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.lattice import join, join_all, normalise
+from flake8_effects.inference.libraries import relationships
 from flake8_effects.inference.libraries.invocation import Invocation
 from flake8_effects.inference.lookup import hierarchy
 from flake8_effects.inference.objects import attributes, calls, implicit_calls, unresolved
@@ -73,19 +74,21 @@ def _member(call: Invocation) -> Value:
         return v.ANYTHING
     frame, classes = call.frame, v.of_kind(row.held, k.Class)
     below = [each for cls in classes for each in hierarchy.subclasses(frame, cls.scope)]
+    family = (*classes, *v.of_kind(tuple(below), k.Class))
     members = join_all(
         attributes.read(frame, (cls,), name, call.at)
-        for cls in (*classes, *v.of_kind(tuple(below), k.Class))
+        for cls in family
         if _defines_a_method(frame, cls, name)
     )
     bound = join_all(_bound(call, member, row) for member in members)
-    is_whole = bound and len(classes) == len(row.held)
-    return bound if is_whole else join(bound, _part(row, name))
+    if len(classes) < len(row.held) or relationships.may_be_the_collections(frame, row, name):
+        return join(bound, _part(row, name))
+    return bound or relationships.related(frame, row, family, name) or _part(row, name)
 
 
 def _part(row: k.LibraryObject, name: str) -> Value:
     """A column's value or a related row, which is saved with this one, or else a method."""
-    method, part = unresolved.member(row, name), (row.holding(()),)
+    method, part = unresolved.member(row, name), (relationships.of_any_class(row),)
     if name in ONLY_ON_TEXT:
         return method
     return join(part, method) if name_says(name) in ("mutates", "destroys") else part

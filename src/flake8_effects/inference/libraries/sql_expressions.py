@@ -18,14 +18,23 @@ from flake8_effects.inference.domain.strings import texts_in
 from flake8_effects.inference.libraries import results, statements
 from flake8_effects.inference.libraries.conditions import is_of_type
 from flake8_effects.inference.libraries.invocation import Invocation
+from flake8_effects.inference.objects import implicit_calls
 from flake8_effects.results import Behaviour, Qualifier
 from flake8_effects.taxonomy import Effect, SideEffectClass
 
 _RAW_TEXT = ("sqlalchemy.TextClause",)
+_ANNOTATED = "sqlalchemy.orm.Mapped"
+_COLUMN = "sqlalchemy.ColumnElement"
 _MAY_BE_RUN = Behaviour((), SideEffectClass.INDETERMINATE, Qualifier.PROBABLY_READS, True)
 
 
 def _build(call: Invocation) -> Value:
+    if column := _annotated_column(call.receiver):
+        with implicit_calls.perhaps(call.frame):  # on a row, it is the value itself
+            implicit_calls.run_overrides(
+                call.frame, v.part_of(column, column.held), call.name, call.at
+            )
+        call.receiver = k.LibraryObject(_COLUMN, marks=column.marks & ~m.INEXACT)
     operands = (*call.args.everything(), *([call.receiver] if call.receiver else []))
     own = statements.texts_of(call) if "template" in call.entry.options else []
     pieces = [each for each in (*own, *_pieces_in(call, operands)) if _judged(each, server=True)]
@@ -41,9 +50,14 @@ def _build(call: Invocation) -> Value:
     )
 
 
+def _annotated_column(atom: Atom | None) -> k.LibraryObject | None:
+    """One that has only an annotation holds the type of its values, and no SQL."""
+    return atom if type(atom) is k.LibraryObject and atom.type_name == _ANNOTATED else None
+
+
 def _pieces_in(call: Invocation, value: Value) -> Iterator[str]:
     for atom in value:
-        if type(atom) is k.LibraryObject:
+        if type(atom) is k.LibraryObject and not _annotated_column(atom):
             yield from (each.text for each in v.of_kind(atom.held, k.Text))
             if is_of_type(call.frame, atom, _RAW_TEXT):
                 yield from (f"SELECT ({text})" for text in texts_in((atom,)))
@@ -58,6 +72,8 @@ def _tables_in(value: Value) -> Iterator[Atom]:
     for atom in value:
         if type(atom) is k.Class:
             yield atom
+        elif _annotated_column(atom):
+            yield from v.ANYTHING
         elif type(atom) is k.LibraryObject and atom.held:
             yield from (each for each in atom.held if type(each) is not k.Text)
         elif type(atom) is k.LibraryObject and atom.kept:

@@ -11,6 +11,7 @@ from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Node, Query
 from flake8_effects.inference.symbols.scopes import Scope
 from flake8_effects.syntax import forms
+from flake8_effects.syntax.queries import last_name
 
 _MAX_DEPTH = 24
 _NOT_VALIDATED = frozenset(
@@ -23,10 +24,20 @@ _OWN_SCHEMA = ("__get_pydantic_core_schema__", "__get_validators__")
 
 def hooks_of_type(frame: Frame, form: forms.Expression, scope: Scope, is_in_header: bool) -> Value:
     """The Markers and Factories in it, its classes, and Foreign for what cannot be read."""
-    return frame.query(_TypeHooks(scope, form, is_in_header), scope) or ()
+    return v.present(frame.query(_TypeHooks(scope, form, is_in_header), scope) or ())
+
+
+def hooks_if_spelt_out(frame: Frame, form: forms.Expression, scope: Scope) -> Value:
+    """The same for an expression, with Unknown where a part of the type is left to run time."""
+    found = frame.query(_TypeHooks(scope, form, False), scope)
+    if found is None:
+        return v.ANYTHING
+    return v.present(found) + v.ANYTHING if v.ABSENT in found else found
 
 
 class _TypeHooks(Query[Value], frozen=True):
+    """ABSENT stands for a part that is not the name of a type."""
+
     scope: Scope
     form: forms.Expression
     is_in_header: bool
@@ -47,10 +58,15 @@ def _walk(
             inner = form.items
         case forms.Call():  # such as conlist(Item), NewType("Name", Item) or create_model(...)
             inner = [*form.arguments, *(each.value for each in form.keywords)]
+            yield v.ABSENT
         case forms.Dict() | forms.Comprehension():
             yield k.Foreign("a type that is built at run time")
         case forms.Name() | forms.Attribute() | forms.Subscript():
             inner = yield from _walk_name(frame, form, aliases)
+        case forms.Const(value=None) | forms.OtherLiteral():
+            pass
+        case _:
+            yield v.ABSENT
     for each in inner:
         yield from _walk(frame, each, aliases)
 
@@ -68,6 +84,8 @@ def _walk_name(
             yield from _walk(*alias, (*aliases, alias[1]))
         return arguments
     named = frame.evaluate(head)
+    if not named or not all(_is_called(atom, last_name(head)) for atom in named):
+        yield v.ABSENT
     if v.of_kind(named, k.Unknown) and (made := annotations.alias_of(frame, head, True)):
         yield from _walk(*made, (*aliases, made[1])) if made[1] not in aliases else ()
     for atom in named:
@@ -84,6 +102,13 @@ def _walk_name(
             yield from (atom,) if type(atom) is k.Class else ()
             yield from _as_hook(frame, atom)
     return arguments
+
+
+def _is_called(atom: Atom, name: str) -> bool:
+    """Under another name it is a variable's value, which has lost any arguments of the type."""
+    if type(atom) is k.LibraryName:
+        return atom.dotted.rpartition(".")[2] == name
+    return type(atom) is k.Class and atom.scope.name == name
 
 
 def _is_opaque(frame: Frame, name: str) -> bool:
