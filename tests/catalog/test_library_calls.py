@@ -101,6 +101,7 @@ def wrapped_act(): return act()
 PARAMETERS = "text: str, flag: bool, counts: Counter[str], anything"
 
 VIOLATED = """
+for row in itertools.chain.from_iterable([ROWS]): row.append(1)
 np.median(ARRAY, overwrite_input=flag)
 np.percentile(ARRAY, 5, None, None, True)
 np.random.default_rng().standard_normal(out=ARRAY)
@@ -169,7 +170,6 @@ FRAME.apply("to_csv", path_or_buf=text)
 pd.read_csv("a", converters={"a": UNKNOWN})
 jinja2.Environment(finalize=act)
 operator.getitem(ROWS, 0).append(1)
-for row in itertools.chain.from_iterable([ROWS]): row.append(1)
 operator.attrgetter("size")(Lazy())
 inspect.getmembers(Lazy())
 copy.deepcopy([Restored()])
