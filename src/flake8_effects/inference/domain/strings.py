@@ -22,6 +22,7 @@ from flake8_effects.inference.memo import memoised
 Texts = tuple[k.Text, ...]
 MAX_LENGTH = 50_000
 _MAX_COMBINATIONS = 32
+_ANOTHER_STATEMENT = re.compile(r"[;&|>\n].*\w", re.DOTALL)
 _MAX_JOINED = 80
 _HOLE_RUN = re.compile(f"([{TEXT}{OPERAND}{CHOSEN}])\\1+")
 _KEPT_MARKS = m.DERIVED | m.TEMPORARY | m.NO_DASH
@@ -96,14 +97,18 @@ def joined(separator: Texts, items: Items, marks: Marks = m.NONE) -> Texts:
         run = item[0]
         options = run.options if type(run) is k.Choice else [run.parts]
         each = [joined(separator, option) for option in options if option]
-        if type(run) is k.Repeat and not all(v.is_exact_text(one.text) for one in separator):
-            each += [concatenate([some, separator, some]) for some in each]  # it may say anything
+        if type(run) is k.Repeat and any(map(_may_say_more, separator)):
+            each += [concatenate([some, separator, some]) for some in each]
         texts = [t for some in each for t in (concatenate([separator, some]) if index else some)]
         may_be_empty = index > 0 and (type(run) is k.Repeat or () in options)
         if type(run) is k.Repeat or (() in options and not may_be_empty):
             pieces.append(text("", m.REPEATED))
         pieces.append(any_of([*texts, *(text("") if may_be_empty or not texts else ())]))
     return concatenate(pieces)
+
+
+def _may_say_more(separator: k.Text) -> bool:
+    return not v.is_exact_text(separator.text) or bool(_ANOTHER_STATEMENT.search(separator.text))
 
 
 def joined_path(parts: Items) -> Texts:

@@ -33,7 +33,7 @@ def by_its_path(behaviour: Behaviour, change: FileChange, excuses: Excuses) -> B
     if path is None:
         return behaviour
     texts = texts_in((path,))
-    if all(text in _STREAMS for text in texts):
+    if all(text in _STREAMS for text in texts) and not change.takes_a_real_file:
         return recast("log", "standard-stream", behaviour)
     if path.marks & m.COMMON and Effect.DESTRUCTIVE in behaviour.effects:
         # Other programs keep their files there too, so only a name says that it is ours.

@@ -48,7 +48,7 @@ def _is_view(form: Expression) -> bool:
 
 
 def _is_lazy(form: Expression, value: Value) -> bool:
-    return any(map(c.is_iterator, value)) or _is_view(form)
+    return any(c.is_iterator(atom) or atom.marks & m.ONE_SHOT for atom in value) or _is_view(form)
 
 
 def sees_changes(frame: Frame, form: Expression, value: Value, seen: int) -> bool:

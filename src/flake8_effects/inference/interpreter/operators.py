@@ -218,6 +218,8 @@ def _grown(frame: Frame, form: forms.AugAssign, atom: Atom, right: Value) -> Ato
         _note_growth(frame, form, atom, right)
     results = v.of_kind(_apply(frame, (atom,), form.operator, right, form.at), type(atom))
     result = results[0] if results else atom
+    if type(atom) is k.Mapping and not results:  # a Counter gains the other's keys
+        result = c.with_entry(atom, v.ANYTHING, v.ANY_NUMBER)
     result = result.remade(result.parts, atom.marks, atom.sites)
     if not atom.marks & m.OWNED:
         aliases.replace(frame, (atom,), [result], target if type(target) is forms.Name else None)

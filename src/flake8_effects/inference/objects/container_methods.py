@@ -218,6 +218,8 @@ def _on_mapping(
         return c.sequence("tuple", pairs), atom
     if name == "update":
         return v.NONE, updated_by(frame, atom, args, at)
+    if name == "subtract":  # a Counter gains the keys that it lacked
+        return v.NONE, c.with_entry(atom, v.ANYTHING, v.ANY_NUMBER)
     if name == "clear":
         return v.NONE, c.mapping({}, sites=atom.sites, marks=atom.marks)
     if name == "move_to_end":
