@@ -33,6 +33,13 @@ _DEFINED = re.compile(r"def[ \t\\\n]+(\w+)")
 _CLASS_HEADER = re.compile(r"class[ \t]+\w+[ \t]*([(\[](?:#.*|[^:#]|:(?=[^\n]*\]))*+)")
 _ALIASED = re.compile(r" sa\s+(\w+)")
 _ASSIGNED_ALIAS = re.compile(r"\n\w+(?:: *\w+)? *= *(?:\w+\.)*(\w+)(?:\[.*\])? *(?=[\n#])")
+# Under an `if` or a `try`, or as a choice, only a name that looks like a class's is an alias.
+_CLASS_ALIAS = re.compile(
+    r"\n[ \t]*+_*+[A-Z]\w*+(?:: *\w+)? *= *(?:\w+\.)*+(\w++)(?:\[.*\])?"
+    r"(?: if .* else (?:\w+\.)*+(\w++)(?:\[.*\])?)? *(?=[\n#])"
+)
+_NESTED_SUBCLASS = re.compile(r"class(?<=[ \t]class)[ \t]+\w+[(\[]")
+_REGISTERED_WITH = re.compile(r"retsiger\.(\w+)")  # `Base.register`, of an abstract class
 _STORED = re.compile(
     r"\.[ \t]*+(\w++)(?=[ \t]*+(?:"
     r"(?::[^=\n]{1,300}+|[-+*/|&^%@]{1,2}|<<|>>|,[^=\n(]{0,300}+(?:\([^=\n()]*+\)[^=\n(]*+)?)?=[^=]"
@@ -60,16 +67,28 @@ _GLOBAL = re.compile(r"global[ \t]((?:[\w, \t]|\\\n)+)")
 # "mcp" marks what may use the protocol's hints, through any SDK. Frameworks are told by imports.
 _HANDED_ON = re.compile(
     r"""\b(?<! in )(?<![=!]= )(?<!["']\.join\()"""  # these only read it
-    r"([^\W\d]\w*+)(?=[ \t]*+(?:[,)\]}\n#;]|(?:or|and|if|else|for|as)\b|\Z))"
+    r"([^\W\d]\w*+)(?=[ \t]*+(?:[,)\]}\n#;]|[-+*|&^]=|(?:or|and|if|else|for|as)\b|\Z))"
 )
 _BOUND_GROWER = re.compile(rf"\b(?<!\()(?:{_GROWERS[::-1]})\.(\w+)")
 _NAMED_GLOBAL = re.compile(r"globals\(\)\[['\"](\w+)")
+_GOT_BY_NAME = re.compile(r"getattr\([^'\"]{0,200}+['\"](\w+)")
 _MATCHED = re.compile(r"match (?:[^\n]{0,200}\.)?(\w+):")
 _CONSTRUCTOR_CALL = re.compile(r"\.__(?:post_)?init__\((\s*self\b)?")
 REFLECTS = "reflects"
 REBUILDS = "rebuilds"  # may run a constructor again, on an object that is built
+NESTS_A_CLASS = "nests-a-class"  # asked only of one file's units, so it is in no index
+_NESTED_CLASS = re.compile(r"class(?<=[ \t]class)[ \t]+\w+[ \t]*[:(\[]")
 _MARKER_WORDS = {
-    REFLECTS: ("setattr", "delattr", "__dict__", "vars(", "globals(", "namespace"),
+    REFLECTS: (
+        "setattr",
+        "delattr",
+        "__dict__",
+        "vars(",
+        "globals(",
+        "namespace",
+        "exec(",
+        "_args(",
+    ),
     "comment": ("#",),
     "mcp": ("mcp", "MCP", "Hint", "only_hint", "ToolAnnot"),
     "decorated": ("@",),
@@ -80,7 +99,7 @@ _MARKERS = {
     REFLECTS: re.compile(
         r"""(?:set|del)attr(?:__)?\((?![^,()]+,\s*['"]\w+['"]\s*[,)])|namespace ?="""
         r"|(?:__dict__|vars\([\w.]*\)|globals\(\))(?: *\|?=|\.(?:update|setdefault)|"
-        r"\[.*\] *=[^=]| *\n)"
+        r"\[.*\] *=[^=]| *\n)|(?<![\w.])exec\(|\.parse_\w*args\(.*, *[\w.]+\)"
     ),
     "comment": re.compile(r"#[ \t]*(?i:effects)[ \t]*:"),
     "mcp": re.compile(
@@ -113,7 +132,16 @@ def _backwards(pattern: re.Pattern[str], text: str) -> list[str]:
 
 
 def _bases(text: str) -> list[str]:
-    return _WORD.findall(" ".join(_CLASS_HEADER.findall(text)))
+    names = _WORD.findall(" ".join(_CLASS_HEADER.findall(text)))
+    if ".register" in text:
+        names += _backwards(_REGISTERED_WITH, text)
+    # A function may rename the base of a class that it makes.
+    return names + _renamed(text) if _NESTED_SUBCLASS.search(text) else names
+
+
+def _renamed(text: str) -> list[str]:
+    chosen = [name for choices in _CLASS_ALIAS.findall(text) for name in choices if name]
+    return _backwards(_ALIASED, text) + _ASSIGNED_ALIAS.findall(text) + chosen
 
 
 def _written(text: str) -> list[str]:
@@ -126,7 +154,8 @@ def _written(text: str) -> list[str]:
 
 
 def _reached_indirectly(text: str) -> list[str]:
-    return _backwards(_BOUND_GROWER, text) + _NAMED_GLOBAL.findall(text) + _MATCHED.findall(text)
+    patterns = (_NAMED_GLOBAL, _GOT_BY_NAME, _MATCHED)
+    return _backwards(_BOUND_GROWER, text) + [n for each in patterns for n in each.findall(text)]
 
 
 def imports(text: str, dotted: str) -> bool:
@@ -149,6 +178,8 @@ def _rebuilds(text: str) -> bool:
 def has_mark(text: str, name: str) -> bool:
     if name == REBUILDS:
         return _rebuilds(text)
+    if name == NESTS_A_CLASS:
+        return bool(_NESTED_CLASS.search(text))
     if name == "registers":
         return any(pattern.search(text) for pattern in _REGISTERING)
     # Plain searches rule most texts out many times faster than a pattern with no fixed start.
@@ -158,7 +189,7 @@ def has_mark(text: str, name: str) -> bool:
 _FINDERS: dict[Way, Callable[[str], list[str]]] = {
     "defines": _DEFINED.findall,
     "extends": _bases,
-    "renames": lambda text: _backwards(_ALIASED, text) + _ASSIGNED_ALIAS.findall(text),
+    "renames": _renamed,
     "writes": _written,
     "writes-from-outside": lambda text: _written(text.replace("self.", "self")),
     "globals": lambda text: _WORD.findall(" ".join(_GLOBAL.findall(text))),

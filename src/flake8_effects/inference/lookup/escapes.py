@@ -20,6 +20,12 @@ from flake8_effects.inference.symbols.scopes import (
     Scope,
     Write,
 )
+from flake8_effects.inference.symbols.spellings import (
+    binder,
+    imported_as,
+    imports_of,
+    may_be_global,
+)
 from flake8_effects.inference.symbols.writes import Operand, changes_in, is_a_loaded_module
 from flake8_effects.project.mentions import GROWERS, Way
 from flake8_effects.syntax import forms
@@ -53,6 +59,8 @@ def _has_changeable_parts(atom: Atom) -> bool:
 def _holds_a_certainty(atom: Atom) -> bool:
     if isinstance(atom, k.Container | k.Run):
         return any(_holds_a_certainty(each) for part in atom.parts for each in part)
+    if type(atom) is k.Instance:  # one that was seen to be built rules other classes out
+        return not atom.marks & m.UNTRACKED
     return v.is_constant(atom) or isinstance(atom, k.Routine | k.Definition)
 
 
@@ -76,7 +84,7 @@ class Escapes:
 
     def from_uses(self, uses: Iterable[Occurrence]) -> None:
         for use in uses:
-            self._follow(use, self._whole, is_own_name=type(use.form) is not forms.Subscript)
+            self._follow(use, self._whole, is_own_name=_is_spelt_as_a_write(use))
 
     def from_global(self, module: ModuleScope, name: str) -> None:
         self.from_uses(self._uses_of_global(module, name, way_to_find(self._whole)))
@@ -95,9 +103,9 @@ class Escapes:
                 self.is_lost = True
                 return
             yield from occurrences(scope, name)
-            if isinstance(scope, ModuleScope):
-                for alias in _imported_as(scope, name):
-                    self._each(self._uses_of_global(scope, alias, "uses"), self._whole)
+            for inner in scope.with_descendants():
+                for alias in imported_as(inner, name):
+                    self._follow_name(inner, alias, self._whole)
 
     def _uses_of_global(self, module: ModuleScope, name: str, way: Way) -> Iterable[Occurrence]:
         paths = dict.fromkeys([module.path, *files_that(self._frame, way, name, module)])
@@ -108,23 +116,13 @@ class Escapes:
         )
 
     def _is_global(self, use: Occurrence, module: ModuleScope, name: str) -> bool:
-        scope = use.scope
-        if type(use.form) is forms.Attribute:
-            owner = use.form.owner
+        if owner := use.owner():
             return is_a_loaded_module(owner) or bool(
                 v.of_kind(self._evaluate(use, owner), k.Module)
             )
         if type(use.form) is forms.Subscript:  # of `globals()`
-            return scope.module is module
-        if scope.holder(name) or (isinstance(scope, FunctionScope) and name in scope.form.locals):
-            return any(
-                type(each) is forms.ImportFrom and name in bound_names(each)
-                for _, each in scope.statements
-            )
-        home = scope.module
-        return home is module or not any(
-            type(home.body[n]) is forms.Assign for n in home.bindings.get(name, ())
-        )
+            return use.scope.module is module
+        return may_be_global(use.scope, name, module)
 
     def _evaluate(self, use: Occurrence, form: Expression) -> Value:
         return self._frame.lazy(use.scope, use.top).evaluate(form)
@@ -150,13 +148,18 @@ class Escapes:
                 self._follow_attribute(around, outer.name, value, is_own_name)
             case forms.Call() if type(use.form) is forms.Star or type(use.form) is forms.Keyword:
                 self._lose(value)  # its parts are spread over the parameters
+            case forms.Call() if outer.callee is use.form:  # its getter, under another name
+                self._follow(around, value)
             case forms.Call() | forms.Keyword(name=str()):
                 self._follow_argument(use, value)
             case forms.Assign() if outer.value is use.form:
                 for target in outer.targets:
                     self._follow_target(use, target, value)
             case forms.AugAssign() if outer.target is use.form and not is_own_name:
-                self._note(use, value, "update", [outer.value])
+                if outer.operator in ("+", "|", "^"):
+                    self._note(use, value, "update", [outer.value])
+                if outer.operator not in ("+", "|"):
+                    self._note(use, value, "remove", [])
             case forms.For() | forms.Clause() if outer.iterable is use.form:
                 self._follow_target(use, outer.target, _part(value, None))
             case forms.Return() if around.around is None:
@@ -237,26 +240,29 @@ class Escapes:
         if type(target) is forms.Display:
             for item in target.items:
                 self._follow_target(use, item, value + _part(value, None))
-        elif type(target) is forms.Attribute or (
-            type(target) is forms.Name and isinstance(scope, ClassScope)
-        ):
-            self._follow_member(
-                scope, target.name if type(target) is forms.Attribute else target.id, value
-            )
-        elif type(target) is not forms.Name:
-            self._lose(value)
-        elif isinstance(scope, FunctionScope) and target.id not in scope.form.globals:
-            home = scope.holder(target.id) if target.id in scope.form.nonlocals else scope
-            self._follow_variable(home or scope, target.id, value)
+        elif type(target) is forms.Attribute:
+            self._follow_member(scope, target.name, value)
+        elif type(target) is forms.Name:
+            self._follow_name(scope, target.id, value)
         else:
-            self._each(self._uses_of_global(scope.module, target.id, "uses"), value)
+            self._lose(value)
+
+    def _follow_name(self, scope: Scope, name: str, value: Value) -> None:
+        """`scope` binds the name."""
+        if isinstance(scope, ClassScope):
+            self._follow_member(scope, name, value)
+        elif isinstance(scope, FunctionScope) and name not in scope.form.globals:
+            home = scope.holder(name) if name in scope.form.nonlocals else scope
+            self._follow_variable(home or scope, name, value)
+        else:
+            self._each(self._uses_of_global(scope.module, name, "uses"), value)
 
     def _follow_variable(self, scope: Scope, name: str, value: Value) -> None:
         self._each((use for use in occurrences(scope, name) if type(use.form) is forms.Name), value)
 
     def _follow_member(self, scope: Scope, name: str, value: Value) -> None:
         uses = self.uses_in("uses", name, files_that(self._frame, "uses", name, scope))
-        self._each((use for use in uses if type(use.form) is forms.Attribute), value)
+        self._each(filter(Occurrence.owner, uses), value)
 
     def _follow_result(self, scope: Scope, value: Value) -> None:
         assert isinstance(scope, FunctionScope)
@@ -276,7 +282,7 @@ class Escapes:
     def _follow_argument(self, use: Occurrence, value: Value) -> None:
         keyword = use.outer()
         call = use.around.around if use.around and type(keyword) is forms.Keyword else use.around
-        if call is None or type(call.form) is not forms.Call or call.form.callee is use.form:
+        if call is None or type(call.form) is not forms.Call:
             return
         written = call.form.arguments
         place = (
@@ -349,6 +355,14 @@ class Escapes:
         return bool(entries)
 
 
+def _is_spelt_as_a_write(use: Occurrence) -> bool:
+    """Whether a change through it is among the writes that are found by the container's name."""
+    form = use.form
+    if type(form) is forms.Name and type(use.outer()) is forms.AugAssign:
+        return not imports_of(binder(use.scope, form.id), form.id)
+    return isinstance(form, forms.Name | forms.Attribute)
+
+
 def _may_concern(changed: Argument, place: int | str) -> bool:
     """What is changed may be given the other arguments, unless it is only an option."""
     return changed.position is not None or not {"self", "*", place}.isdisjoint(changed.keywords)
@@ -380,13 +394,3 @@ def _is_a_local(scope: Scope, function: FunctionScope) -> bool:
     """Whether the function's name stands for something else in a scope."""
     is_bound = isinstance(scope, FunctionScope) and function.name in scope.form.locals
     return (is_bound and function.parent is not scope) or isinstance(function.parent, ClassScope)
-
-
-def _imported_as(module: ModuleScope, name: str) -> list[str]:
-    imports = (each for _, each in module.statements if type(each) is forms.ImportFrom)
-    return [
-        n.alias
-        for each in imports
-        for n in each.names
-        if n.name == name and n.alias and n.alias != name
-    ]

@@ -51,6 +51,8 @@ class _Field(Key, frozen=True):
             value = _with_outside_writes(frame, self.family, self.name, value, writes)
         elif _may_be_assigned_outside(frame, self.name):
             node.answer = Changing(state, frozenset(), is_certain=False)
+            if v.of_kind(value, k.LibraryObject):
+                value = _with_replacements(frame, self.family, self.name, value)
         if (
             frame.solver.main.purpose is Purpose.EFFECTS
             and frame.solver.precision is Precision.LOOK_UP
@@ -127,6 +129,17 @@ def _may_be_assigned_outside(frame: Frame, name: str) -> bool:
     )
 
 
+def _with_replacements(frame: Frame, family: Family, name: str, value: Value) -> Value:
+    """Of a library's object. Most fields hold one, so no file is parsed just for this."""
+    paths = files_that(frame, "writes-from-outside", name, frame.scope)
+    if len(paths) > _MOST_FILES_READ or frame.solver.precision is Precision.SHALLOW_LOOK_UP:
+        return value
+    outside = Frame(frame.node, frame.scope, solver=frame.solver.shallow_or_self)
+    found = writes_in(frame, "writes-from-outside", name, paths)
+    writes = [w for w in found if w.how == "assign" and _is_on(outside, w, family, False)]
+    return settling.settle(outside, name, value, writes)
+
+
 def _with_outside_writes(
     frame: Frame, family: Family, name: str, value: Value, seen: list[Write]
 ) -> Value:
@@ -184,14 +197,12 @@ def _with_indirect_writes(
         uses = escapes.uses_in(way, name, files_that(frame, way, name, frame.scope))
         escapes.from_uses(use for use in uses if _reads_field(frame, use, family))
         value = after_escapes(frame, name, value, escapes, seen)
-    is_data = value and not all(isinstance(atom, k.Routine | k.Vague) for atom in value)
+    is_data = value and not all(isinstance(atom, k.Vague) for atom in value)
     return reflective.of_field(frame, family, value, seen) if is_data else value
 
 
 def _reads_field(frame: Frame, use: Occurrence, family: Family) -> bool:
-    if type(use.form) is not forms.Attribute:
-        return False
-    read = Write("", use.form.owner, [], use.scope, use.top)
+    read = Write("", use.owner(), [], use.scope, use.top)
     if is_on_receiver(read):
         return isinstance(use.scope, FunctionScope) and use.scope.owner in family
     return _is_on(Frame(frame.node, frame.scope, solver=frame.solver.shallow), read, family, False)

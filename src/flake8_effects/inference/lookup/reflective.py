@@ -9,17 +9,18 @@ from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.doubt import unsure
 from flake8_effects.inference.domain.lattice import join, join_all
 from flake8_effects.inference.domain.widening import generalise
-from flake8_effects.inference.lookup import settling
+from flake8_effects.inference.lookup import callers, settling
 from flake8_effects.inference.lookup.search import files_that, scopes_that
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Node, Query
 from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope, Scope, Write
-from flake8_effects.inference.symbols.writes import ANY_NAME, is_a_loaded_module
+from flake8_effects.inference.symbols.writes import ANY_NAME, IN_ITS_SCOPE, is_a_loaded_module
 from flake8_effects.project.mentions import REBUILDS, REFLECTS
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import calls_in_header, is_name
 
 CONSTRUCTORS = ("__init__", "__post_init__")
+_TAKING_ANY = (*CONSTRUCTORS, "__setitem__", "__call__")
 _BUILDERS = (*CONSTRUCTORS, "__new__", "__setstate__")
 
 
@@ -35,13 +36,18 @@ class _InFile(Query[tuple[Reflection, ...]], frozen=True):
         frame = Frame(node, node.scope, solver=node.solver.shallow_or_self)
         scopes = scopes_that(frame, "marks", REFLECTS, [self.path])
         writes = [write for scope in scopes for write in scope.writes.get(ANY_NAME, ())]
-        return tuple(Reflection(write, _owner(frame, write)) for write in writes)
+        return tuple(
+            Reflection(write, _owner(frame, write))
+            for write in writes
+            if write.how != IN_ITS_SCOPE or write.scope is write.scope.module
+        )
 
 
 def _owner(frame: Frame, write: Write) -> Value:
     if write.owner is None or is_a_loaded_module(write.owner):
         return (k.Module(write.scope.module.path, ()),)
-    return settling.evaluate(frame, write, write.owner)
+    owner = settling.evaluate(frame, write, write.owner)
+    return owner + callers.modules_given(frame, write) if v.of_kind(owner, k.Vague) else owner
 
 
 def _all(frame: Frame, home: Scope) -> list[Reflection]:
@@ -50,22 +56,26 @@ def _all(frame: Frame, home: Scope) -> list[Reflection]:
 
 
 def of_global(frame: Frame, module: ModuleScope, value: Value, seen: list[Write]) -> Value:
-    for write, owner in _all(frame, module):
-        if any(each.path == module.path for each in v.of_kind(owner, k.Module)):
-            seen.append(write)
-            return _anything_of_its_kind(value)
-    return value
+    writes = [
+        write
+        for write, owner in _all(frame, module)
+        if any(each.path == module.path for each in v.of_kind(owner, k.Module))
+    ]
+    seen += writes[:1]
+    return _after(writes, value) if writes else value
 
 
 def of_field(
     frame: Frame, family: tuple[ClassScope, ...], value: Value, seen: list[Write]
 ) -> Value:
-    is_in_doubt = False
+    is_in_doubt, writes = False, []
     for write, owner in _all(frame, family[0]):
         if any(isinstance(a, k.Instance | k.Class) and a.scope in family for a in owner):
-            seen.append(write)
-            return _anything_of_its_kind(value)
+            writes.append(write)
         is_in_doubt |= bool(v.of_kind(owner, k.Unknown))
+    if writes:
+        seen.append(writes[0])
+        return _after(writes, value)
     return unsure(value) if is_in_doubt and all(map(v.is_constant, value)) else value
 
 
@@ -106,9 +116,16 @@ def owners(frame: Frame, home: Scope) -> Value:
     return tuple(atom for each in _all(frame, home) for atom in each.owner)
 
 
-def _anything_of_its_kind(value: Value) -> Value:
+def _after(writes: list[Write], value: Value) -> Value:
     """Run-time names come with run-time data. An object that is set so is only in doubt."""
     scalars = v.of_kind(value, k.Scalar)
     if scalars == value:
         return v.marked(join(generalise(value), v.ANYTHING), m.UNSURE)
-    return unsure(value)
+    if all(_is_special(write.scope.name) for write in writes):
+        return value if all(isinstance(a, k.Routine | k.Vague) for a in value) else unsure(value)
+    return join(unsure(value), v.ANYTHING) if v.of_kind(value, k.Instance) else unsure(value)
+
+
+def _is_special(method: str) -> bool:
+    """These restore or copy the object's own, or pass on an assignment that is seen by its name."""
+    return method.startswith("__") and method.endswith("__") and method not in _TAKING_ANY

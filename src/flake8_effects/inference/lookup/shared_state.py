@@ -8,7 +8,7 @@ from flake8_effects.inference.domain.atom import Value
 from flake8_effects.inference.domain.doubt import unsure_containers
 from flake8_effects.inference.domain.lattice import normalise
 from flake8_effects.inference.domain.origins import State, kept_in
-from flake8_effects.inference.lookup import annotations, reflective, settling
+from flake8_effects.inference.lookup import annotations, callers, imports, reflective, settling
 from flake8_effects.inference.lookup.changing_state import changed_by, note_read
 from flake8_effects.inference.lookup.escapes import Escapes, is_worth_following
 from flake8_effects.inference.lookup.search import among, files_that, scopes_that
@@ -16,7 +16,14 @@ from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.modes import Purpose
 from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.scopes import FunctionScope, ModuleScope, Scope, Write
-from flake8_effects.inference.symbols.writes import is_a_loaded_module
+from flake8_effects.inference.symbols.spellings import (
+    assigns,
+    binder,
+    imports_of,
+    may_be_global,
+    renamings,
+)
+from flake8_effects.inference.symbols.writes import is_a_loaded_module, is_imported_by_a_call
 from flake8_effects.project.mentions import Way
 from flake8_effects.project.questions import NamesMentioned
 from flake8_effects.syntax import forms
@@ -108,14 +115,37 @@ def _writes_global(frame: Frame, write: Write, module: ModuleScope, name: str) -
     if write.owner is None:
         if write.how in settling.ASSIGNING or write.scope is module:
             return False
-        home = write.scope.module
-        is_ours = home is module or not _is_bound_by(home, name, forms.Assign)
-        return is_ours and _is_global(write.scope, name)
+        scope = write.scope
+        return may_be_global(scope, name, module) and not _is_a_namesake(frame, scope, name, module)
     if is_on_receiver(write):
         return False
     if is_a_loaded_module(write.owner):
         return True
-    return bool(v.of_kind(settling.evaluate(frame, write, write.owner), k.Module))
+    owners = settling.evaluate(frame, write, write.owner)
+    if v.of_kind(owners, k.Module):
+        return True
+    if not v.of_kind(owners, k.Vague):
+        return False
+    given = v.of_kind(callers.modules_given(frame, write), k.Module)
+    return is_imported_by_a_call(write.owner) or any(each.path == module.path for each in given)
+
+
+def _is_a_namesake(frame: Frame, scope: Scope, name: str, module: ModuleScope) -> bool:
+    """Whether the name is imported only from other modules, which have their own."""
+    home = binder(scope, name)
+    sources = [
+        imports.scope_of(frame, imports.import_module(frame.lazy(home, 0), each.dotted, each.level))
+        for each in imports_of(home, name)
+    ]
+    return bool(sources) and all(
+        isinstance(each, ModuleScope) and each is not module and _is_new_in(each, name)
+        for each in sources
+    )
+
+
+def _is_new_in(module: ModuleScope, name: str) -> bool:
+    """`NAME = other.NAME` is the other's object."""
+    return assigns(module, name) and name not in renamings(module, name)
 
 
 def _inner_writes(holder: FunctionScope, name: str, assigning: bool) -> list[Write]:

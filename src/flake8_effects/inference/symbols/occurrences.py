@@ -21,6 +21,12 @@ class Occurrence(NamedTuple):
     def outer(self) -> Form | None:
         return self.around.form if self.around else None
 
+    def owner(self) -> forms.Expression | None:
+        """What it is an attribute of, by a dot or by `getattr`."""
+        if type(self.form) is forms.Call:
+            return self.form.arguments[0]
+        return self.form.owner if type(self.form) is forms.Attribute else None
+
 
 def occurrences(scope: Scope, name: str) -> list[Occurrence]:
     """Each variable or attribute of this name, in a scope and in those written inside it."""
@@ -38,15 +44,23 @@ def _by_name(scope: Scope) -> dict[str, list[Occurrence]]:
             continue
         if type(form) is forms.Attribute:
             found.setdefault(form.name, []).append(each)
-        elif type(form) is forms.Subscript and (name := _global_named(form)):
+        elif isinstance(form, forms.Subscript | forms.Call) and (name := _quoted_name(form)):
             found.setdefault(name, []).append(each)
         pending += [Occurrence(child, each, each.scope, each.top) for child in _children(form)]
     return found
 
 
-def _global_named(form: forms.Subscript) -> str:
-    match form.owner, form.index:
-        case forms.Call(callee=forms.Name(id="globals")), forms.Const(value=str(name)):
+def _quoted_name(form: forms.Subscript | forms.Call) -> str:
+    match form:
+        case (
+            forms.Subscript(
+                owner=forms.Call(callee=forms.Name(id="globals")),
+                index=forms.Const(value=str(name)),
+            )
+            | forms.Call(
+                callee=forms.Name(id="getattr"), arguments=[_, forms.Const(value=str(name)), *_]
+            )
+        ):
             return name
     return ""
 

@@ -14,6 +14,7 @@ from flake8_effects.syntax.queries import (
     comprehension_targets,
     forms_in,
     headers_of,
+    is_name,
     last_name,
     root_name,
     targets_of,
@@ -22,6 +23,7 @@ from flake8_effects.syntax.queries import (
 
 _REMOVERS = frozenset({"pop", "popleft", "popitem", "remove", "discard", "clear", "__delitem__"})
 ANY_NAME = "__dict__"  # stands for an attribute or a global whose name is known only at run time
+IN_ITS_SCOPE = "exec"  # how code that is run with no namespace assigns
 _ANYTHING = forms.OtherLiteral("ellipsis")
 
 
@@ -118,9 +120,15 @@ def _changes_by(call: forms.Call) -> Iterator[Change]:
             yield Change(str(name.value), "assign", owner, [Uncovered(str(name.value))])
         else:
             yield Change(ANY_NAME, "assign", owner, [])
-    for keyword in call.keywords:
-        if keyword.name == "namespace" and last_name(callee).startswith("parse_"):  # of argparse
-            yield Change(ANY_NAME, "assign", keyword.value, [])
+    elif is_name(callee, "exec") and len(arguments) > 1:
+        yield from _namespace_of(arguments[-1])
+    elif is_name(callee, "exec") and not call.keywords:
+        yield Change(ANY_NAME, IN_ITS_SCOPE, None, [])
+    elif (called := last_name(callee)).startswith("parse_"):  # of argparse
+        filled = [each.value for each in call.keywords if each.name == "namespace"]
+        if type(callee) is forms.Attribute and called.endswith("_args"):
+            filled += arguments[1:2]
+        yield from (Change(ANY_NAME, "assign", each, []) for each in filled)
 
 
 def _object_of(method: Expression) -> Expression:
@@ -156,6 +164,10 @@ def _change_to(target: Expression, how: str, operands: list[Operand]) -> Iterato
 def is_a_loaded_module(form: Expression) -> bool:
     """As in `sys.modules[__name__]`."""
     return any(each.name == "modules" for each in forms_in(form, forms.Attribute))
+
+
+def is_imported_by_a_call(form: Expression) -> bool:
+    return type(form) is forms.Call and last_name(form.callee) in ("import_module", "__import__")
 
 
 def walrus_changes(statement: Statement) -> Iterator[Change]:
