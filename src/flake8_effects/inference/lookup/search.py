@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.symbols.scopes import FunctionScope, ModuleScope, Scope
+from flake8_effects.inference.symbols.spellings import renamings
 from flake8_effects.project.mentions import Way
 from flake8_effects.project.questions import (
     FilesMentioning,
@@ -56,6 +57,17 @@ def among(frame: Frame, way: Way, name: str, paths: list[str]) -> list[str]:
     """Those of the files that may mention a name. Each question costs memory in every node."""
     mentioning = frame.ask(FilesMentioning(way, name))
     return [path for path in paths if path in mentioning or not frame.ask(IsIndexed(path))]
+
+
+def spellings_of(frame: Frame, name: str, home: Scope) -> list[str]:
+    """A class's or a function's name, and the others that modules give it."""
+    spellings = [name]
+    for spelling in spellings:
+        for path in files_that(frame, "renames", spelling, home):
+            module = load_module(frame, path)
+            if isinstance(module, ModuleScope):
+                spellings += [new for new in renamings(module, spelling) if new not in spellings]
+    return spellings
 
 
 def scopes_that(frame: Frame, way: Way, name: str, paths: list[str]) -> Iterator[Scope]:

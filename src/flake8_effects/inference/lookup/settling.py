@@ -112,7 +112,8 @@ def _filled(frame: Frame, name: str, atom: Atom, changes: list[Write]) -> Atom:
     if type(atom) is k.Sequence and atom.items and hows - _KEEPING_ORDER:
         atom = atom.with_parts((repeat(elements_of(atom.items)),))
     for write in (each for each in changes if each.how != "nested"):
-        for added in registries.additions(frame, name, write) or _any_additions(frame, atom, write):
+        known, is_all = registries.additions(frame, name, write)
+        for added in known if is_all else (*known, *_any_additions(frame, atom, write)):
             if type(atom) is k.Sequence and type(added) is k.Sequence:
                 atom = atom.with_parts(c.bounded(_extended(atom.items, added.items)))
             elif type(atom) is k.Mapping and type(added) is k.Mapping:
