@@ -157,16 +157,17 @@ def from_stars(frame: Frame, module: ModuleScope, name: str, after: int) -> Valu
                         importer is module
                         and statement in module.body
                         and names.is_surely_bound(scope, name)
-                        and "__all__" not in scope.bindings
+                        and ("__all__" not in scope.bindings or _surely_lists(frame, scope, name))
                     ):
-                        holders, found = [], []  # the later import wins
+                        holders, found, seen = [], [], {module, scope}  # the later import wins
+                        del pending[1:]
                     holders.append(scope)
                     continue
                 pending.append((scope, -1))
                 if "__all__" in scope.bindings and (inner := _submodule(frame, source, name)):
                     found.append((inner,))
     # Those that only import the name most often got it from here.
-    definers = [scope for scope in holders if not _is_only_imported(scope, name)]
+    definers = [scope for scope in holders if not _is_passed_on(frame, scope, name, seen)]
     found += [names.global_value(frame, scope, name) for scope in definers or holders]
     return join_all(found) or join_all(guesses)
 
@@ -178,8 +179,20 @@ def _is_a_setting(frame: Frame, module: ModuleScope, name: str, source: k.Librar
     return not is_known and any(type(module.body[n]) is forms.Assign for n in module.bindings[name])
 
 
-def _is_only_imported(module: ModuleScope, name: str) -> bool:
-    return all(type(module.body[n]) is forms.ImportFrom for n in module.bindings.get(name, ()))
+def _is_passed_on(frame: Frame, module: ModuleScope, name: str, seen: set[ModuleScope]) -> bool:
+    """Whether a module only imports the name, from those that were looked at."""
+    inner = frame.lazy(module, 0)
+    return all(
+        type(each := module.body[n]) is forms.ImportFrom
+        and scope_of(frame, import_module(inner, each.dotted, each.level)) in seen
+        for n in module.bindings.get(name, ())
+    )
+
+
+def _surely_lists(frame: Frame, scope: ModuleScope, name: str) -> bool:
+    listed = v.only(names.global_value(frame, scope, "__all__"), k.Sequence)
+    items = (item[0] for item in listed.items if len(item) == 1) if listed else ()
+    return any(v.is_constant(atom) and atom.literal == name for atom in items)
 
 
 def _exports(frame: Frame, scope: ModuleScope, name: str) -> bool:
