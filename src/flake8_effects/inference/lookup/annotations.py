@@ -209,7 +209,9 @@ def instance_of(frame: Frame, cls: Atom, *held: Value) -> Value:
     if type(cls) is k.Class:
         if "typing.TypedDict" in hierarchy.library_bases(frame, cls.scope):
             return frame.look_up(_TypedDict(cls.scope), cls.scope)
-        return v.any_instance(cls.scope, hierarchy.inexact(frame, cls.scope))
+        instance = v.any_instance(cls.scope, hierarchy.inexact(frame, cls.scope))
+        is_open = hierarchy.is_fitted_by_functions(cls.scope)
+        return join(instance, v.ANYTHING) if is_open else instance
     if type(cls) is not k.LibraryName:
         return (cls,) if type(cls) is k.Broken else v.ANYTHING
     catalog = frame.solver.catalog

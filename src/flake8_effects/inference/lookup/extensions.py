@@ -6,7 +6,7 @@ from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.marks import Marks
-from flake8_effects.inference.lookup import hierarchy
+from flake8_effects.inference.lookup import class_search, hierarchy
 from flake8_effects.inference.lookup.search import files_that
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
@@ -47,7 +47,7 @@ class _Extensions(Query[Value], frozen=True):
         found = [
             each
             for name in _spellings(frame.solver.catalog, self.type_name)
-            for each in hierarchy.classes_extending(frame, name, self.home)
+            for each in class_search.classes_extending(frame, name, self.home)
             if type(each) is not k.Class
             or self.type_name in hierarchy.library_bases(frame, each.scope)
         ]

@@ -1,23 +1,28 @@
 """Class hierarchies: method resolution order, subclasses anywhere in the project, and members."""
 
+from collections.abc import Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
 from flake8_effects.catalog.library import Catalog
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Atom, Value
 from flake8_effects.inference.domain.marks import Marks
-from flake8_effects.inference.lookup import annotations, names
-from flake8_effects.inference.lookup.search import files_that, load_module, scopes_that
+from flake8_effects.inference.lookup import annotations, class_search, names
+from flake8_effects.inference.lookup.search import files_that, load_module
 from flake8_effects.inference.memo import memoised
 from flake8_effects.inference.solver.frame import Frame
 from flake8_effects.inference.solver.nodes import Node, Query
-from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope, Scope
+from flake8_effects.inference.symbols.scopes import ClassScope, ModuleScope
 from flake8_effects.project.questions import FilesMentioning
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import last_name
 
 Family = tuple[ClassScope, ...]
 Lineage = tuple[Atom, ...]  # bases from outside the project are LibraryName, Unknown or Broken
+_MOST_CHOICES = 32
 _EMPTY_BASES = frozenset({"builtins.object", "typing.Generic", "abc.ABC"})
 
 
@@ -25,20 +30,53 @@ def _defining_frame(node: Node, cls: ClassScope) -> Frame:
     return Frame(node, cls.parent, cls.parent.index_of(cls.at))
 
 
-class _Lineage(Query[Lineage], frozen=True):
+class _Orders(NamedTuple):
+    whole: Lineage
+    each: tuple[Lineage, ...]  # one for each choice of bases
+
+
+class _Lineage(Query[_Orders], frozen=True):
     cls: ClassScope
 
-    def answer(self, node: Node) -> Lineage:
-        frame = _defining_frame(node, self.cls)
-        written = [atom for form in self.cls.bases for atom in frame.evaluate(form)]
-        bases = [each for atom in written if (each := _as_base(frame, atom))]
-        lines = [list(lineage(frame, b.scope)) if type(b) is k.Class else [b] for b in bases]
-        return (k.Class(self.cls), *_linearised([*lines, bases]))
+    def answer(self, node: Node) -> _Orders:
+        frame, cls = _defining_frame(node, self.cls), self.cls
+        bases = [[_of_a_base(frame, atom) for atom in frame.evaluate(form)] for form in cls.bases]
+        whole = _below(cls, [each.whole for choices in bases for each in choices])
+        options = [[line for each in choices for line in each.each] for choices in bases if choices]
+        if all(len(lines) == 1 for lines in options):
+            return _Orders(whole, (whole,))
+        picks = islice(product(*options), _MOST_CHOICES)
+        return _Orders(whole, tuple(dict.fromkeys(_below(cls, lines) for lines in picks)))
+
+
+def _below(cls: ClassScope, lines: Sequence[Lineage]) -> Lineage:
+    bases = [line[0] for line in lines if line]
+    return (k.Class(cls), *_linearised([*map(list, lines), bases]))
+
+
+def _of_a_base(frame: Frame, atom: Atom) -> _Orders:
+    base = _as_base(frame, atom)
+    if type(base) is k.Class:
+        return _orders(frame, base.scope)
+    line = (base,) if base else ()
+    return _Orders(line, (line,))
+
+
+def _orders(frame: Frame, cls: ClassScope) -> _Orders:
+    if found := frame.query(_Lineage(cls), cls):
+        return found
+    line = (k.Class(cls), *(v.ANYTHING if cls.bases else ()))
+    return _Orders(line, (line,))
 
 
 def lineage(frame: Frame, cls: ClassScope) -> Lineage:
-    """The method resolution order."""
-    return frame.query(_Lineage(cls), cls) or (k.Class(cls), *(v.ANYTHING if cls.bases else ()))
+    """The method resolution order. Where a base is one of several, it has them all."""
+    return _orders(frame, cls).whole
+
+
+def lineages(frame: Frame, cls: ClassScope) -> tuple[Lineage, ...]:
+    """Each order that it may have, where `try` or `if` picks a base."""
+    return _orders(frame, cls).each
 
 
 def _as_base(frame: Frame, atom: Atom) -> Atom | None:
@@ -88,7 +126,8 @@ class _Subclasses(Query[Value], frozen=True):
 
     def answer(self, node: Node) -> Value:
         frame, cls = _defining_frame(node, self.cls), self.cls
-        found = (*_children(frame, cls), *(_implementers(frame, cls) if cls.is_protocol else ()))
+        fitting = _implementers(frame, cls) if cls.is_protocol else _registered(frame, cls)
+        found = (*_children(frame, cls), *fitting)
         below = [each for child in project_classes(found) for each in subclasses(frame, child)]
         return tuple(dict.fromkeys((*found, *below)))
 
@@ -106,56 +145,33 @@ def inexact(frame: Frame, cls: ClassScope) -> Marks:
 def _children(frame: Frame, cls: ClassScope) -> list[Atom]:
     return [
         each
-        for each in classes_extending(frame, cls.name, cls)
+        for each in class_search.classes_extending(frame, cls.name, cls)
         if type(each) is not k.Class or cls in ancestors(frame, each.scope)[1:]
     ]
 
 
-def classes_extending(frame: Frame, name: str, home: Scope) -> list[Atom]:
-    """The classes with a base of this name, or of another name for it."""
-    spellings = [name]
-    for spelling in spellings:
-        for path in files_that(frame, "renames", spelling, home):
-            module = load_module(frame, path)
-            if isinstance(module, ModuleScope):
-                spellings += [new for new in renamings(module, spelling) if new not in spellings]
-    children: list[Atom] = []
-    for spelling in spellings:
-        for path in dict.fromkeys(
-            [home.module.path, *files_that(frame, "extends", spelling, home)]
-        ):
-            children += _children_in(frame, path, spelling)
-    return children
+def _registered(frame: Frame, cls: ClassScope) -> Value:
+    line = ancestors(frame, cls)
+    is_abstract = any(each.keywords or "ABC" in map(last_name, each.bases) for each in line)
+    if not is_abstract or any("register" in each.bindings for each in line):
+        return ()
+    return tuple(class_search.virtual_subclasses(frame, cls))
 
 
-def _children_in(frame: Frame, path: str, spelling: str) -> list[Atom]:
-    module = load_module(frame, path)
-    if not isinstance(module, ModuleScope):
-        return [module]
+def _methods(protocol: ClassScope) -> list[str]:
     return [
-        k.Class(each)
-        for scope in dict.fromkeys([module, *scopes_that(frame, "extends", spelling, [path])])
-        for each in scope.with_descendants()
-        if isinstance(each, ClassScope) and spelling in map(last_name, each.bases)
-    ]
-
-
-def renamings(module: ModuleScope, name: str) -> list[str]:
-    found = []
-    for _, each in module.statements:
-        if type(each) is forms.ImportFrom:
-            found += [one.alias for one in each.names if one.name == name and one.alias]
-        elif type(each) is forms.Assign and each.value and last_name(each.value) == name:
-            found += [target.id for target in each.targets if type(target) is forms.Name]
-    return found
-
-
-def _implementers(frame: Frame, protocol: ClassScope) -> list[Atom]:
-    methods = [
         each.name if isinstance(each, forms.Stub) else each.function.name
         for each in protocol.body
         if isinstance(each, forms.Stub | forms.Def)
     ]
+
+
+def is_fitted_by_functions(cls: ClassScope) -> bool:
+    return cls.is_protocol and len(cls.bases) == 1 and set(_methods(cls)) == {"__call__"}
+
+
+def _implementers(frame: Frame, protocol: ClassScope) -> list[Atom]:
+    methods = _methods(protocol)
     if not methods:
         return []
     rarest = min(methods, key=lambda name: len(frame.ask(FilesMentioning("defines", name))))
@@ -165,8 +181,8 @@ def _implementers(frame: Frame, protocol: ClassScope) -> list[Atom]:
         if not isinstance(module, ModuleScope):
             found.append(module)
             continue
-        for each in module.with_descendants():
-            if isinstance(each, ClassScope) and rarest in each.bindings and not each.is_protocol:
+        for each in class_search.classes_defining(frame, module, rarest):
+            if not each.is_protocol:
                 kin = [each, *project_classes(subclasses(frame, each))]
                 fitting = [k.Class(cls) for cls in kin if _has_all(frame, cls, methods)]
                 if len(methods) > 1 or _is_alike(frame, protocol, each, rarest):
@@ -223,10 +239,11 @@ class Definers(Query[Value], frozen=True):
         frame = _defining_frame(node, self.cls)
         below = subclasses(frame, self.cls) if self.is_inexact else ()
         found = [
-            first_definer(frame, lineage(frame, each.scope), self.name)
-            if type(each) is k.Class
-            else each
+            definer
             for each in (k.Class(self.cls), *below)
+            for definer in (
+                _first_definers(frame, each.scope, self.name) if type(each) is k.Class else (each,)
+            )
         ]
         return tuple(dict.fromkeys(found))
 
@@ -236,6 +253,18 @@ def definers(frame: Frame, owner: k.Class | k.Instance, name: str) -> Value:
     cls = owner.scope
     found = frame.query(Definers(cls, bool(owner.marks & m.INEXACT), name), cls)
     return found or (first_definer(frame, lineage(frame, cls), name),)
+
+
+def _first_definers(frame: Frame, cls: ClassScope, name: str) -> Value:
+    lines, catalog = lineages(frame, cls), frame.solver.catalog
+    firsts = [first_definer(frame, line, name) for line in lines]
+    found = v.present(tuple(firsts))
+    if not found or name[:2] == "__":
+        return found or v.MISSING
+    # The project's class may only stand in for that of a library which is not installed.
+    lacking = (line for line, first in zip(lines, firsts, strict=True) if first is v.ABSENT)
+    libraries = (base for line in lacking for base in v.of_kind(line, k.LibraryName))
+    return (*found, *(base for base in libraries if not catalog.is_owner(base.dotted)))
 
 
 def first_definer(frame: Frame, line: Lineage, name: str) -> Atom:

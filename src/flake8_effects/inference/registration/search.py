@@ -13,7 +13,6 @@ from flake8_effects.inference.heuristics.registration_sites import (
     PLAIN_DECORATORS,
     calls_by_name,
 )
-from flake8_effects.inference.lookup.hierarchy import renamings
 from flake8_effects.inference.registration.keys import OPTIONAL_STEPS, DecoratorTrial, DottedName
 from flake8_effects.inference.registration.packages import Packages
 from flake8_effects.inference.symbols.scopes import (
@@ -23,6 +22,7 @@ from flake8_effects.inference.symbols.scopes import (
     ModuleScope,
     Scope,
 )
+from flake8_effects.inference.symbols.spellings import renamings
 from flake8_effects.project.mentions import Way
 from flake8_effects.project.questions import (
     DecoratorNames,
