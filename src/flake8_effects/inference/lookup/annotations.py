@@ -15,7 +15,7 @@ from flake8_effects.inference.solver.nodes import Key, Node
 from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, ModuleScope, Scope
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.forms import Expression
-from flake8_effects.syntax.queries import names_in
+from flake8_effects.syntax.queries import last_name, names_in
 
 SCALARS: dict[str, Value] = {
     "str": v.ANY_TEXT,
@@ -126,12 +126,23 @@ def _instances(frame: Frame, form: Expression, depth: int) -> Value:
     head = form.owner if type(form) is forms.Subscript else form
     if not isinstance(head, forms.Name | forms.Attribute) or depth > _MAX_ALIAS_DEPTH:
         return v.ANYTHING
-    if alias := alias_of(frame, head):
-        return _instances(*alias, depth + 1)
+    alias = alias_of(frame, head, made_by_a_call=True)
+    if alias and (meant := _type_behind(alias[1])):
+        return _instances(alias[0], meant, depth + 1)
     types, arguments = v.not_none(frame.evaluate(head)), type_arguments(form)
     # `Client = Any`, beside the real import, only keeps the annotation from failing at run time.
     named = [atom for atom in types if atom is not k.LibraryName("typing.Any")]
     return join_all(_applied(frame, atom, arguments, depth) for atom in named) or v.ANYTHING
+
+
+def _type_behind(definition: Expression) -> Expression | None:
+    """What an alias stands for, a `NewType`'s base, or a `TypeVar`'s bound."""
+    match definition:
+        case forms.Call(arguments=[_, base]) if last_name(definition.callee) == "NewType":
+            return base
+        case forms.Call() if last_name(definition.callee) == "TypeVar":
+            return next((each.value for each in definition.keywords if each.name == "bound"), None)
+    return None if type(definition) is forms.Call else definition
 
 
 def type_arguments(form: Expression) -> list[Expression]:

@@ -399,7 +399,8 @@ def _past(frame: Frame, past: ClassScope, receiver: Atom, name: str, at: int) ->
     anyone = k.Instance(past, receiver.marks | m.INEXACT | m.UNTRACKED)
     owner = receiver if isinstance(receiver, k.Instance | k.Class) else anyone
     below = hierarchy.subclasses(frame, owner.scope) if owner.marks & m.INEXACT else ()
-    lines = [hierarchy.lineage(frame, c) for c in (owner.scope, *hierarchy.project_classes(below))]
+    classes = (owner.scope, *hierarchy.project_classes(below))
+    lines = [line for cls in classes for line in hierarchy.lineages(frame, cls)]
     start = k.Class(past)
     rests = [line[line.index(start) + 1 :] for line in lines if start in line]
     rests = rests or [hierarchy.lineage(frame, past)[1:]]

@@ -72,7 +72,9 @@ def _construct(frame: Frame, cls: ClassScope, args: Args, at: int) -> Value:
     line = hierarchy.lineage(frame, cls)
     new = hierarchy.first_definer(frame, line, "__new__")
     if type(new) is not k.Class:
-        return _set_up(frame, k.Instance(cls, m.NONE, frame.site(at)), line, args, at)
+        fresh, lines = k.Instance(cls, m.NONE, frame.site(at)), hierarchy.lineages(frame, cls)
+        by_init = {hierarchy.first_definer(frame, each, "__init__"): each for each in lines}
+        return join_all([_set_up(frame, fresh, each, args, at) for each in by_init.values()])
     method = hierarchy.own_member(frame, new.scope, "__new__")
     given = calls.call(frame, method, args.after((k.Class(cls),)), at)
     # A singleton's constructor runs again on the shared instance, to set it up once.

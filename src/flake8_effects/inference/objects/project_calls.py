@@ -7,7 +7,7 @@ from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
 from flake8_effects.inference.domain.atom import Items, Value
-from flake8_effects.inference.domain.lattice import is_run, join
+from flake8_effects.inference.domain.lattice import elements_of, is_run, join, repeat, repeats_one
 from flake8_effects.inference.domain.refinement import refine
 from flake8_effects.inference.heuristics import dependencies
 from flake8_effects.inference.heuristics.simplify import simplified
@@ -141,10 +141,11 @@ def _bind(frame: Frame, function: k.Function, args: Args) -> Items:
         early = next(defaults, None) if default else None
         value: Value
         if kind == "star":
-            value = c.sequence("tuple", items[min(taken, fixed) :])
+            rest = items[min(taken, fixed) :]
+            value = c.sequence("tuple", [_typed_item(frame, scope, parameter, a) for a in rest])
         elif kind == "stars":
             extra = {key: a for key, a in args.keywords.items() if key not in scope.keyword_names}
-            value = (c.of_keywords(extra, args.more),)
+            value = (c.of_keywords(extra, _typed(frame, scope, parameter, args.more)),)
         else:
             if kind != "keyword" and taken < fixed:
                 value = items[taken]
@@ -160,6 +161,12 @@ def _bind(frame: Frame, function: k.Function, args: Args) -> Items:
             value = _typed(frame, scope, parameter, value)
         given.append(value)
     return tuple(given)
+
+
+def _typed_item(frame: Frame, scope: FunctionScope, parameter: Parameter, item: Value) -> Value:
+    if parameter.annotation is None or not repeats_one(item):
+        return item
+    return repeat(_typed(frame, scope, parameter, elements_of((item,))))
 
 
 def _typed(frame: Frame, scope: FunctionScope, parameter: Parameter, value: Value) -> Value:
