@@ -56,7 +56,7 @@ PLAIN = {
 UNTAGGED = {
     "keyword": "arg value",
     "withitem": "context_expr optional_vars",
-    "ExceptHandler": "type name body",
+    "ExceptHandler": "type name body is_starred",
     "match_case": "pattern guard body",
     "comprehension": "target iter ifs",
     "alias": "name asname",
@@ -94,6 +94,9 @@ class Reference:
         kind = type(node).__name__
         if kind in SIGNS:
             return SIGNS[kind]
+        if kind in ("Try", "TryStar"):
+            for handler in node.handlers:
+                handler.is_starred = kind == "TryStar"
         if kind in UNTAGGED:
             return self.fields(node, UNTAGGED[kind].split())
         if kind in PLAIN:

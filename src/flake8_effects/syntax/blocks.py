@@ -83,7 +83,9 @@ class BlockVisitor(Visitor):
         if node.name:
             self.skip("as")
             name = self.target_name(node.name.name)
-        return forms.Handler(caught, name, self.block(node.body))
+        return forms.Handler(
+            caught, name, self.block(node.body), type(node) is cst.ExceptStarHandler
+        )
 
     def visit_Match(self, node: cst.Match) -> None:
         start = self.cursor.next_statement()

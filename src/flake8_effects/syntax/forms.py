@@ -388,6 +388,7 @@ class Handler(Form):
     caught: Expression | None
     id: str | None
     body: list[Statement]
+    is_starred: bool = False  # `except*`, so the later handlers may run too
 
 
 @final

@@ -18,7 +18,7 @@ from flake8_effects.inference.objects.comparison import classes_in, truth
 from flake8_effects.inference.solver import child_processes
 from flake8_effects.inference.solver.arguments import Args
 from flake8_effects.inference.solver.child_processes import RUNNING
-from flake8_effects.inference.solver.frame import Env, Frame
+from flake8_effects.inference.solver.frame import Env, Frame, join_envs
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import Block, forms_in
 
@@ -97,6 +97,8 @@ def _run_handled(frame: Frame, form: forms.Try) -> bool:
         if run_knowing(frame, handler.body, lazy_init.looked_up(form, handler)):
             ends.append(frame.env)
         frame.circumstances = before
+        if handler.is_starred:
+            join_envs([anywhere, frame.env])
     return continue_from(frame, ends)
 
 

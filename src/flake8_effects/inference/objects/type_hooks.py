@@ -86,7 +86,8 @@ def _walk_name(
     named = frame.evaluate(head)
     if not named or not all(_is_called(atom, last_name(head)) for atom in named):
         yield v.ABSENT
-    if v.of_kind(named, k.Unknown) and (made := annotations.alias_of(frame, head, True)):
+    may_be_made = any(isinstance(atom, k.Unknown | k.LibraryObject) for atom in named)
+    if may_be_made and (made := annotations.alias_of(frame, head, True)):
         yield from _walk(*made, (*aliases, made[1])) if made[1] not in aliases else ()
     for atom in named:
         name = frame.solver.catalog.canonical(atom.dotted) if type(atom) is k.LibraryName else ""

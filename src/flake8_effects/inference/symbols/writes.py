@@ -214,7 +214,9 @@ def _with_sliced_blocks(statement: Statement, name: str) -> Statement:
         case forms.With(items=items, body=body):
             return forms.With(at, items, sliced(body, name))
         case forms.Try(body=body, handlers=handlers, orelse=orelse, finalbody=final):
-            handlers = [forms.Handler(h.caught, h.id, sliced(h.body, name)) for h in handlers]
+            handlers = [
+                forms.Handler(h.caught, h.id, sliced(h.body, name), h.is_starred) for h in handlers
+            ]
             body, orelse, final = (sliced(each, name) for each in (body, orelse, final))
             return forms.Try(at, body, handlers, orelse, final)
         case forms.Match(subject=subject, cases=cases):
