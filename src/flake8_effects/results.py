@@ -83,6 +83,10 @@ class Behaviour(NamedTuple):
     rule: str = ""  # the name of the rule that took it for housekeeping, or excused it
 
     @property
+    def is_a_command(self) -> bool:
+        return Effect.EXECUTE in self.effects or Effect.SPAWN in self.effects
+
+    @property
     def is_at_worst_local(self) -> bool:
         """Whether all that is in doubt is if something on this host is changed."""
         is_untold = self.side_effect_class is SideEffectClass.INDETERMINATE

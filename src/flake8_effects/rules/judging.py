@@ -55,7 +55,7 @@ def _effect_test(ceiling: Effect) -> Test:
         most = Effect.NETWORK if _may_download(behaviour) else Effect.DESTRUCTIVE
         if ceiling >= most or not (behaviour.open_ended or may_write):
             return _FITS
-        return _QUIET if _is_command(behaviour) else _doubt(behaviour, is_read, is_read)
+        return _QUIET if behaviour.is_a_command else _doubt(behaviour, is_read, is_read)
 
     return test
 
@@ -64,10 +64,6 @@ def _may_download(behaviour: Behaviour) -> bool:
     """Whether it reads what may be a file and may be a URL."""
     is_read_only = behaviour.side_effect_class is SideEffectClass.READ_ONLY
     return behaviour.open_ended and is_read_only and behaviour.effects == (Effect.READ,)
-
-
-def _is_command(behaviour: Behaviour) -> bool:
-    return Effect.EXECUTE in behaviour.effects or Effect.SPAWN in behaviour.effects
 
 
 def _class_test(ceiling: SideEffectClass, code: str) -> Test:
@@ -124,7 +120,7 @@ def _not_destructive(behaviour: Behaviour) -> str:
         tolerated = _tolerated(behaviour)
         return "SFX112" if tolerated is None else tolerated
     if behaviour.open_ended and not behaviour.side_effect_class.is_speculatable():
-        return _QUIET if _is_command(behaviour) else _doubt(behaviour, False, False)
+        return _QUIET if behaviour.is_a_command else _doubt(behaviour, False, False)
     overwrites = Qualifier.OVERWRITES | Qualifier.CHOSEN_TARGET
     is_risky = behaviour.qualifiers & overwrites == overwrites and _tolerated(behaviour) is None
     if is_risky:
@@ -227,7 +223,7 @@ def _mildness(finding: Finding) -> tuple[bool, ...]:
         Effect.DESTRUCTIVE not in behaviour.effects,
         behaviour.side_effect_class is not SideEffectClass.MUTATES_EXTERNAL,
         not finding.has(Qualifier.CHOSEN_FOLDER),
-        not _is_command(behaviour),
+        not behaviour.is_a_command,
         finding.has(Qualifier.IN_MEMORY),
     )
 

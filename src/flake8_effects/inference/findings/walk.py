@@ -246,15 +246,11 @@ def _judged(
 def _perhaps(fact: Fact) -> Behaviour:
     behaviour = fact.behaviour
     # Such code is followed by types alone, which proves nothing of a command.
-    if behaviour.side_effect_class is SideEffectClass.READ_ONLY and not _is_a_command(behaviour):
+    if behaviour.side_effect_class is SideEffectClass.READ_ONLY and not behaviour.is_a_command:
         return _PERHAPS_A_READ
     is_local = behaviour.side_effect_class is SideEffectClass.MUTATES_LOCAL
     is_plain_write = is_local and behaviour.effects == (Effect.WRITE,) and not behaviour.open_ended
     return _PERHAPS_LOCAL if is_plain_write or behaviour.is_at_worst_local else _PERHAPS
-
-
-def _is_a_command(behaviour: Behaviour) -> bool:
-    return Effect.EXECUTE in behaviour.effects or Effect.SPAWN in behaviour.effects
 
 
 def _only_looks(behaviour: Behaviour) -> bool:
@@ -266,7 +262,7 @@ def _without_its_arguments(behaviour: Behaviour) -> Behaviour:
     """Which parts the caller picks was forgotten, and with it the proof that they are harmless."""
     if behaviour.rule in _RESTING_ON_ARGUMENTS:
         return qualified(behaviour, Qualifier.GUESSED)
-    if _is_a_command(behaviour) and behaviour.side_effect_class.is_speculatable():
+    if behaviour.is_a_command and behaviour.side_effect_class.is_speculatable():
         untold = behaviour._replace(
             side_effect_class=SideEffectClass.INDETERMINATE, open_ended=True
         )

@@ -32,9 +32,7 @@ from flake8_effects.inference.symbols.scopes import ClassScope, FunctionScope, S
 from flake8_effects.results import MUTATING, Behaviour, Housekeeping, Qualifier
 from flake8_effects.syntax import forms
 from flake8_effects.syntax.queries import forms_in
-from flake8_effects.taxonomy import Effect
 
-_RUNNING = {Effect.EXECUTE, Effect.SPAWN}
 _CLOCK = re.compile(r"time\.|.*\.(now|utcnow|time)$")
 _SETTLED = Qualifier.HOUSEKEEPING | Qualifier.GUESSED
 
@@ -142,7 +140,7 @@ def _with_less_doubt(node: Node, fact: Fact, excuses: Excuses, is_subject: bool)
     gives_up = excuses.is_on_error and fact.label.endswith("().cancel")  # on a future, timed out
     if is_named and (gives_up or (not is_subject and _stores_housekeeping(node, fact.at))):
         return _unresolved(behaviour, Qualifier.MUTATING_NAME)
-    if not excuses.filling and not (excuses.is_on_error and _RUNNING & {*behaviour.effects}):
+    if not excuses.filling and not (excuses.is_on_error and behaviour.is_a_command):
         return behaviour
     doubts = behaviour.qualifiers & Qualifier.MUTATING_NAME
     given = node.key.arguments if isinstance(node.key, CallKey) else ()

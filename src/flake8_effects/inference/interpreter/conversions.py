@@ -76,11 +76,7 @@ def unit_of(text: k.Text, character: Value) -> Value:
 
 def is_used_up(atom: Atom) -> bool:
     """Whether walking it changes it for the next call."""
-    return (
-        type(atom) is k.Sequence
-        and atom.kind == "iterator"
-        and bool(atom.marks & m.SHARED and origin_of(atom))
-    )
+    return c.is_iterator(atom) and bool(atom.marks & m.SHARED and origin_of(atom))
 
 
 def _use_up(frame: Frame, iterator: Atom, at: int) -> None:

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from flake8_effects.inference.domain import containers as c
 from flake8_effects.inference.domain import kinds as k
 from flake8_effects.inference.domain import marks as m
 from flake8_effects.inference.domain import values as v
@@ -107,7 +108,7 @@ def enter(frame: Frame, manager: Value, at: int) -> Value:
 
 
 def _enter(frame: Frame, atom: Atom, at: int) -> Value:
-    if type(atom) is k.Sequence and atom.kind == "iterator":  # from @contextmanager
+    if c.is_iterator(atom):  # from @contextmanager
         return v.part_of(atom, elements_of(atom.items)) or v.NONE
     results = [attributes.call_special(frame, atom, name, (), at) for name in _names(atom, "enter")]
     if any(result is not None for result in results):

@@ -48,7 +48,7 @@ def is_worth_following(value: Value) -> bool:
 
 def _can_change(atom: Atom) -> bool:
     if c.is_mutable(atom):
-        return not (type(atom) is k.Sequence and atom.kind == "iterator")
+        return not c.is_iterator(atom)
     return isinstance(atom, k.Container | k.Run) and _has_changeable_parts(atom)
 
 

@@ -117,14 +117,15 @@ def _also_atom(atom: Atom, new: Atom, bits: int) -> Atom:
 
 @memoised
 def _borrowing(value: Value) -> Value:
-    return tuple(
-        atom.with_marks(atom.marks | m.only_if(not atom.marks & m.OWNED, m.MAY_BORROW))
-        if isinstance(atom, k.Data | k.Unknown)
-        else atom
-        if atom.marks & m.OWNED or not atom.parts
-        else atom.with_parts(tuple(map(_borrowing, atom.parts)))
-        for atom in value
-    )
+    return tuple(map(_borrowing_atom, value))
+
+
+def _borrowing_atom(atom: Atom) -> Atom:
+    if atom.marks & m.OWNED:
+        return atom
+    if isinstance(atom, k.Data | k.Unknown):
+        return atom.with_marks(atom.marks | m.MAY_BORROW)
+    return atom.with_parts(tuple(map(_borrowing, atom.parts))) if atom.parts else atom
 
 
 def caught_up(frame: Frame, seen: int, value: Value) -> Value:
